@@ -1,0 +1,46 @@
+"""Lock an analysis plan in git before the data arrive, run exactly that plan, and get a results section that verifies."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from planlock.errors import (
+    CodeError,
+    DataError,
+    MissingExtraError,
+    PlanError,
+    PlanlockError,
+    RepositoryError,
+    UsageError,
+)
+from planlock.model.release import RELEASE
+
+if TYPE_CHECKING:
+    from planlock.model.results import Results
+    from planlock.study.facade import Study, audit, demo, init, power, schema
+
+__version__ = RELEASE
+__all__ = [
+    "CodeError",
+    "DataError",
+    "MissingExtraError",
+    "PlanError",
+    "PlanlockError",
+    "RepositoryError",
+    "Results",
+    "Study",
+    "UsageError",
+    "audit",
+    "demo",
+    "init",
+    "power",
+    "schema",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """The verbs are imported on use, so that `planlock --help` answers at once."""
+    if name not in __all__:
+        raise AttributeError(f"module 'planlock' has no attribute '{name}'")
+    return getattr(
+        importlib.import_module("planlock.model.results" if name == "Results" else "planlock.study.facade"), name
+    )

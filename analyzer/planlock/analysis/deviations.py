@@ -1,0 +1,194 @@
+"""The deviations that follow from a plan and a table alone."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import polars as pl
+
+from planlock.analysis.judge import Judged
+from planlock.analysis.samples import Cell, Sampler, indices, size
+from planlock.analysis.table import SEED, seed_numbers
+from planlock.data.cells import as_text
+from planlock.data.prepare import Prepared
+from planlock.errors import counted, listing
+from planlock.model.deviations import Deviation
+from planlock.plan.schema import Plan
+from planlock.stats.base import Finding
+from planlock.stats.inputs import Array
+
+
+def find(
+    plan: Plan, table: Prepared, judged: Mapping[str, Sequence[Judged]], seeds: Sequence[int]
+) -> Iterator[Deviation]:
+    yield from _strays([table, *(members[0].sampler.table for members in judged.values())], seeds)
+    yield from _sample_size(plan, table, judged)
+    if seeds:
+        yield from _seeds_missing(judged, seeds)
+    for name, members in judged.items():
+        if not plan.data.missing:
+            yield from _missing_values(name, members)
+        yield from _units_shared(name, members, bool(seeds))
+        yield from _without_result(name, members)
+
+
+def _title(one: Judged) -> str:
+    planned = one.planned
+    return ", ".join(
+        filter(None, [planned.outcome, " vs ".join(planned.groups), planned.term, *planned.slice.values()])
+    )
+
+
+def _distinct(members: Sequence[Judged]) -> list[Judged]:
+    """One comparison for each selection of rows."""
+    return list({id(one.selection): one for one in reversed(members)}.values())[::-1]
+
+
+def _strays(tables: Sequence[Prepared], seeds: Sequence[int]) -> Iterator[Deviation]:
+    for step in "undeclared_levels", "unplanned_seeds":
+        if parts := [rows.alias("what") for table in tables for name, rows in table.strays if name == step]:
+            counts = pl.concat(parts).value_counts().sort("what").rows()
+            if step == "unplanned_seeds":
+                actual = f"Rows with other seeds were left out: {listing((what for what, _ in counts), 20)}."
+                yield Deviation.of("seeds_unplanned", counts, f"Seeds {listing(seeds, 20)}.", actual)
+            else:
+                described = listing((f"{what[:60]} ({counted(rows, 'row')})" for what, rows in counts), 5)
+                actual = f"Rows with an undeclared level were left out: {described}."
+                yield Deviation.of("levels_unplanned", counts, "Only the declared levels.", actual)
+
+
+def _sample_size(plan: Plan, table: Prepared, judged: Mapping[str, Sequence[Judged]]) -> Iterator[Deviation]:
+    sample, tests = plan.sample, [members for name, members in judged.items() if plan.hypotheses[name].role == "test"]
+    units = table.units()
+    if sample.looks:
+        if units < sample.looks[-1]:
+            return
+        units = sample.looks[-1] if sample.n and sample.n[1] <= sample.looks[-1] else units
+    # A sequential test's n is the most that it may need.
+    sequential = bool(tests) and all(members[0].test.arrival_column() for members in tests)
+
+    def missed(bounds: tuple[int, int], actual: int) -> bool:
+        return actual > bounds[1] or (actual < bounds[0] and not sequential)
+
+    def span(bounds: tuple[int, int]) -> str:
+        return counted(bounds[1], "unit") if bounds[0] == bounds[1] else f"{bounds[0]:,} to {bounds[1]:,} units"
+
+    for key, bounds, actual in ("n", sample.n, units), ("collected", sample.collected, table.flow[0].units):
+        if bounds and missed(bounds, actual):
+            stage = "collected" if key == "collected" else "after preparation"
+            yield Deviation.of(
+                "sample_size", [key, bounds, actual], f"{span(bounds)} {stage}.", f"{counted(actual, 'unit')}."
+            )
+    if sample.per_group:
+        off: dict[str, int] = {}
+        affected = []
+        for members in [members for members in tests if members[0].sampler.hypothesis.by] or tests:
+            sampler = members[0].sampler
+            for one in _distinct(members):
+                for cell, rows in zip(one.selection.cells, one.selection.present, strict=True):
+                    held = size(rows) if sampler.units is None else len(np.unique(sampler.units[rows]))
+                    if missed(sample.per_group, held):
+                        off[", ".join(cell) or "the sample"] = held
+                        affected.append(sampler.name)
+        if off:
+            actual_sizes = listing(f"{held:,} in {cell}" for cell, held in off.items())
+            facts = ["per_group", sample.per_group, off]
+            yield Deviation.of(
+                "sample_size", facts, f"{span(sample.per_group)} in each group.", f"{actual_sizes}.", affected
+            )
+
+
+def _in_cell(frame: pl.DataFrame, sampler: Sampler, cell: Cell) -> pl.DataFrame:
+    """As far as the frame has the cell's columns: one from before an unpivot or after an aggregate may lack some."""
+    for name, level in zip(sampler.factors, cell, strict=True):
+        frame = frame.filter(as_text(frame[name]) == level) if name in frame.columns else frame
+    return frame
+
+
+def _seeds_missing(judged: Mapping[str, Sequence[Judged]], seeds: Sequence[int]) -> Iterator[Deviation]:
+    missing: dict[str, list[int]] = {}
+    affected = []
+    for name, members in judged.items():
+        sampler = members[0].sampler
+        table = sampler.table
+        numbers = seed_numbers(table.frame).to_numpy() if SEED in table.frame.columns else None
+        earlier = [frame for frame in table.unaggregated if SEED in frame.columns][-1:]
+        for one in _distinct(members):
+            for cell, rows in zip(one.selection.cells, one.selection.complete, strict=True):
+                absent = set(seeds).difference([] if numbers is None else numbers[rows].tolist())
+                for frame in (*table.excluded, *(earlier if numbers is None else [])):
+                    if absent and SEED in frame.columns:
+                        absent.difference_update(seed_numbers(_in_cell(frame, sampler, cell)))
+                if absent:
+                    label = ", ".join(cell) or "the sample"
+                    missing[label] = sorted(absent.union(missing.get(label, [])))
+                    affected.append(name)
+    if missing:
+        actual = "; ".join(
+            listing([f"{cell} lacks {listing(absent, 20)}"]) for cell, absent in list(missing.items())[:8]
+        )
+        actual += f"; and {len(missing) - 8:,} more groups" * (len(missing) > 8)
+        yield Deviation.of(
+            "seeds_missing", missing, f"Seeds {listing(seeds, 20)} in every group.", f"{actual}.", affected
+        )
+
+
+def _unexcused(one: Judged) -> Array:
+    """The dropped rows, but for those whose partner the plan's own rules excluded."""
+    sampler, selection = one.sampler, one.selection
+    if sum(map(size, selection.present)) == sum(map(size, selection.used)):
+        return np.zeros(0, dtype=np.int64)
+    dropped = np.setdiff1d(*(np.concatenate(list(map(indices, rows))) for rows in (selection.present, selection.used)))
+    if sampler.matched:
+        unit = list(sampler.unit)
+        rows = sampler.table.frame.select(unit)[dropped].with_columns(pl.Series("\x01", dropped))
+        for frame in (frame for frame in sampler.table.excluded if set(unit) <= set(frame.columns)):
+            for cell in selection.cells:
+                rows = rows.join(
+                    _in_cell(frame, sampler, cell).select(unit).cast(dict(rows.select(unit).schema), strict=False),
+                    on=unit,
+                    how="anti",
+                )
+        dropped = rows["\x01"].to_numpy()
+    return dropped
+
+
+def _missing_values(name: str, members: Sequence[Judged]) -> Iterator[Deviation]:
+    counts = {_title(one): len(rows) for one in _distinct(members) if len(rows := _unexcused(one))}
+    sampler = members[0].sampler
+    if ungrouped := size(sampler.cells.get(None, slice(0, 0))):
+        counts[f"no value of {listing(sampler.factors)}"] = ungrouped
+    if counts:
+        what = "Rows with missing values or without a partner" if sampler.matched else "Rows with missing values"
+        actual = (
+            f"{what} were dropped from {name}: {listing((f'{rows:,} ({title})' for title, rows in counts.items()), 5)}."
+        )
+        yield Deviation.of("missing_values", [name, counts], "No missing values.", actual, [name])
+
+
+def _units_shared(name: str, members: Sequence[Judged], seeded: bool) -> Iterator[Deviation]:
+    sampler = members[0].sampler
+    hypothesis = sampler.hypothesis
+    by_seed = seeded and set(sampler.unit) <= {SEED, *sampler.factors, *hypothesis.strata}
+    if sampler.units is None or sampler.matched or not hypothesis.by or by_seed or hypothesis.cluster:
+        return
+    shared = {}
+    for one in _distinct(members):
+        held = np.concatenate([sampler.units[rows] for rows in one.selection.used])
+        if repeated := int((np.unique(held, return_counts=True)[1] > 1).sum()):
+            shared[_title(one)] = repeated
+    if shared:
+        actual = f"The same units are in more than one group of {name}: {listing((f'{n:,} ({title})' for title, n in shared.items()), 5)}."
+        yield Deviation.of("units_shared", [name, shared], "Independent groups.", actual, [name])
+
+
+def _without_result(name: str, members: Sequence[Judged]) -> Iterator[Deviation]:
+    if absent := {_title(one): str(one.found) for one in members if one.verdict == "not_computed"}:
+        actual = f"No result for {listing((f'{title} ({why})' for title, why in absent.items()), 3)}."
+        planned = f"{counted(len(members), 'comparison')} in {name}."
+        yield Deviation.of("not_computed", [name, sorted(absent)], planned, actual, [name])
+    failed = {_title(one): one.found.p for one in members if one.verdict == "failed" and isinstance(one.found, Finding)}
+    if failed:
+        claim, facts = members[0].sampler.hypothesis.claim, [name, {title: f"{p:.3g}" for title, p in failed.items()}]
+        yield Deviation.of(
+            "check_failed", facts, claim, f"The check {name} rejected this for {listing(failed, 5)}.", [name]
+        )

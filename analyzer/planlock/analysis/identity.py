@@ -1,0 +1,98 @@
+"""What makes two comparisons the same one: the same test, options and seed, on the same values."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from planlock.analysis.judge import Judged
+from planlock.analysis.samples import values_of
+from planlock.model.digest import digest
+from planlock.stats.base import Finding
+from planlock.stats.inputs import Array, Group
+
+MIX, SHIFT, CHUNK = np.uint64(0x9E3779B97F4A7C15), np.uint64(29), 1 << 15
+
+
+def rows_hash(columns: Sequence[Array]) -> str:
+    """The same for any order of the rows, in one pass: each row is scrambled to a word, and the words are added."""
+    total, count = 0, len(columns[0])
+    for start in range(0, count, CHUNK):
+        word = np.uint64(len(columns))
+        for column in columns:
+            bits = np.add(column[start : start + CHUNK], 0.0, dtype=float).view(np.uint64)
+            bits ^= word
+            for _ in range(2):
+                bits ^= bits >> SHIFT
+                bits *= MIX
+            word = bits ^ (bits >> SHIFT)
+        total += int(word.sum())
+    return f"{count}:{total % 2**64:x}"
+
+
+def _whole(values: Array) -> bool:
+    return bool((values[:: max(1, len(values) // 1000)] % 1 == 0).all())
+
+
+def _short(parts: Iterable[str]) -> str:
+    return hashlib.sha256("\x00".join(parts).encode()).hexdigest()[:24]
+
+
+def _columns(group: Group) -> list[Array]:
+    extra = (codes for codes in (group.cluster, group.strata) if codes is not None)
+    return [group.y, *(group.columns[name] for name in sorted(group.columns)), *extra]
+
+
+def keys(judged: Sequence[Judged], code: Mapping[str, str | None]) -> list[str]:
+    """For the comparisons of one hypothesis. `code` has the hashes of the user's files."""
+    sampler, question = judged[0].sampler, judged[0].question
+    hypothesis = sampler.hypothesis
+    methods = {
+        id(test): digest(
+            [
+                test.model_dump(mode="json", exclude_defaults=True, exclude={"terms"}) | {"name": test.name},
+                [question.alternative, question.null, question.margin, hypothesis.role],
+                [question.seed, question.draws] if test.resamples() else None,
+                code.get((test.code_reference() or "").rpartition(":")[0]),
+            ]
+        )
+        for test in hypothesis.tests
+    }
+    narrowing = [step.note or "" for step in sampler.table.flow if step.step == "where" and sampler.table.excluded]
+    seen: dict[int, list[str]] = {}
+    made = []
+    for one in judged:
+        sample, planned = one.sample, one.planned
+        if id(sample.groups) not in seen:
+            each = [_columns(group) for group in sample.groups]
+            hashes = (
+                [rows_hash([column for columns in each for column in columns])]
+                if sample.matched
+                else list(map(rows_hash, each))
+            )
+            texts = (
+                levels for name, levels in sorted(sample.levels.items()) if sampler.table.columns[name].type == "text"
+            )
+            seen[id(sample.groups)] = [*hashes, *map(_short, texts)]
+            # Small whole numbers coincide by chance, so there the names tell two comparisons apart as well.
+            if all(_whole(group.y) for group in sample.groups):
+                seen[id(sample.groups)] += [planned.outcome, *sample.names, *planned.slice.values(), *narrowing]
+        parts = [methods[id(one.test)], *seen[id(sample.groups)], sample.term, str(sample.pair)]
+        if one.test.code_reference() and isinstance(one.found, Finding):
+            parts.append(f"{one.found.estimate.value:.9g}")  # code can read more than its own file
+        made.append(_short(parts))
+    return made
+
+
+def outcome_hashes(judged: Mapping[str, Sequence[Judged]]) -> list[str]:
+    """Of each outcome's values, to recognise the same data under another plan."""
+    hashes: dict[tuple[int, str], str] = {}
+    for members in judged.values():
+        sampler = members[0].sampler
+        for outcome in sampler.hypothesis.outcome:
+            if (key := (id(sampler.table.frame), outcome)) not in hashes:
+                values, known, levels = values_of(sampler.table, outcome)
+                columns = [values, sampler.units] if sampler.units is not None and _whole(values) else [values]
+                columns = columns if known is None else [column[known] for column in columns]
+                hashes[key] = _short([rows_hash(columns), *(levels or ())])[:16] if len(columns[0]) > 1 else ""
+    return sorted(set(hashes.values()) - {""})

@@ -1,0 +1,136 @@
+"""Turns judged comparisons into the plain data that a record keeps."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from planlock.analysis import deviations, identity
+from planlock.analysis.judge import Judged
+from planlock.analysis.samples import size
+from planlock.data.prepare import Prepared
+from planlock.model.results import Analysis, Comparison, Descriptives, HypothesisVerdict, overall
+from planlock.plan.schema import Plan
+from planlock.stats.base import Finding
+from planlock.stats.inputs import Array, finite
+from planlock.stats.numeric import moments
+
+
+def summarise(
+    plan: Plan,
+    table: Prepared,
+    judged: Mapping[str, Sequence[Judged]],
+    seeds: Sequence[int],
+    code: Mapping[str, str | None],
+) -> Analysis:
+    described: dict[int, tuple[Descriptives, ...]] = {}
+    comparisons = [
+        _comparison(one, key, described, bool(plan.sample.looks or one.test.arrival_column()))
+        for members in judged.values()
+        for one, key in zip(members, identity.keys(members, code), strict=True)
+    ]
+    hypotheses = [
+        HypothesisVerdict(
+            id=name,
+            verdict=overall((one.verdict for one in members), plan.hypotheses[name].require),
+            flow=members[0].sampler.table.flow,
+        )
+        for name, members in judged.items()
+    ]
+    waiting = any(
+        isinstance(one.found, Finding) and one.found.unfinished for members in judged.values() for one in members
+    )
+    return Analysis(
+        flow=table.flow,
+        hypotheses=tuple(hypotheses),
+        comparisons=tuple(comparisons),
+        deviations=tuple(deviations.find(plan, table, judged, seeds)),
+        unfinished=waiting or bool(plan.sample.looks and table.units() < plan.sample.looks[-1]),
+    )
+
+
+def _describe(values: Array, kind: str) -> Descriptives:
+    if kind not in ("number", "binary") or not len(values):
+        return Descriptives(n=len(values))
+    mean, variance = moments(values)
+    if kind == "binary" or len(values) < 2:
+        return Descriptives(n=len(values), mean=finite(mean))
+    middle = [(len(values) - 1) // 2, len(values) // 2]
+    ordered = values if (values[1:] >= values[:-1]).all() else np.partition(values, middle)
+    return Descriptives(
+        n=len(values), mean=finite(mean), sd=finite(math.sqrt(variance)), median=finite(ordered[middle].sum() / 2)
+    )
+
+
+def _plain(value: Any) -> Any:
+    """As JSON has it, so that a result is the same before and after it is recorded."""
+    if isinstance(value, dict):
+        return {key: _plain(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    value = value.item() if isinstance(value, np.generic) else value
+    return finite(value) if isinstance(value, float) else value
+
+
+def _null_in_words(one: Judged) -> str:
+    hypothesis, planned, columns = one.sampler.hypothesis, one.planned, one.sampler.table.columns
+
+    def label(name: Any) -> Any:
+        return (columns[name].label or name) if isinstance(name, str) and name in columns else name
+
+    first, second = (*planned.groups, "", "")[:2]
+    words = {key.rstrip("_"): f"{value:g}" if isinstance(value, float) else label(value) for key, value in one.test}
+    words |= {
+        "outcome": label(planned.outcome),
+        "first": first,
+        "second": second,
+        "by": " and ".join(map(label, hypothesis.by)),
+        "term": " × ".join(map(label, (planned.term or "").split(":"))),
+        "null": f"{one.question.null:.10g}",
+    }
+    if one.question.margin:
+        words["null"] = "at most {:.10g} or at least {:.10g}".format(*one.question.margin)
+    template = one.test.null_template(hypothesis.design)
+    if one.question.one_sided and template.endswith(" is {null}"):
+        words["null"] = f"at {'most' if one.question.alternative == 'greater' else 'least'} {words['null']}"
+    if not one.question.null:
+        template = template.removesuffix(", shifted by {null}").removesuffix(", but for a shift of {null}")
+    return template.format_map(words)
+
+
+def _comparison(one: Judged, key: str, described: dict[int, tuple[Descriptives, ...]], sequential: bool) -> Comparison:
+    hypothesis, planned, sample, found = one.sampler.hypothesis, one.planned, one.sample, one.found
+    kind = one.sampler.table.columns[planned.outcome].type
+    if id(sample.groups) not in described:
+        described[id(sample.groups)] = tuple(_describe(values, kind) for values in sample.ys)
+    shown = sample.pair if one.test.corrects_itself else range(len(sample.groups))
+    fields: dict[str, Any] = {
+        "hypothesis": one.sampler.name,
+        "outcome": planned.outcome,
+        "groups": planned.groups or sample.names,
+        "slice": planned.slice,
+        "term": planned.term,
+        "test": one.test.name,
+        "role": hypothesis.role,
+        "method": one.test.method_name(),
+        "null": _null_in_words(one),
+        "family": hypothesis.family,
+        "family_size": one.question.family_size if hypothesis.family else None,
+        "n": [one.selection.n[index] for index in shown],
+        "verdict": one.verdict,
+        "binary": kind == "binary",
+        "descriptives": [described[id(sample.groups)][index] for index in shown],
+        "dropped": sum(size(one.selection.present[index]) - size(one.selection.used[index]) for index in shown),
+        "sequential": sequential,
+        "key": key,
+    }
+    if not isinstance(found, Finding):
+        return Comparison(**fields, reason=str(found))
+    details = found.details | ({} if found.bound is None else {"one_sided_bound": float(found.bound)})
+    fields |= {"n": found.n or fields["n"], "method": found.method or fields["method"], "details": _plain(details)}
+    if hypothesis.role != "estimate":
+        fields |= {"statistic": found.statistic, "p": found.p, "p_floor": found.p_floor, "p_adjusted": one.p_adjusted}
+    else:
+        fields["details"].pop("floor_basis", None)
+    return Comparison(**fields, estimate=found.estimate, effect=found.effect, reason=found.reason)

@@ -1,0 +1,225 @@
+"""Picks the rows of each comparison: complete, paired by unit and never by position, and never a unit twice."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from planlock.data.cells import as_text
+from planlock.data.prepare import Prepared
+from planlock.errors import DataError, listing
+from planlock.plan.comparisons import Planned
+from planlock.plan.schema import Hypothesis
+from planlock.stats.inputs import Array, Design, Group, Sample
+
+Rows = Array | slice
+Cell = tuple[str, ...]  # a level of each column in `for_each` and then in `by`
+
+
+class Values(NamedTuple):
+    array: Array  # numbers, or codes into `levels`
+    known: Array | None  # None where nothing is missing
+    levels: Sequence[str] | None
+
+
+@dataclass(slots=True)
+class Selection:
+    cells: Sequence[Cell]
+    present: Sequence[Rows]  # in each group
+    complete: Sequence[Rows]  # those with every value
+    used: Sequence[Rows]  # those with a partner too, where they need one; in the order of their units
+    n: tuple[int, ...]
+
+
+def size(rows: Rows) -> int:
+    return int(rows.stop - rows.start) if isinstance(rows, slice) else len(rows)
+
+
+def indices(rows: Rows) -> Array:
+    return np.arange(rows.start, rows.stop) if isinstance(rows, slice) else rows
+
+
+def values_of(table: Prepared, name: str) -> Values:
+    if (key := ("values", name)) not in table.cache:
+        column, declared = table.frame.get_column(name), table.columns[name]
+        known = column.is_not_null().to_numpy() if column.has_nulls() else None
+        if declared.levels:
+            table.cache[key] = Values(column.to_physical().fill_null(0).to_numpy(), known, declared.levels)
+        elif declared.type in ("id", "text"):
+            table.cache[key] = Values(table.codes([name]), known, column.drop_nulls().unique().sort().to_list())
+        elif declared.type == "datetime":
+            table.cache[key] = Values(column.to_physical().to_numpy() / 1e6, known, None)
+        else:
+            table.cache[key] = Values(column.to_numpy().astype(float, copy=False), known, None)
+    found: Values = table.cache[key]
+    return found
+
+
+class Sampler:
+    """Serves all the comparisons of one hypothesis, from its own table."""
+
+    def __init__(self, name: str, hypothesis: Hypothesis, table: Prepared, *, name_units: bool = False) -> None:
+        self.name, self.hypothesis, self.table, self.name_units = name, hypothesis, table, name_units
+        self.factors = [*hypothesis.slices, *hypothesis.by]
+        self.matched, self.unit = hypothesis.design.matched, hypothesis.unit or ()
+        self.needed = {name: values_of(table, name) for test in hypothesis.tests for _, name, _ in test.needs()}
+        self.units, self.clusters, self.strata = (
+            table.codes(names) if names else None for names in (self.unit, hypothesis.cluster, hypothesis.strata)
+        )
+        masks = [one.known for one in self.needed.values() if one.known is not None]
+        masks += [
+            codes >= 0
+            for codes in (self.units, self.clusters, self.strata)
+            if codes is not None and codes.min(initial=0) < 0
+        ]
+        self.known: Array | None = np.logical_and.reduce(masks) if masks else None
+        self._selections: dict[Any, Selection] = {}
+        self._samples: dict[Any, Sample] = {}
+
+    @cached_property
+    def cells(self) -> dict[Cell | None, Rows]:
+        """The rows of each cell; under None, those whose group is missing."""
+        height = self.table.frame.height
+        if not self.factors or not height:
+            return {(): slice(0, height)}
+        levels = [self.table.columns[name].groups for name in self.factors]
+        shape = [len(one) for one in levels]
+        code = np.zeros(height, dtype=np.min_scalar_type(-int(np.prod(shape, dtype=float)) - 1))
+        columns = [values_of(self.table, name) for name in self.factors]
+        for column, count in zip(columns, shape, strict=True):
+            code = code * count + (column.array if column.levels else column.array == 0).astype(code.dtype)
+        for known in (column.known for column in columns if column.known is not None):
+            code[~known] = -1
+        order = np.argsort(code, kind="stable") if (code[1:] < code[:-1]).any() else None
+        code = code if order is None else code[order]
+        edges = [0, *(np.flatnonzero(code[1:] != code[:-1]) + 1).tolist(), height]
+        cells: dict[Cell | None, Rows] = {}
+        for start, stop in itertools.pairwise(edges):
+            place = np.unravel_index(code[start], shape) if code[start] >= 0 else None
+            cell = place and tuple(names[index] for names, index in zip(levels, place, strict=True))
+            cells[cell] = slice(start, stop) if order is None else order[start:stop]
+        return cells
+
+    def expected_levels(self, name: str) -> tuple[str, ...]:
+        """The declared levels, less those that the plan's own rules remove altogether."""
+        gone = {
+            level for frame in self.table.excluded if name in frame.columns for level in as_text(frame[name].unique())
+        }
+        gone -= set(as_text(self.table.frame[name].unique())) if gone else set()
+        return tuple(level for level in self.table.columns[name].groups if level not in gone)
+
+    @cached_property
+    def _predictor_levels(self) -> dict[str, Sequence[str]]:
+        return {name: self.expected_levels(name) for name in self.needed if self.table.columns[name].levels}
+
+    def group_levels(self, planned: Planned) -> Mapping[str, Sequence[str]]:
+        by = self.hypothesis.by
+        if len(by) == 1 and not self.hypothesis.test.corrects_itself:
+            return {by[0]: planned.groups}
+        asked = set(planned.groups)
+        kept = {name: {*self.expected_levels(name), *asked} for name in by}
+        return {name: [level for level in self.table.columns[name].groups if level in kept[name]] for name in by}
+
+    def selection(self, planned: Planned) -> Selection:
+        known = values_of(self.table, planned.outcome).known
+        groups = () if self.hypothesis.test.corrects_itself and not self.table.excluded else planned.groups
+        key = *planned.slice.values(), groups, known is not None and planned.outcome
+        if key not in self._selections:
+            known = self.known if known is None else known if self.known is None else known & self.known
+            cells = [
+                (*planned.slice.values(), *levels) for levels in itertools.product(*self.group_levels(planned).values())
+            ]
+            present = [self.cells.get(cell, slice(0, 0)) for cell in cells]
+            complete = present if known is None else [indices(rows)[known[rows]] for rows in present]
+            self._selections[key] = Selection(cells, present, complete, *self._by_unit(cells, complete))
+        return self._selections[key]
+
+    def _by_unit(self, cells: Sequence[Cell], groups: Sequence[Rows]) -> tuple[Sequence[Rows], tuple[int, ...]]:
+        if (units := self.units) is None:
+            return groups, tuple(map(size, groups))
+        ordered, counts = [], []
+        for cell, rows in zip(cells, groups, strict=True):
+            if (np.diff(units[rows]) < 0).any():
+                rows = indices(rows)[np.argsort(units[rows], kind="stable")]
+            repeats = np.flatnonzero(np.diff(units[rows]) == 0)
+            if len(repeats) and (
+                self.matched or not (self.hypothesis.cluster or self.hypothesis.test.grouping_column())
+            ):
+                raise self._repeated(cell, int(indices(rows)[repeats[0]]))
+            ordered.append(rows)
+            counts.append(size(rows) - len(repeats))
+        if self.matched and not all(np.array_equal(units[ordered[0]], units[rows]) for rows in ordered[1:]):
+            distinct, held = np.unique(np.concatenate([units[rows] for rows in ordered]), return_counts=True)
+            common = distinct[held == len(ordered)]
+            return [indices(rows)[np.isin(units[rows], common)] for rows in ordered], (len(common),) * len(ordered)
+        return ordered, tuple(counts)
+
+    def _repeated(self, cell: Cell, row: int) -> DataError:
+        unit = listing(f"{name} {as_text(self.table.frame[name][row : row + 1])[0]}" for name in self.unit)
+        other = (
+            "add the column that tells them apart to `unit` and name the `cluster`"
+            if self.matched
+            else "name the `cluster` in a test that honours it"
+        )
+        return DataError(
+            f"{self.name}: {unit} has several rows{f' in {listing(cell)}' if cell else ''}, and repeated rows are not "
+            f"independent. If one is a slip, remove it. Otherwise amend the plan: combine them with an `aggregate` step, or {other}."
+        )
+
+    def sample(self, planned: Planned, selection: Selection) -> Sample:
+        """Comparisons that differ only in their term or pair share their arrays, and so can share a fit."""
+        shares = planned.term or self.hypothesis.test.corrects_itself
+        if not shares or (key := (id(selection), planned.outcome)) not in self._samples:
+            whole = self._gather(planned, selection)
+            if not shares:
+                return whole
+            self._samples[key] = whole
+        whole = self._samples[key]
+        pair = (0, 1) if planned.term else (whole.names.index(planned.groups[0]), whole.names.index(planned.groups[1]))
+        return Sample(
+            whole.groups,
+            whole.outcome,
+            whole.names,
+            whole.matched,
+            whole.levels,
+            whole.factors,
+            pair,
+            planned.term or "",
+            whole.shared,
+        )
+
+    def _gather(self, planned: Planned, selection: Selection) -> Sample:
+        outcome, names = values_of(self.table, planned.outcome), self._unit_names if self.name_units else None
+        groups = [
+            Group(
+                outcome.array[rows],
+                {name: one.array[rows] for name, one in self.needed.items()},
+                *(None if codes is None else codes[rows] for codes in (names, self.clusters, self.strata)),
+            )
+            for rows in selection.used
+        ]
+        levels = {
+            name: one.levels
+            for name, one in (*self.needed.items(), (planned.outcome, outcome))
+            if one.levels is not None
+        }
+        if self.hypothesis.design is Design.ONE:
+            return Sample(groups, planned.outcome, levels=levels, factors=self._predictor_levels)
+        labels = tuple(" / ".join(cell[len(planned.slice) :]) for cell in selection.cells)
+        return Sample(groups, planned.outcome, labels, self.matched, levels, self.group_levels(planned))
+
+    @cached_property
+    def _unit_names(self) -> Array:
+        """Names that hold across the tables of several hypotheses."""
+        frame = self.table.frame
+        cells = pl.concat_str(
+            (as_text(frame[name]).fill_null("") for name in self.unit or sorted(frame.columns)), separator="\x00"
+        )
+        names = pl.select(name=cells)
+        # With no unit a row is named by its values, and equal rows are numbered.
+        number = pl.lit("") if self.unit else pl.int_range(pl.len()).over("name").cast(pl.String)
+        return names.select(pl.col("name") + "\x00" + number).to_series().to_numpy()

@@ -1,0 +1,97 @@
+"""The table that a plan analyses: prepared, and cut to each planned look."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from planlock.data.cells import as_text
+from planlock.data.load import Dataset
+from planlock.data.prepare import Prepared, Strays
+from planlock.errors import DataError
+from planlock.plan.schema import Hypothesis, Plan
+
+SEED = "seed"
+
+
+def seed_numbers(frame: pl.DataFrame) -> pl.Series:
+    """Seed 7 may be written 07 in a file's name."""
+    return as_text(frame[SEED]).cast(pl.Float64, strict=False)
+
+
+def _unplanned_seeds(seeds: Sequence[int], by: Sequence[str]) -> Strays:
+    def describe(frame: pl.DataFrame) -> pl.Series | None:
+        if SEED not in frame.columns:
+            return None
+        planned = seed_numbers(frame).is_in(list(map(float, seeds))).fill_null(False)
+        described = as_text(frame[SEED]).fill_null("(none)")
+        for name in (name for name in by if name in frame.columns):
+            described = described + " in " + as_text(frame[name]).fill_null("(none)")
+        return described.set(planned, None)
+
+    return describe
+
+
+def first_factor(plan: Plan) -> str | None:
+    return next((hypothesis.by[0] for hypothesis in plan.hypotheses.values() if hypothesis.by), None)
+
+
+def prepare(plan: Plan, data: Dataset, seeds: Sequence[int]) -> Prepared:
+    if data.main.frame.is_empty():
+        raise DataError("The data hold no rows, so there is nothing to analyse. Check the files at data.path.")
+    by = first_factor(plan)
+    table = Prepared(data.main.frame, plan.data.columns, plan.data.unit, data, by)
+    table.note("read")
+    table.run(plan.data.prepare, {"unplanned_seeds": _unplanned_seeds(seeds, [by] if by else [])} if seeds else {})
+    if table.frame.is_empty():
+        last = next(step for step in table.flow if not step.rows)
+        example = f" (such as {table.strays[-1][1][0]})" if table.strays else ""
+        why = last.note or last.step.replace("_", " ") + example
+        raise DataError(
+            f"No rows are left to analyse; the last were left out for: {why}. Check the data against the plan."
+        )
+    return table
+
+
+def narrowed(table: Prepared, hypothesis: Hypothesis) -> Prepared:
+    """The table of one hypothesis."""
+    own = table.branch(hypothesis.unit)
+    own.by = hypothesis.by[0] if hypothesis.by else None
+    if hypothesis.where:
+        own.exclude(~own.condition(hypothesis.where), "where", hypothesis.where)
+    if hypothesis.prepare:
+        own.run(hypothesis.prepare)
+    return own
+
+
+def arrival_ranks(table: Prepared, order_by: str) -> pl.Series:
+    """For each row, how many units arrived before its own; units that arrived together go by their names."""
+    if table.frame[order_by].has_nulls():
+        raise DataError(f"{order_by} orders the units for the planned looks, and is missing in some rows. Fill it in.")
+    if not table.unit:
+        return table.frame[order_by].rank("max") - 1  # with no names to go by, a tie is never split
+    units = pl.DataFrame({"time": table.frame[order_by], "unit": table.codes(table.unit)})
+    return units.select(pl.struct(pl.col("time").min().over("unit"), "unit").rank("dense") - 1).to_series()
+
+
+def first_units(table: Prepared, ranks: pl.Series, units: int) -> Prepared:
+    cut = table.branch()
+    cut.replace(table.frame.filter(ranks < units))
+    if cut.units() != units:
+        raise DataError(
+            f"Several rows tie in sample.order_by at unit {units:,}, where a look is planned. Give data.unit, or a finer order."
+        )
+    return cut
+
+
+def at_each_look(plan: Plan, table: Prepared) -> list[Prepared]:
+    """The table at each look that the data reach; the whole table, where none is planned."""
+    if not plan.sample.order_by:
+        return [table]
+    reached = np.array(plan.sample.looks)[np.array(plan.sample.looks) <= table.units()].tolist()
+    if not reached:
+        raise DataError(
+            f"The data hold {table.units():,} units, and the first planned look is at {plan.sample.looks[0]:,}. Run again then."
+        )
+    ranks = arrival_ranks(table, plan.sample.order_by)
+    return [first_units(table, ranks, units) for units in reached]

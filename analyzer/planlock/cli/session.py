@@ -1,0 +1,77 @@
+"""What every command shares: refusals without a traceback, JSON or text, progress, and the exit status."""
+
+import contextlib
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+import typer
+
+from planlock.errors import PlanlockError
+
+REFUSED, UNEXPLAINED, FAILED, UNVERIFIABLE, GATE_CLOSED, INTERRUPTED = 2, 3, 4, 5, 6, 130
+PATIENCE = 2.0  # seconds before a progress bar appears
+Answer = TypeVar("Answer")
+
+
+def warn(message: str) -> None:
+    print(f"Warning: {message}", file=sys.stderr)
+
+
+@contextlib.contextmanager
+def _progress() -> Iterator[Callable[[str, float, float], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    bar, started = Progress(console=Console(stderr=True), transient=True), time.monotonic()
+    task = bar.add_task("")
+
+    def update(what: str, done: float, total: float) -> None:
+        bar.update(task, description=what, completed=done, total=total)
+        if time.monotonic() - started > PATIENCE:
+            bar.start()
+
+    try:
+        yield update
+    finally:
+        if bar.live.is_started:
+            bar.stop()
+
+
+def call(plan: Any, as_json: bool, verb: Callable[[Any], Answer]) -> Answer:
+    """Calls the verb on the study. Whatever a user's code prints goes to standard error."""
+    from planlock.study.facade import Study
+
+    try:
+        with _progress() as progress, contextlib.redirect_stdout(sys.stderr):
+            return verb(Study(plan, warn=warn, progress=progress))
+    except (PlanlockError, OSError) as error:
+        message = (
+            str(error)
+            if isinstance(error, PlanlockError)
+            else f"{error.filename or 'A file'} cannot be used: {error.strerror or error}."
+        )
+        print(f"Error: {message}", file=sys.stderr)
+        if as_json:
+            print(json.dumps({"error": message}))
+        raise typer.Exit(REFUSED) from None
+    except KeyboardInterrupt:
+        print("Interrupted. Whatever was recorded is safe; run the command again to go on.", file=sys.stderr)
+        raise typer.Exit(INTERRUPTED) from None
+
+
+def finish(answer: Any, as_json: bool, view: str, status: int = 0, **more: Any) -> None:
+    """Prints the answer, as JSON or through the function of `views` with this name."""
+    if as_json:
+        sys.stdout.buffer.write(answer.model_dump_json().encode() + b"\n")
+        sys.stdout.flush()
+    else:
+        from planlock.cli import views
+
+        getattr(views, view)(answer, **more)
+    raise typer.Exit(status)

@@ -1,0 +1,387 @@
+"""How each answer looks on a terminal. Users' text is never read as markup, and everything fits 80 columns."""
+
+from __future__ import annotations
+
+import re
+import shlex
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from planlock.cli.session import warn
+from planlock.errors import counted, listing
+from planlock.model.quantities import quantity
+from planlock.model.results import Comparison, Counts, Results
+from planlock.report import document, numbers
+from planlock.study.workspace import shown
+
+if TYPE_CHECKING:
+    from planlock.history.audit import Audit
+    from planlock.history.checks import Verification
+    from planlock.planning.rehearsal import Characteristics
+    from planlock.study.check import Checked
+    from planlock.study.collect import Collected
+    from planlock.study.demo import Demonstrated
+    from planlock.study.init import Started
+    from planlock.study.lock import Locked
+    from planlock.study.notes import Declared, Explained
+    from planlock.study.overview import Overview
+    from planlock.study.power import PlanPower, Power
+    from planlock.study.report import Exported, Report
+
+MOST_ROWS = 12
+COLOURS = {"supported": "green", "passed": "green", "failed": "red", "not_computed": "yellow", "unverifiable": "yellow"}
+
+if hasattr(sys.stdout, "reconfigure"):
+    sys.stdout.reconfigure(errors="replace")
+console = Console(markup=False, highlight=False, emoji=False)
+
+
+def _clean(text: str) -> str:
+    """Without the control characters by which a repository's text could rewrite a reviewer's screen."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+
+
+def _line(text: str = "", style: str = "", indent: int = 0) -> None:
+    line = Text(_clean(text), style)
+    console.print(Padding(line, (0, 0, 0, indent), expand=False) if indent else line)
+
+
+def _command(lead: str, command: str) -> None:
+    console.print(Text.assemble(lead, (_clean(command), "cyan")), soft_wrap=True)  # unbroken, so that it can be pasted
+
+
+def _verdict(word: str) -> Text:
+    return Text(word.replace("_", " "), COLOURS.get(word, ""))
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str | Text]], numeric: Sequence[int] = ()) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), show_header=any(header))
+    for index, title in enumerate(header):
+        table.add_column(
+            Text(title), justify="right" if index in numeric else "left", no_wrap=index in numeric, overflow="fold"
+        )
+    for row in rows:
+        table.add_row(*(Text(_clean(cell)) if isinstance(cell, str) else cell for cell in row))
+    console.print(table)
+
+
+def _counts(counts: Counts) -> None:
+    parts = {
+        "planned": counts.planned,
+        "earlier": counts.earlier,
+        "exploratory": counts.exploratory,
+        "in other plans": counts.other_plans,
+        "declared": counts.declared,
+    }
+    _line(
+        f"Comparisons on record: {counts.total:,} ({', '.join(f'{number:,} {name}' for name, number in parts.items() if number) or 'none'})."
+    )
+
+
+def _comparisons(name: str, rows: Sequence[Comparison]) -> None:
+    parts = [one.title.split(", ") for one in rows]
+    common = [part for part in parts[0] if all(part in others for others in parts)] if len(rows) > 1 else []
+    first = next((one for one in rows if one.estimate), rows[0])
+    shown_rows = rows if len(rows) <= MOST_ROWS else sorted(rows, key=lambda one: one.p or 1.0)[:MOST_ROWS]
+    scales = [numbers.Scale.of([one.estimate], one.binary) if one.estimate else None for one in shown_rows]
+    what = ""
+    if first.estimate:
+        units = numbers.Scale.of([first.estimate], first.binary).units
+        what = f"; {quantity(first.estimate.name).words}{f' in {units}' * bool(units)} with {numbers.percent(first.estimate.level)} CI"
+    _line(f"\n{name}: {', '.join([*common, first.method])}{what}", "bold")
+    _table(
+        ["", "estimate", "p", "adjusted", ""],
+        (
+            [
+                ", ".join(part for part in one.title.split(", ") if part not in common),
+                scale.cell(one.estimate) if scale else "",
+                *("" if p is None else numbers.p_value(p) for p in (one.p, one.p_adjusted)),
+                _verdict(one.verdict),
+            ]
+            for one, scale in zip(shown_rows, scales, strict=True)
+        ),
+        numeric=(1, 2, 3),
+    )
+    for one in shown_rows:
+        if one.verdict == "not_computed" or one.details.get("large_enough") is False:
+            _line(
+                f"{one.title}: {one.reason if one.verdict == 'not_computed' else 'short of the smallest effect of interest'}.",
+                "dim",
+            )
+    if len(rows) > MOST_ROWS:
+        _line(f"These are the {MOST_ROWS} of {len(rows):,} with the smallest p. The report has them all.", "dim")
+
+
+def results(found: Results, plan: Path | None = None, gate: bool = False, advise: bool = True) -> None:
+    target = f" {shlex.quote(str(plan))}" * bool(plan) + f" --for {shlex.quote(found.plan.value or '')}" * bool(
+        found.plan.value
+    )
+    state = (
+        "exploratory, adjusted over the whole record"
+        if found.exploratory
+        else found.status.replace("deviations_", "with deviations, ").replace("_", " ")
+    )
+    _line(f"{found.plan.name}, version {found.plan.version} ({found.plan.hash[:12]}): {state}", "bold")
+    by_id: dict[str, list[Comparison]] = {}
+    for one in found.comparisons:
+        by_id.setdefault(one.hypothesis, []).append(one)
+    for judged in found.hypotheses:
+        rows = by_id[judged.id]
+        met = f" ({sum(one.verdict == 'supported' for one in rows):,} of {len(rows):,} comparisons)" * (
+            len(rows) > 1 and rows[0].role == "test"
+        )
+        console.print(Text.assemble(f"  {_clean(judged.id)}: ", _verdict(judged.verdict), met))
+    for deviation in found.deviations:
+        _line(f"\nDeviation {deviation.id} ({deviation.timing.replace('_', ' ')})", "yellow")
+        _line(
+            f"Planned: {deviation.planned}\nActual: {deviation.actual}\nReason: {deviation.reason or 'not explained yet'}",
+            indent=2,
+        )
+    for name, rows in by_id.items():
+        _comparisons(name, rows)
+    _line()
+    _counts(found.counts)
+    if gate:
+        _line(
+            "The gate is open."
+            if found.supported and found.status != "deviations_unexplained"
+            else "The gate is closed.",
+            "bold",
+        )
+    if advise and not found.exploratory:
+        unexplained = [one.id for one in found.deviations if not one.reason]
+        _command(
+            "Next: ",
+            f'planlock explain{target} {unexplained[0]} --reason "..."' if unexplained else f"planlock report{target}",
+        )
+
+
+def started(answer: Started) -> None:
+    _line(f"Wrote {listing(answer.files)}" + f", with the test {answer.test}" * bool(answer.test) + ".")
+    _command(
+        "Next: edit it, then " if answer.test else "Next: read it, then ", f"planlock check {shlex.quote(answer.plan)}"
+    )
+
+
+def checked(answer: Checked) -> None:
+    _line(f"{answer.name} is a valid plan of {counted(answer.planned, 'comparison')}.", "bold")
+    _line(f"Hash: {answer.hash}")
+    if pilot := answer.data:
+        _line(f"The pilot data load: {counted(pilot.rows, 'row')} in {counted(pilot.files, 'file')}.")
+        for title, counts in (
+            ("Missing or undeclared cells", pilot.missing),
+            ("Rows with an undeclared level", pilot.undeclared),
+        ):
+            if counts:
+                _line(f"{title}: {listing(f'{name} ({count:,})' for name, count in counts.items())}.", "yellow")
+    for warning in answer.warnings:
+        _line(f"Warning: {warning}", "yellow")
+
+
+def locked(answer: Locked) -> None:
+    timing = f", {answer.timing.replace('_', ' ')}" * (answer.version > 1 and answer.new)
+    _line(
+        f"{'Locked' if answer.new else 'Already locked:'} {answer.name}, version {answer.version}{timing}: {counted(answer.planned, 'comparison')}.",
+        "bold",
+    )
+    _line(f"Hash: {answer.hash}\nTag:  {answer.tag}" + f"\nSeeds: {listing(answer.seeds, 50)}" * bool(answer.seeds))
+    for witness in answer.witnesses:
+        _line(f"Witness, by {witness}")
+    for warning in answer.warnings:
+        _line(f"Warning: {warning}", "yellow")
+
+
+def collected(answer: Collected) -> None:
+    _line(
+        f"Of {counted(answer.jobs, 'job')}: {answer.succeeded:,} succeeded, {answer.skipped:,} had a file already, {len(answer.failed):,} failed.",
+        "bold",
+    )
+    for failure in answer.failed[:MOST_ROWS]:
+        _line(f"{failure.path}: {failure.problem}. Log: {failure.log}", "red")
+    if answer.failed:
+        _line("Collect again to retry them. Or run as it is: a missing seed is then a deviation.")
+
+
+def explained(answer: Explained) -> None:
+    _line(f"Recorded the reason for {answer.deviation.id}.")
+    _line(
+        f"Still unexplained: {listing(answer.unexplained)}."
+        if answer.unexplained
+        else "Every deviation is explained. Render the report again."
+    )
+
+
+def declared(answer: Declared) -> None:
+    _line(f"Declared {counted(answer.declared, 'comparison')}.")
+    _counts(answer.counts)
+
+
+def reported(answer: Report) -> None:
+    figures = [file for file in answer.files if file.parent.name == "figures"]
+    _line("Wrote a mock report, on made-up data:" if answer.results.simulated else "Wrote:", "bold")
+    for file in (file for file in answer.files if file not in figures):
+        _command("  ", shown(file))
+    if figures:
+        _command("  ", f"{shown(figures[0].parent)}/ ({counted(len(figures), 'file')})")
+    if unexplained := [one.id for one in answer.results.deviations if not one.reason]:
+        _line(f"It reports as unexplained: {listing(unexplained)}. `planlock explain` records why.", "yellow")
+
+
+def exported(answer: Exported) -> None:
+    print(f"Wrote {answer.file}." if answer.file else answer.text.rstrip())
+    if answer.open:
+        warn(
+            f"The plan leaves these headings open: {listing(answer.open, 30)}. `registration` in the plan can fill them."
+        )
+
+
+def _assumed(answer: Power) -> str:
+    return (
+        f"proportions {listing(f'{one:g}' for one in answer.proportions)}"
+        if answer.proportions
+        else f"an effect of {answer.effect:.3g}"
+    )
+
+
+def power(answer: Power) -> None:
+    _line(
+        f"{answer.test}: n = {answer.n:,} (in each group, or pairs) gives {answer.power:.1%} power for {_assumed(answer)}, at alpha = {answer.alpha:.3g}. By {answer.method}."
+    )
+    if answer.figure:
+        _command("Figure: ", answer.figure)
+
+
+def plan_power(answer: PlanPower) -> None:
+    rows = (
+        [
+            one.id or "",
+            _assumed(one),
+            f"{one.alpha:.3g}",
+            f"{one.n:,}",
+            f"{one.power:.1%}",
+            f"{one.n_needed:,}",
+            one.method,
+        ]
+        for one in answer.hypotheses
+    )
+    _table(["", "expects", "alpha", "n", "power", f"n for {answer.target:.0%}", "by"], rows, numeric=(2, 3, 4, 5))
+    _line(
+        "n is in each group, or pairs. Power is that of one comparison, at the alpha that its family leaves it.", "dim"
+    )
+    if answer.without_expect:
+        _line(f"No expect, and so no power: {listing(answer.without_expect)}.")
+    _command("Figure: ", answer.figure)
+
+
+def characteristics(answer: Characteristics) -> None:
+    def rate(share: float | None, error: float | None) -> str:
+        return "" if share is None else f"{share:.1%} ± {100 * (error or 0):.1f}"
+
+    world = (
+        "every null is true, so these are false-positive rates"
+        if answer.null
+        else "effects are as expected, so these are powers"
+    )
+    _line(
+        f"{counted(answer.repeats, 'simulated study').replace('ys', 'ies')} of {answer.units:,} units; {world}.\n",
+        "bold",
+    )
+    _table(
+        ["hypothesis", "supported", "not computed"],
+        ([one.id, rate(one.supported, one.supported_se), f"{one.not_computed:.1%}"] for one in answer.hypotheses),
+        (1, 2),
+    )
+    _line()
+    peeking = "when peeking" * any(one.any_peeking is not None for one in answer.families)
+    rows = (
+        [
+            f.name,
+            rate(f.any_supported, f.any_supported_se),
+            rate(f.any_unadjusted, f.any_unadjusted_se),
+            rate(f.any_peeking, f.any_peeking_se),
+        ]
+        for f in answer.families
+    )
+    _table(["family", "any finding", "without correction", peeking], rows, (1, 2, 3))
+    _line("± is one Monte Carlo standard error, in percentage points.", "dim")
+    if answer.figure:
+        _command("Figure: ", answer.figure)
+
+
+def overview(answer: Overview) -> None:
+    for plan in answer.plans:
+        _line(f"{plan.path}: {plan.state}", "bold")
+        if plan.version:
+            _line(
+                f"Version {plan.version} ({(plan.hash or '')[:12]}), {counted(plan.runs, 'run')}, {counted(plan.counts.total, 'comparison')} on record.",
+                indent=2,
+            )
+        _command("  Next: ", plan.next)
+    if not answer.plans:
+        _command("There is no plan here. Start one with ", answer.next)
+
+
+def audited(answer: Audit, markdown: bool) -> None:
+    from planlock.report.audit_page import audit_page
+
+    page = audit_page(answer)
+    if markdown:
+        from planlock.report.formats import whole_document
+
+        print(whole_document(page, "md", {}).decode(), end="")
+        return
+    for block in (*page.blocks, *page.appendix):
+        if isinstance(block, document.Table):
+            rows = block.rows[-50:] if "Timeline" in document.plain(block.caption) else block.rows[:50]
+            cut = f" {len(rows)} of {len(block.rows):,} rows; --format md has them all." * (len(rows) < len(block.rows))
+            _line(f"\n{document.plain(block.caption)}{cut}", "bold")
+            _table(
+                list(map(document.plain, block.header)),
+                (list(map(document.plain, row)) for row in rows),
+                [i for i, on in enumerate(block.numeric) if on],
+            )
+        elif isinstance(block, document.Paragraph):
+            _line(document.plain(block.text))
+
+
+def verified(answer: Verification) -> None:
+    several = len({check.plan for check in answer.checks} - {""}) > 1
+    _table(
+        ["", "", ""],
+        (
+            [f"{check.plan} " * (several and bool(check.plan)) + check.check, _verdict(check.status), check.detail]
+            for check in answer.checks
+        ),
+    )
+    outcomes = [check.status for check in answer.checks]
+    if "failed" in outcomes:
+        _line(f"\nNot verified: {counted(outcomes.count('failed'), 'check')} failed.", "bold red")
+    elif "unverifiable" in outcomes:
+        _line(
+            f"\nNothing failed, but {counted(outcomes.count('unverifiable'), 'check')} could not be made.",
+            "bold yellow",
+        )
+    else:
+        _line(
+            "\nVerified: every check passed."
+            + " The plan has not been run yet." * all(check.check != "results" for check in answer.checks),
+            "bold green",
+        )
+    if answer.unexplained:
+        _line(f"Deviations that nobody has explained: {listing(answer.unexplained)}.", "yellow")
+
+
+def demonstrated(answer: Demonstrated) -> None:
+    _line()
+    results(answer.results, advise=False)
+    _line()
+    verified(answer.verification)
+    _command("Read the results section: ", answer.report)

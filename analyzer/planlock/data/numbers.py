@@ -1,0 +1,41 @@
+"""Numbers as people type them: decimal commas, grouped thousands, and the cases that could be either."""
+
+import polars as pl
+
+AMBIGUOUS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+_SPACED = r"^[-+]?\d{1,3}(?:[ '’\x{a0}\x{202f}\x{2009}]\d{3})+(?:[.,]\d+)?$"
+# Written with a decimal point, or with a decimal comma.
+STYLES = {
+    ".": r"^[-+]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d*)?(?:[eE][-+]?\d+)?$",
+    ",": r"^[-+]?(?:[1-9]\d{0,2}(?:\.\d{3})+|\d*)(?:,\d*)?(?:[eE][-+]?\d+)?$",
+}
+
+
+def tidy(text: pl.Series) -> pl.Series:
+    text = text.str.strip_chars().str.replace(r"^[−–]", "-")
+    return text.str.replace_all(r"[^-+\d.,]", "").zip_with(text.str.contains(_SPACED), text)
+
+
+def in_style(text: pl.Series, mark: str) -> pl.Series:
+    """Null where the text is no number in that style."""
+    plain = text.str.replace_all("," if mark == "." else ".", "", literal=True).str.replace(",", ".", literal=True)
+    return plain.cast(pl.Float64, strict=False).set(~text.str.contains(STYLES[mark]).fill_null(False), None)
+
+
+def evidence(text: pl.Series) -> pl.DataFrame:
+    """For each tidied cell, what it shows for certain about the way that its file writes numbers."""
+    point, comma = (text.str.contains(STYLES[mark]).fill_null(False) for mark in ".,")
+    grouped = point & ~comma & text.str.contains(",", literal=True)
+    return pl.DataFrame({"point": point & ~comma, "comma": comma & ~point, "grouped": grouped.fill_null(False)})
+
+
+def parse(text: pl.Series, shown: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
+    """The values, and which cells could be read in two ways. `shown` is the evidence of each cell's whole file."""
+    point, comma = in_style(text, "."), in_style(text, ",")
+    either, dotted = (
+        text.str.contains(AMBIGUOUS).fill_null(False),
+        text.str.contains(".", literal=True).fill_null(False),
+    )
+    only_commas = shown["comma"] & ~shown["point"]
+    unsettled = either & (only_commas.zip_with(dotted, ~only_commas & ~(shown["grouped"] & ~shown["comma"])))
+    return comma.zip_with((either & only_commas) | point.is_null(), point), unsettled

@@ -1,0 +1,90 @@
+"""Which files a plan's `path` names, and what their names say."""
+
+import glob
+import os
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from planlock.plan.data_schema import PLACEHOLDER, Files
+
+# The files that count inside a folder, for the formats that read folders.
+IN_FOLDER = {"lm_eval": r"samples_[^/]+\.jsonl|results_[^/]+\.json", "inspect": r"[^/]+\.(?:eval|json)"}
+WILDCARDS = {"**/": r"(?:[^/]+/)*", "**": r".*", "*": r"[^/]*", "?": r"[^/]"}
+PARTS = re.compile(r"(\{[^{}]+\}|\*\*/|\*\*|\*|\?)")
+
+
+@dataclass(frozen=True)
+class Found:
+    path: Path
+    name: str  # relative to the plan, as messages show it
+    fields: Mapping[str, str]
+
+
+def as_segment(value: str) -> str:
+    """A value as part of a file's name: it can neither make a folder nor leave one."""
+    safe = re.sub(r'[/\\%:*?"<>|{}\x00-\x1f]', lambda unsafe: quote(unsafe[0], safe=""), value)
+    return re.sub(r"^\.", "%2E", safe)
+
+
+def fill(pattern: str, values: Mapping[str, str]) -> str:
+    return PLACEHOLDER.sub(lambda name: as_segment(values[name[1]]) if name[1] in values else name[0], pattern)
+
+
+class Pattern:
+    """One entry of `path`."""
+
+    def __init__(self, text: str, files: Files) -> None:
+        self.text, self.inside = text, IN_FOLDER.get(files.format or "")
+        self.names: list[str] = []
+        self.levels: dict[str, str] = {}
+        pieces = PARTS.split(text)
+        self.glob = "".join("*" if p.startswith("{") else p if p in WILDCARDS else glob.escape(p) for p in pieces)
+        body = "".join(
+            self._expression(piece, files) if index % 2 else re.escape(piece) for index, piece in enumerate(pieces)
+        )
+        self.regex = re.compile(body + (f"(?:/(?:[^/]+/)*(?:{self.inside}))?" if self.inside else ""))
+
+    def _expression(self, piece: str, files: Files) -> str:
+        if piece in WILDCARDS:
+            return WILDCARDS[piece]
+        if (name := piece[1:-1]) in self.names:
+            return f"(?P=field{self.names.index(name)})"
+        self.names.append(name)
+        # Declared levels go first, so that gpt_4_3.csv is model gpt_4 under {model}_{seed}.csv.
+        levels = {as_segment(level): level for level in (name in files.columns and files.columns[name].levels) or ()}
+        self.levels |= levels
+        known = "".join(f"(?i:{re.escape(level)})|" for level in sorted(levels, key=len, reverse=True))
+        return f"(?P<field{len(self.names) - 1}>{known}[^/]+?)"
+
+    def fields(self, name: str) -> dict[str, str] | None:
+        match = self.regex.fullmatch(name)
+        if not match or posixpath.basename(name).startswith(("~$", "._")):  # what Excel and macOS leave beside a file
+            return None
+        return {key: self.levels.get(value, value) for key, value in zip(self.names, match.groups(), strict=True)}
+
+    def find(self, folder: Path) -> Iterator[Found]:
+        tops = sorted(glob.glob(self.glob, root_dir=folder, recursive=True))  # noqa: PTH207
+        for top in (top.replace(os.sep, "/") for top in tops):
+            names = [top]
+            if self.inside and (folder / top).is_dir():
+                names = sorted(
+                    f"{top}/{name}".replace(os.sep, "/")
+                    for name in glob.glob("**", root_dir=folder / top, recursive=True)
+                )  # noqa: PTH207
+            for name in names:
+                if (fields := self.fields(name)) is not None and (folder / name).is_file():
+                    yield Found(folder / name, name, fields)
+
+
+def patterns(files: Files, given: Mapping[str, str]) -> list[Pattern]:
+    """`given` fills the placeholder of `repeat_for`."""
+    return [Pattern(fill(path, given), files) for path in files.path]
+
+
+def find(files: Files, folder: Path, given: Mapping[str, str]) -> list[Found]:
+    found = {one.name: one for pattern in patterns(files, given) for one in pattern.find(folder)}
+    return [Found(one.path, one.name, {**one.fields, **given}) for one in found.values()]

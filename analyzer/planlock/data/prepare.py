@@ -1,0 +1,238 @@
+"""Carries out the steps of `prepare`, and keeps the account of every row."""
+
+import copy
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from planlock.data.cells import SHADOW
+from planlock.data.load import Dataset
+from planlock.errors import DataError, listing
+from planlock.model.results import FlowStep
+from planlock.plan import sql
+from planlock.plan.data_schema import Aggregate, Column, Derived, Join, Scale, Step, Unpivot
+from planlock.plan.steps import Catalog, columns_after
+from planlock.stats.inputs import Array
+from planlock.stats.numeric import as_typed
+
+ROW = "\x01row"
+Strays = Callable[
+    [pl.DataFrame], pl.Series | None
+]  # describes each row that the plan has no place for; null for the rest
+
+
+def undeclared_levels(frame: pl.DataFrame) -> pl.Series | None:
+    shadows = [name for name in frame.columns if name.startswith(SHADOW)]
+    return (
+        frame.select(pl.coalesce(f"{name[1:]} = " + frame[name] for name in shadows)).to_series() if shadows else None
+    )
+
+
+def unit_codes(frame: pl.DataFrame, unit: Sequence[str]) -> Array:
+    """Numbers the units from 0 in the order of their names; -1 where a part of the name is missing."""
+    codes = np.zeros(frame.height, dtype=np.int64)
+    for index, name in enumerate(unit):
+        ranks = frame[name].to_physical().rank("dense").fill_null(0).to_numpy().astype(np.int64) - 1
+        codes = np.where((codes < 0) | (ranks < 0), -1, codes * (ranks.max(initial=0) + 1) + ranks)
+        if index:
+            codes = np.unique(np.append(codes, -1), return_inverse=True)[1][:-1] - 1
+    return codes
+
+
+class Prepared:
+    """A table on its way through the steps. Each step changes it in place: `branch` first to keep the old one."""
+
+    def __init__(
+        self, frame: pl.DataFrame, columns: Catalog, unit: Sequence[str], data: Dataset | None, by: str | None = None
+    ) -> None:
+        self.frame, self.columns, self.unit, self.data, self.by = frame, columns, tuple(unit), data, by
+        self.flow: tuple[FlowStep, ...] = ()
+        self.excluded: tuple[pl.DataFrame, ...] = ()  # by the plan's own rules
+        self.strays: tuple[
+            tuple[str, pl.Series], ...
+        ] = ()  # left out against the plan: the step, and each row described
+        self.unaggregated: tuple[pl.DataFrame, ...] = ()
+        self.cache: dict[Any, Any] = {}  # of what was derived from this very frame
+
+    def branch(self, unit: Sequence[str] | None = None) -> Self:
+        other = copy.copy(self)
+        other.flow, other.strays, other.unit = (), (), self.unit if unit is None else tuple(unit)
+        return other
+
+    def codes(self, names: Sequence[str]) -> Array:
+        if (key := ("codes", *names)) not in self.cache:
+            self.cache[key] = unit_codes(self.frame, names)
+        return np.asarray(self.cache[key])
+
+    def units(self) -> int:
+        known = self.unit and set(self.unit) <= set(self.frame.columns)
+        return int(self.codes(self.unit).max(initial=-1)) + 1 if known else self.frame.height
+
+    def note(self, step: str, note: str | None = None, alpha: float | None = None) -> None:
+        groups = {}
+        if self.by and self.by in self.frame.columns and (levels := self.columns[self.by].levels):
+            counts = dict(self.frame[self.by].to_physical().value_counts(name=ROW).rows())
+            groups = {level: counts.get(code, 0) for code, level in enumerate(levels)} if len(levels) <= 12 else {}
+        self.flow += (
+            FlowStep(step=step, rows=self.frame.height, units=self.units(), note=note, groups=groups, alpha=alpha),
+        )
+
+    def replace(self, frame: pl.DataFrame) -> None:
+        self.frame, self.cache = frame, {}
+
+    def exclude(self, rows: pl.Series, step: str, note: str) -> None:
+        if rows.any():
+            self.excluded += (self.frame.filter(rows),)
+            self.replace(self.frame.filter(~rows))
+        self.note(step, note)
+
+    def run(self, steps: Sequence[Step], strays: Mapping[str, Strays] | None = None) -> None:
+        """Strays are left out before any step can see them, but for those that the plan's own rules exclude."""
+        finders = {"undeclared_levels": undeclared_levels, **(strays or {})}
+        for index, step in enumerate(steps):
+            if not index or steps[index - 1].kind != "exclude" or step.aggregate:
+                self._leave_out(finders, steps[index:])
+            self._apply(step)
+        self._leave_out(finders, [])
+
+    def survivors(self, steps: Sequence[Step]) -> pl.Series:
+        """Which rows the steps keep, as far as rows can be followed."""
+        trial = self.branch(unit=())
+        trial.by = None
+        trial.replace(self.frame.with_row_index(ROW))
+        for step in steps:
+            if step.aggregate:
+                break
+            trial._apply(step)
+        return pl.Series(np.isin(np.arange(self.frame.height), trial.frame[ROW].to_numpy()))
+
+    def _leave_out(self, finders: Mapping[str, Strays], steps: Sequence[Step]) -> None:
+        for name, finder in finders.items():
+            if (described := finder(self.frame)) is not None and described.count():
+                rows = described.is_not_null() & self.survivors(steps)
+                if rows.any():
+                    self.strays += ((name, described.filter(rows)),)
+                    self.replace(self.frame.filter(~rows))
+                    self.note(name)
+
+    def operands(self, expression: pl.Expr, keep: Sequence[str] = ()) -> pl.DataFrame:
+        """The columns that an expression reads, as SQL types; an undeclared level is its own text there."""
+        columns = [pl.Series(ROW, np.zeros(self.frame.height, dtype=np.int8))]
+        for name in dict.fromkeys([*keep, *expression.meta.root_names()]):
+            column = self.frame[name].cast(sql.DTYPES[self.columns[name].type])
+            columns.append(
+                column.fill_null(self.frame[SHADOW + name]) if SHADOW + name in self.frame.columns else column
+            )
+        return pl.DataFrame(columns).rechunk()
+
+    def evaluate(self, text: str, by: Sequence[str] = ()) -> pl.Series:
+        """A value for each row or, with `by`, for each group in order of appearance."""
+        expression = sql.expression(text, self.columns)
+        operands = self.operands(expression, by).lazy()
+        query = (
+            operands.group_by(by, maintain_order=True).agg(expression.alias(ROW))
+            if by
+            else operands.with_columns(expression.alias(ROW))
+        )
+        try:
+            result = query.collect(engine="in-memory")[ROW]  # the streaming engine adds floats in any order
+        except pl.exceptions.PolarsError as error:
+            raise DataError(f"`{text}` cannot be computed on these data: {sql.brief(error)}. Amend the plan.") from None
+        if not result.dtype.is_numeric():
+            return result
+        sizes = [
+            self.frame[name].abs().max() for name in expression.meta.root_names() if self.columns[name].type == "number"
+        ]
+        values = as_typed(
+            result.cast(pl.Float64).to_numpy(), max([size for size in sizes if isinstance(size, float)], default=1.0)
+        )
+        return pl.Series(np.where(np.isfinite(values), values, np.nan), nan_to_null=True)
+
+    def condition(self, text: str) -> pl.Series:
+        """False where it is unknown."""
+        return self.evaluate(text).cast(pl.Boolean).fill_null(False)
+
+    def _apply(self, step: Step) -> None:
+        after = columns_after(step, self.columns)
+        if step.exclude:
+            return self.exclude(self.condition(step.exclude), "exclude", step.reason or step.exclude)
+        note, alpha = None, None
+        if step.derive:
+            stale = [SHADOW + name for name in step.derive]
+            made = self._computed(step.derive, after)
+            frame, note = self.frame.drop(stale, strict=False).with_columns(made), listing(sorted(step.derive))
+        elif step.scale:
+            (frame, alpha), note = self._scaled(step.scale), step.scale.label or step.scale.name
+        elif step.unpivot:
+            frame, note = self._unpivoted(step.unpivot), listing(step.unpivot.columns, 4)
+        elif step.aggregate:
+            frame, note = self._aggregated(step.aggregate, after), " and ".join(step.aggregate.by)
+        elif step.join:
+            frame, note = self._joined(step.join), listing(step.join.path)
+        self.columns = after
+        self.replace(frame)
+        return self.note(step.kind, step.reason or note, alpha)
+
+    def _computed(self, values: Mapping[str, Derived], after: Catalog, by: Sequence[str] = ()) -> list[pl.Series]:
+        return [
+            made
+            for name, one in sorted(values.items())
+            for made in _stored(self.evaluate(one.sql, by).alias(name), after[name])
+        ]
+
+    def _scaled(self, scale: Scale) -> tuple[pl.DataFrame, float | None]:
+        items = np.array(self.frame.select(scale.items).cast(pl.Float64).to_numpy())
+        for index in map(scale.items.index, scale.reverse):
+            items[:, index] = sum(self.columns[scale.items[index]].range or (0, 1)) - items[:, index]
+        answered, k, alpha = np.isfinite(items).sum(axis=1), len(scale.items), None
+        means = np.where(answered >= (scale.min_items or k), np.nansum(items, axis=1) / np.maximum(answered, 1), np.nan)
+        complete = items[answered == k]
+        if k > 1 and len(complete) > 1 and (total := complete.sum(axis=1).var()) > 1e-20:
+            alpha = float(k / (k - 1) * (1 - complete.var(axis=0).sum() / total))
+        return self.frame.with_columns(pl.Series(scale.name, means, nan_to_null=True)), alpha
+
+    def _unpivoted(self, unpivot: Unpivot) -> pl.DataFrame:
+        stacked = [*unpivot.columns, *(SHADOW + name for name in unpivot.columns)]
+        kept = self.frame.drop(stacked, strict=False).columns
+        long = self.frame.unpivot(list(unpivot.columns), index=kept, variable_name=SHADOW, value_name=ROW + SHADOW)
+        names = long[SHADOW].cast(pl.Enum(unpivot.columns)).alias(unpivot.names_to)
+        return long.drop(SHADOW).rename({ROW + SHADOW: unpivot.values_to}).with_columns(names)
+
+    def _aggregated(self, aggregate: Aggregate, after: Catalog) -> pl.DataFrame:
+        self.unaggregated += (self.frame,)
+        keys = self.frame.select(aggregate.by).unique(maintain_order=True)
+        return keys.with_columns(self._computed(aggregate.values, after, aggregate.by))
+
+    def _joined(self, join: Join) -> pl.DataFrame:
+        if self.data is None:  # a rehearsal makes up the joined columns with the rest
+            return self.frame
+        table = next(table for one, table in self.data.joined if one == join).frame
+        keys = {
+            f"{ROW}{index}": pl.col(name).cast(sql.DTYPES["number" if table[name].dtype.is_numeric() else "text"])
+            for index, name in enumerate(join.by)
+        }
+        right = (
+            table.with_columns(**keys)
+            .drop(*join.by, *(SHADOW + name for name in join.by), strict=False)
+            .drop_nulls(list(keys))
+        )
+        if (repeated := right.select(list(keys)).is_duplicated()).any():
+            key = listing(right.filter(repeated).select(list(keys)).row(0))
+            raise DataError(
+                f"{listing(join.path)} has several rows for {listing(join.by)} {key}. A join needs one row for each."
+            )
+        return (
+            self.frame.with_columns(**keys)
+            .join(right, on=list(keys), how="left", maintain_order="left")
+            .drop(list(keys))
+        )
+
+
+def _stored(values: pl.Series, column: Column) -> list[pl.Series]:
+    if not column.levels:
+        return [values.cast(pl.Int8 if column.type == "binary" else sql.DTYPES[column.type])]
+    typed = values.cast(pl.Enum(column.levels), strict=False)
+    undeclared = values.set(typed.is_not_null(), None).alias(SHADOW + values.name)
+    return [typed, undeclared] if undeclared.count() else [typed]

@@ -1,0 +1,52 @@
+"""One small function for each format, from bytes to cells. Typing comes after them."""
+
+import gzip
+import importlib
+import io
+from collections.abc import Callable
+
+from planlock.data.readers.raw import MOST_UNPACKED, Raw, Request, too_large, unpacked_limit
+from planlock.errors import DataError, PlanlockError
+from planlock.plan.data_schema import Format
+
+READERS: dict[Format, str] = {
+    "csv": "delimited.read",
+    "lines": "delimited.read_lines",
+    "json": "nested.read_json",
+    "jsonl": "nested.read_jsonl",
+    "parquet": "binary.read_parquet",
+    "excel": "binary.read_excel",
+    "spss": "binary.read_spss",
+    "stata": "binary.read_stata",
+    "lm_eval": "evaluations.read_lm_eval",
+    "inspect": "evaluations.read_inspect",
+}
+
+
+def read(form: Format, content: bytes, request: Request) -> Raw | None:
+    """None for a file that holds no rows by its nature, such as a harness's summary."""
+    module, _, function = READERS[form].partition(".")
+    reader: Callable[[bytes, Request], Raw | None] = getattr(importlib.import_module(f"{__name__}.{module}"), function)
+    try:
+        return reader(_unpacked(content, request) if content.startswith(b"\x1f\x8b") else content, request)
+    except PlanlockError:
+        raise
+    except Exception as error:  # each library has its own errors for a damaged file
+        cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
+        raise DataError(
+            f"{request.file} cannot be read as {form} ({cause}). Check the file, and the plan's format."
+        ) from error
+
+
+def _unpacked(content: bytes, request: Request) -> bytes:
+    # A gzip file ends with its size modulo 2^32, and the ratio catches what wraps around.
+    most = unpacked_limit(content)
+    if int.from_bytes(content[-4:], "little") > MOST_UNPACKED and len(content) * 1100 > MOST_UNPACKED:
+        raise too_large(request)
+    unpacked = bytearray()
+    with gzip.open(io.BytesIO(content)) as file:
+        while part := file.read(1 << 24):
+            unpacked += part
+            if len(unpacked) > most:
+                raise too_large(request)
+    return bytes(unpacked)

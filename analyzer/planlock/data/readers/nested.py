@@ -1,0 +1,130 @@
+"""JSON and JSON Lines. A header is a key, or a dotted path into nested objects and lists."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+import polars as pl
+from pydantic_core import from_json
+
+from planlock.data.readers.raw import Raw, Request, missing_columns
+from planlock.errors import DataError
+from planlock.plan.text import fold, to_utf8
+
+ABSENT = object()
+_folded = lru_cache(maxsize=4096)(fold)
+
+
+def lookup(value: Any, path: str) -> Any:
+    """A key may hold dots of its own, as `eval.loss` often does."""
+    if isinstance(value, list):
+        value = {str(index): item for index, item in enumerate(value)}
+    if not isinstance(value, dict):
+        return ABSENT
+    if path in value:
+        return value[path]
+    head, _, rest = path.partition(".")
+    if rest and (found := lookup(value.get(head), rest)) is not ABSENT:
+        return found
+    wanted = _folded(path)
+    for key, inner in value.items():
+        if (name := _folded(key)) == wanted:
+            return inner
+        if wanted.startswith(name + ".") and (found := lookup(inner, wanted[len(name) + 1 :])) is not ABSENT:
+            return found
+    return ABSENT
+
+
+def leaves(value: Any, prefix: str = "") -> Iterator[str]:
+    for key, inner in value.items():
+        if isinstance(inner, dict):
+            yield from leaves(inner, f"{prefix}{key}.")
+        elif not isinstance(inner, list):
+            yield prefix + key
+
+
+def _cell(value: Any) -> str | None:
+    if isinstance(value, str) or value is None:
+        return value
+    if value is ABSENT:
+        return None
+    return json.dumps(value) if isinstance(value, bool | list | dict) else repr(value).removesuffix(".0")
+
+
+def tabulate(records: Iterable[Any], request: Request, *, lenient: bool = False) -> pl.DataFrame:
+    """`lenient` leaves out the columns that no record has, where other files may have them."""
+    headers, known = request.headers, dict[str, None]()
+    if headers is None:
+        records = list(records)
+        headers = list({path: None for record in records[:1000] for path in leaves(record)})
+    columns: dict[str, list[str | None]] = {header: [] for header in headers}
+    unseen, count = set(headers), 0
+    for count, record in enumerate(records, 1):
+        if not isinstance(record, dict):
+            raise DataError(f"{request.file}, row {count}: this is not an object of keys and values.")
+        if count == 1:
+            known = dict.fromkeys(leaves(record))
+        for header, cells in columns.items():
+            value = lookup(record, header)
+            cells.append(_cell(value))
+            if unseen and value is not ABSENT:
+                unseen.discard(header)
+    if count and unseen and not lenient:
+        raise missing_columns(request.file, sorted(unseen), list(known))
+    kept = {header: cells for header, cells in columns.items() if not (count and header in unseen)}
+    return pl.DataFrame(kept or {"": [None] * count}, schema=dict.fromkeys(kept or [""], pl.String))
+
+
+def json_lines(content: bytes, request: Request, numbers: list[int]) -> Iterator[Any]:
+    """Adds the line of each record, from 0, to `numbers`. Only \\n ends a line: text may hold other separators."""
+    for index, line in enumerate(to_utf8(content).split(b"\n")):
+        if line.strip():
+            numbers.append(index)
+            yield parse(line, f"{request.file}, row {index + 1}")
+
+
+def parse(text: bytes, place: str) -> Any:
+    try:
+        return from_json(text)
+    except ValueError:
+        try:
+            return json.loads(text.decode().encode(errors="replace"))  # also takes the half characters that models emit
+        except ValueError as error:
+            raise DataError(
+                f"{place}: this is not JSON ({error}). Was it cut short, or is the plan's format wrong?"
+            ) from None
+
+
+def read_jsonl(content: bytes, request: Request) -> Raw:
+    if content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"["):
+        return read_json(content, request)
+    numbers: list[int] = []
+    frame = tabulate(json_lines(content, request, numbers), request)
+    return Raw(frame, row_numbers=pl.Series(numbers))
+
+
+def read_json(content: bytes, request: Request) -> Raw:
+    try:
+        document = parse(to_utf8(content), request.file)
+    except DataError as error:
+        if "Extra data" not in str(error):
+            raise
+        return Raw(tabulate(json_lines(content, request, []), request))  # JSON Lines under the other extension
+    return Raw(tabulate(_records(document, request.headers or ()), request))
+
+
+def _records(document: Any, headers: Sequence[str]) -> list[Any]:
+    """A list of objects; an object of columns; an object that holds one list of objects; or one row."""
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    found = {header: lookup(document, header) for header in headers}
+    if found and all(isinstance(one, list) for one in found.values()):
+        return [dict(zip(found, row, strict=True)) for row in zip(*found.values(), strict=True)]
+    if found and all(isinstance(one, dict) for one in found.values()):
+        return [{header: one.get(key) for header, one in found.items()} for key in next(iter(found.values()))]
+    tables = [one for one in document.values() if isinstance(one, list) and one and isinstance(one[0], dict)]
+    if len(tables) == 1 and (not found or ABSENT in found.values()):
+        shared = {header: one for header, one in found.items() if one is not ABSENT}
+        return [shared | row for row in tables[0]]
+    return [document]

@@ -1,0 +1,135 @@
+"""The search history of a whole repository."""
+
+from collections.abc import Collection as Names
+
+import numpy as np
+
+from planlock.errors import counted
+from planlock.history.chain import History, position
+from planlock.history.counting import tally, tests_of, unseen
+from planlock.model.deviations import Frozen
+from planlock.model.records import (
+    Collection,
+    Declaration,
+    Explanation,
+    Exploration,
+    Lock,
+    Look,
+    Record,
+    Restoration,
+    Run,
+    Witness,
+)
+from planlock.model.results import Counts, passes
+from planlock.stats.corrections import benjamini_hochberg, holm
+
+ALPHA = 0.05
+
+
+class AuditedPlan(Frozen):
+    name: str
+    path: str | None
+    versions: int
+    runs: int
+    present: bool
+    counts: Counts
+
+
+class Event(Frozen):
+    at: str
+    plan: str
+    kind: str
+    summary: str
+    hash: str
+    present: bool  # in the work tree
+
+
+class AuditedFinding(Frozen):
+    plan: str
+    source: str
+    hypothesis: str
+    comparison: str
+    p: float
+    p_holm: float
+    p_bh: float
+    survives_holm: bool
+    survives_bh: bool
+
+
+class Audit(Frozen):
+    plans: tuple[AuditedPlan, ...]
+    events: tuple[Event, ...]
+    findings: tuple[AuditedFinding, ...]  # every comparison whose own p is at most alpha
+    never_run: tuple[str, ...]
+    total: int
+    alpha: float = ALPHA
+    expected_false_positives: float
+    unreadable: tuple[str, ...]
+
+
+def _summary(record: Record) -> str:
+    match record:
+        case Lock():
+            return f"version {record.version}, {record.plan_hash[:12]}" + (
+                f": {record.reason}" if record.reason else ""
+            )
+        case Run() | Exploration():
+            tests = [one for one in record.analysis.comparisons if one.role == "test"]
+            low = sum(one.p is not None and passes(one.p, ALPHA) for one in tests)
+            data = f"data {record.data.values[:8]}" if record.data else "a data frame"
+            value = f" for {record.value}" * bool(record.value)
+            return (
+                f"version {record.version}{value} on {data}: {counted(len(tests), 'comparison')}, {low:,} with p <= .05"
+            )
+        case Declaration():
+            return f"{counted(record.comparisons, 'comparison')}: {record.note}"
+        case Explanation():
+            return f"{record.deviation}: {record.reason}"
+        case Collection():
+            return f"{len(record.started)} started, {sum(bool(one.output) for one in record.finished)} of {len(record.finished)} succeeded"
+        case Witness():
+            return f"{record.method}: {record.where}"
+        case Restoration():
+            return f"{counted(len(record.removed), 'deleted record')} brought back"
+    return ""
+
+
+def audit(history: History, plans_present: Names[str], in_tree: Names[str]) -> Audit:
+    records = sorted(history.by_hash.values(), key=position)
+    plans = []
+    for name in sorted(history.by_plan):
+        locks, runs = history.locks(name), history.of(name, Run)
+        counts, path = tally(history, name, runs[-1] if runs else None).counts, locks[-1].path if locks else None
+        plans.append(
+            AuditedPlan(
+                name=name, path=path, versions=len(locks), runs=len(runs), present=name in plans_present, counts=counts
+            )
+        )
+
+    made = unseen(tests_of(history, (record for record in records if isinstance(record, Look))), set())
+    declarations = [record for record in records if isinstance(record, Declaration)]
+    total = len(made) + sum(one.comparisons for one in declarations)
+    known = [(look.plan, look.kind, one.hypothesis, one.title, one.p) for look, one in made if one.p is not None]
+    known += [(one.plan, one.kind, "", one.note, p) for one in declarations for p in one.p_values]
+    p_values = np.array([row[-1] for row in known])
+    adjusted = zip(known, holm(p_values, total).tolist(), benjamini_hochberg(p_values, total).tolist(), strict=True)
+    findings = [
+        AuditedFinding(
+            plan=plan, source=source, hypothesis=hypothesis, comparison=title, p=p, p_holm=strict, p_bh=lenient,
+            survives_holm=passes(strict, ALPHA), survives_bh=passes(lenient, ALPHA),
+        )
+        for (plan, source, hypothesis, title, p), strict, lenient in adjusted
+        if passes(p, ALPHA)
+    ]  # fmt: skip
+    return Audit(
+        plans=tuple(plans),
+        events=tuple(
+            Event(at=r.at, plan=r.plan, kind=r.kind, summary=_summary(r), hash=r.hash, present=r.hash in in_tree)
+            for r in records
+        ),
+        findings=tuple(sorted(findings, key=lambda finding: finding.p)),
+        never_run=tuple(plan.name for plan in plans if not plan.runs),
+        total=total,
+        expected_false_positives=total * ALPHA,
+        unreadable=tuple(one.file for one in history.unreadable),
+    )

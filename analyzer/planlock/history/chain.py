@@ -1,0 +1,66 @@
+"""The records of a repository, in order."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from planlock.model.records import Lock, Look, Record, Run, Unreadable
+from planlock.plan.load import stored
+from planlock.plan.schema import Plan
+
+Kind = TypeVar("Kind", bound=Record)
+
+
+def position(record: Record) -> tuple[int, str, str]:
+    """A record follows all that it knew of. Clocks only settle the order of records that did not know each other."""
+    return record.sequence, record.at, record.hash
+
+
+class History:
+    def __init__(self, records: Iterable[Record], unreadable: Iterable[Unreadable] = ()) -> None:
+        self.by_hash: dict[str, Record] = {}
+        self.by_plan: dict[str, list[Record]] = {}
+        self.unreadable = tuple(unreadable)
+        self._plans: dict[str, Plan] = {}
+        for record in sorted(records, key=position):
+            self.add(record)
+
+    def add(self, record: Record) -> None:
+        if record.hash not in self.by_hash:
+            self.by_hash[record.hash] = record
+            self.by_plan.setdefault(record.plan, []).append(record)
+
+    def heads(self) -> list[Record]:
+        followed = {earlier for record in self.by_hash.values() for earlier in record.after}
+        return [record for record in self.by_hash.values() if record.hash not in followed]
+
+    def of(self, name: str, kind: type[Kind]) -> list[Kind]:
+        return [record for record in self.by_plan.get(name, []) if isinstance(record, kind)]
+
+    def locks(self, name: str) -> list[Lock]:
+        return sorted(self.of(name, Lock), key=lambda lock: (lock.version, position(lock)))
+
+    def lock_of(self, look: Look) -> Lock | None:
+        lock = self.by_hash.get(look.lock)
+        return lock if isinstance(lock, Lock) else None
+
+    def plan(self, lock: Lock) -> Plan:
+        if lock.hash not in self._plans:
+            self._plans[lock.hash] = stored(lock.content)
+        return self._plans[lock.hash]
+
+    def looks(self, name: str, value: str) -> list[Look]:
+        return [look for look in self.of(name, Look) if look.value == value]
+
+    def runs(self, name: str, value: str) -> list[Run]:
+        return [run for run in self.of(name, Run) if run.value == value]
+
+    def latest_run(self, name: str, value: str) -> Run | None:
+        return next(reversed(self.runs(name, value)), None)
+
+    def values(self, name: str) -> list[str]:
+        """The values of `repeat_for` that were run; just "" for an ordinary plan."""
+        return list(dict.fromkeys(run.value for run in self.of(name, Run)))
+
+    def lock_before_data(self, name: str, value: str) -> Lock:
+        locks = self.locks(name)
+        return next((lock for lock in reversed(locks) if lock.timing(value) == "before_data"), locks[0])

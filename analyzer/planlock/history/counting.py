@@ -1,0 +1,98 @@
+"""Counts every comparison once, and corrects over all of them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from planlock.history.chain import History
+from planlock.model.records import Declaration, Exploration, Look, Run
+from planlock.model.results import Comparison, Counts
+from planlock.stats.corrections import holm
+
+Entry = tuple[Look, Comparison]
+
+
+def tests_of(history: History, looks: Iterable[Look]) -> Iterator[Entry]:
+    """A planned look is not a further comparison: the run that continues it stands for both."""
+    continued: dict[str, set[str]] = {}
+    for look in looks:
+        if look.plan not in continued:
+            continued[look.plan] = {earlier for run in history.of(look.plan, Run) for earlier in run.continues}
+        for comparison in look.analysis.comparisons:
+            if comparison.role == "test" and not (comparison.sequential and look.hash in continued[look.plan]):
+                yield look, comparison
+
+
+def unseen(entries: Iterable[Entry], seen: set[str]) -> list[Entry]:
+    fresh = []
+    for look, comparison in entries:
+        if comparison.key not in seen:
+            seen.add(comparison.key)
+            fresh.append((look, comparison))
+    return fresh
+
+
+def marks(history: History, name: str) -> set[str]:
+    """What shows that two plans share data: a path, a file's bytes or an outcome's values."""
+    found: set[str] = set()
+    for look in history.of(name, Look):
+        found.update(look.outcomes, *((look.data.files.keys(), look.data.files.values()) if look.data else ()))
+    return found
+
+
+@dataclass(frozen=True)
+class Tally:
+    counts: Counts
+    entries: Sequence[Entry]  # every comparison within the total that planlock made
+    declared_p: Sequence[float]
+    sharing: Sequence[str]  # the other plans on the same data
+
+    @cached_property
+    def p_history(self) -> dict[str, float]:
+        """By key: Holm over the total, with p = 1 for the comparisons that have none."""
+        known = [comparison for _, comparison in self.entries if comparison.p is not None]
+        adjusted = holm(np.array([*(one.p for one in known), *self.declared_p]), self.counts.total)
+        return dict(zip((one.key for one in known), adjusted.tolist(), strict=False))
+
+    def history_p(self, comparison: Comparison) -> float | None:
+        if comparison.p_adjusted is None or comparison.p is None:
+            return None
+        return max(
+            self.p_history.get(comparison.key, min(1.0, comparison.p * self.counts.total)), comparison.p_adjusted
+        )
+
+
+def tally(history: History, name: str, run: Run | None) -> Tally:
+    planned: list[Entry] = [(run, one) for one in run.analysis.comparisons if one.role == "test"] if run else []
+    seen = {comparison.key for _, comparison in planned}
+    earlier = unseen(tests_of(history, (other for other in history.of(name, Run) if other is not run)), seen)
+    explored = unseen(tests_of(history, history.of(name, Exploration)), seen)
+    own, others = marks(history, name), sorted(history.by_plan.keys() - {name})
+    sharing = [other for other in others if own & marks(history, other)]
+    apart = [other for other in others if other not in sharing]
+    shared, elsewhere = (
+        unseen(tests_of(history, (look for other in names for look in history.of(other, Look))), seen)
+        for names in (sharing, apart)
+    )
+    declared, declared_shared, declared_elsewhere = (
+        [one for other in names for one in history.of(other, Declaration)] for names in ([name], sharing, apart)
+    )
+    within = {
+        "planned": len(planned),
+        "earlier": len(earlier),
+        "exploratory": len(explored),
+        "other_plans": len(shared) + sum(one.comparisons for one in declared_shared),
+        "declared": sum(one.comparisons for one in declared),
+    }
+    computed = sum(comparison.p is not None for _, comparison in planned)
+    counts = Counts(
+        **within,
+        computed=computed,
+        not_computed=len(planned) - computed,
+        total=sum(within.values()),
+        elsewhere=len(elsewhere) + sum(one.comparisons for one in declared_elsewhere),
+    )
+    declared_p = [p for one in (*declared, *declared_shared) for p in one.p_values]
+    return Tally(counts, [*planned, *earlier, *explored, *shared], declared_p, sharing)

@@ -1,0 +1,138 @@
+"""The deviations that only the record shows, their timing, and their explanations."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from planlock.errors import listing
+from planlock.history.chain import History, position
+from planlock.model.deviations import Deviation, Timing
+from planlock.model.records import Attempt, Collection, Explanation, Lock, Look, Restoration, Run
+from planlock.model.results import Status
+from planlock.plan.diff import Change, changes, old_and_new
+from planlock.plan.schema import Plan
+
+
+def plan_edited(locked: Plan, current: Plan | None) -> Iterator[Deviation]:
+    if current is None:
+        yield Deviation.of(
+            "plan_edited", None, "The locked plan.", "The plan's file is gone, or no longer a valid plan."
+        )
+    elif found := changes(locked, current):
+        old, new = old_and_new(found)
+        yield Deviation.of("plan_edited", found, old, f"The file now says {new}. The locked plan was run.")
+
+
+def data_changed(differing: Sequence[Look], values: str) -> Iterator[Deviation]:
+    if earlier := list(dict.fromkeys(look.data.values for look in differing if look.data)):
+        kinds = " or ".join(sorted({look.kind for look in differing}, reverse=True))
+        actual = f"An earlier {kinds} saw other values ({listing(one[:12] for one in earlier)}) than this run ({values[:12]})."
+        yield Deviation.of("data_changed", sorted(earlier), "One set of data.", actual)
+
+
+def changed_files(lock: Lock, code: Mapping[str, str | None]) -> dict[str, str | None]:
+    return {file: code.get(file) for file, locked in lock.code.items() if code.get(file) != locked}
+
+
+def code_changed(lock: Lock, code: Mapping[str, str | None], collections: Sequence[Collection]) -> Iterator[Deviation]:
+    """Code that differed while it collected stays a deviation, though it was put back since."""
+    during = (item for one in collections for item in one.changed_code.items())
+    if changed := sorted({*changed_files(lock, code).items(), *during}, key=str):
+        files = listing(dict.fromkeys(file for file, _ in changed))
+        yield Deviation.of("code_changed", changed, "The code as it was locked.", f"{files} differed from the lock.")
+
+
+def last_attempts(collections: Sequence[Collection]) -> dict[str, Attempt | None]:
+    """By path; None for a job that started and was never heard of again."""
+    last: dict[str, Attempt | None] = {}
+    for collection in collections:
+        last |= {attempt.path: attempt for attempt in collection.finished}
+        last |= dict.fromkeys(collection.started)
+    return last
+
+
+def collection_repeated(collections: Sequence[Collection], outputs: Mapping[str, str]) -> Iterator[Deviation]:
+    """`outputs` has the hash of each job's file, where there is one."""
+    succeeded: set[str] = set()
+    again: Counter[str] = Counter()
+    for collection in collections:
+        succeeded.update(attempt.path for attempt in collection.finished if attempt.output)
+        again.update(succeeded.intersection(collection.started))
+    last = last_attempts(collections)
+    replaced = {path: now for path, now in outputs.items() if (attempt := last.get(path)) and attempt.output != now}
+    if again or replaced:
+        parts = [
+            f"{words}: {listing(sorted(paths), 5)}."
+            for words, paths in (("Run again after it had succeeded", again), ("Not what its job wrote", replaced))
+            if paths
+        ]
+        yield Deviation.of("collection_repeated", [dict(again), replaced], "Each job succeeds once.", " ".join(parts))
+
+
+def _touched(found: Sequence[Change]) -> list[str]:
+    parts = [change.field.split(".") for change in found]
+    return [part[1] for part in parts] if all(part[0] == "hypotheses" for part in parts) else []
+
+
+def _amendments(history: History, run: Run) -> Iterator[Deviation]:
+    locks = [lock for lock in history.locks(run.plan) if lock.version <= run.version]
+    for index, lock in enumerate(locks):
+        if lock.version > 1 and (timing := lock.timing(run.value)) != "before_data":
+            before = [other for other in locks[:index] if other.version < lock.version][-1:] or [lock]
+            found = changes(history.plan(before[0]), history.plan(lock))
+            found += [
+                Change(f"code {file}", before[0].code[file][:8], now[:8])
+                for file, now in lock.code.items()
+                if before[0].code.get(file, now) != now
+            ]
+            old, new = old_and_new(found) if found else ("Two locks of one version.", "the plan as it stood")
+            deviation = Deviation.of("amended", lock.hash, old, f"Version {lock.version} has {new}.", _touched(found))
+            yield deviation.model_copy(update={"timing": timing, "reason": lock.reason})
+
+
+def _lasting(history: History, run: Run, plan: Plan) -> Iterator[Deviation]:
+    looks = history.looks(run.plan, run.value)
+    predates = next((look.data for look in looks if look.data and look.data.predates), None)
+    if predates and not plan.data.existing:
+        yield Deviation.of(
+            "data_predates_lock", predates.values, "Data arrive after the lock.", predates.predates or ""
+        )
+    if removed := sorted({one for record in history.of(run.plan, Restoration) for one in record.removed}):
+        kinds = Counter(history.by_hash[one].kind if one in history.by_hash else "record" for one in removed)
+        what = listing(f"{count} {kind}{'s' * (count > 1)}" for kind, count in sorted(kinds.items()))
+        deviation = Deviation.of(
+            "record_removed",
+            removed,
+            "Every record is kept.",
+            f"A commit deleted {what}; planlock restored and counted all.",
+        )
+        yield deviation.model_copy(
+            update={"timing": "after_results" if kinds.keys() & {"run", "exploration"} else "after_data"}
+        )
+
+
+def of_run(history: History, run: Run, plan: Plan) -> tuple[Deviation, ...]:
+    looks = history.looks(run.plan, run.value)
+
+    def timing(deviation: Deviation) -> Timing:
+        runs = (other for other in looks if isinstance(other, Run))
+        first = next(
+            other
+            for other in runs
+            if any(one.id == deviation.id for one in (*other.deviations, *other.analysis.deviations))
+        )
+        return "after_results" if position(looks[0]) < position(first) else "after_data"
+
+    recorded = [one.model_copy(update={"timing": timing(one)}) for one in (*run.deviations, *run.analysis.deviations)]
+    explained = {one.deviation: one for one in history.of(run.plan, Explanation) if one.value == run.value}
+    return tuple(
+        one.model_copy(update=explained[one.id].model_dump(include={"reason", "type", "impact"}))
+        if one.id in explained
+        else one
+        for one in (*_amendments(history, run), *_lasting(history, run, plan), *recorded)
+    )
+
+
+def status_of(deviations: Sequence[Deviation]) -> Status:
+    if not deviations:
+        return "as_planned"
+    return "deviations_explained" if all(one.reason for one in deviations) else "deviations_unexplained"

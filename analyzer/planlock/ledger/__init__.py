@@ -1,0 +1,1 @@
+"""The record in git: reading it, keeping it, committing it, and its witnesses."""

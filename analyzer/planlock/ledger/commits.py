@@ -1,0 +1,48 @@
+"""Commits as a guest: only the named files, through the user's hooks, signing and identity, on a private index."""
+
+import shutil
+from collections.abc import Sequence
+
+from planlock.errors import RepositoryError
+from planlock.ledger.git import Git
+
+OPERATIONS = {
+    "MERGE_HEAD": "a merge",
+    "CHERRY_PICK_HEAD": "a cherry-pick",
+    "REVERT_HEAD": "a revert",
+    "rebase-merge": "a rebase",
+    "rebase-apply": "a rebase",
+}
+
+
+def require_calm(git: Git) -> None:
+    for marker, operation in OPERATIONS.items():
+        if (git.own_folder / marker).exists():
+            raise RepositoryError(f"{operation} is in progress. Finish or abort it.")
+
+
+def commit(git: Git, records: Sequence[str], message: str, users_files: Sequence[str] = ()) -> None:
+    require_calm(git)
+
+    def listed(files: Sequence[str]) -> bytes:
+        return "\0".join(files).encode()
+
+    add = "update-index", "--add", "-z", "--stdin"
+    # The records enter the real index first. After a kill, the user's next commit then adds them, not deletes them.
+    git.run(*add, given=listed(records), shielded=True)
+    real, private = git.own_folder / "index", git.own_folder / "planlock-index"
+    try:
+        private.with_suffix(".lock").unlink(missing_ok=True)
+        shutil.copy2(real, private)  # its file times spare git from reading every file again
+        git.run("read-tree", *(["--reset", "HEAD"] if git.resolve("HEAD") else ["--empty"]), index=private)
+        git.run(*add, given=listed([*records, *users_files]), index=private)
+        git.run("commit", "--quiet", "--allow-empty", "--message", message, index=private)
+    except (RepositoryError, OSError) as error:
+        git.attempt(
+            "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", given=listed(records), shielded=True
+        )
+        raise RepositoryError(str(error)) from None
+    finally:
+        private.unlink(missing_ok=True)
+    if users_files:
+        git.attempt(*add, given=listed(users_files), shielded=True)

@@ -1,0 +1,108 @@
+"""Git's own commands, through GitPython."""
+
+import shutil
+import tempfile
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from planlock.errors import RepositoryError
+
+# Settings of the user's that would change what is parsed here.
+PLAIN = "-c", "log.showSignature=false", "-c", "log.follow=false", "-c", "core.quotePath=false", "-c", "color.ui=false"
+
+
+class Git:
+    def __init__(self, root: Path) -> None:
+        if not shutil.which("git"):
+            raise RepositoryError(
+                "planlock keeps its record in git, which is not on the PATH. Install git, and try again."
+            )
+        import git
+
+        self.root, self._git = root, git.Git(root)
+
+    def attempt(
+        self, *arguments: str, given: bytes | None = None, index: Path | None = None, shielded: bool = False
+    ) -> tuple[int, bytes, str]:
+        """The status, the output and the complaint. A `shielded` command outlives a kill of planlock's process group."""
+        environment = {"GIT_INDEX_FILE": str(index)} if index else {}
+        with tempfile.TemporaryFile() as stdin:
+            stdin.write(given or b"")
+            stdin.seek(0)
+            status, output, complaint = self._git.execute(  # type: ignore[call-overload]
+                ["git", *PLAIN, *arguments],
+                istream=stdin,
+                with_extended_output=True,
+                with_exceptions=False,
+                stdout_as_string=False,
+                strip_newline_in_stdout=False,
+                env=environment,
+                start_new_session=shielded,
+            )
+        return status, output, complaint
+
+    def run(
+        self, *arguments: str, given: bytes | None = None, index: Path | None = None, shielded: bool = False
+    ) -> str:
+        status, output, complaint = self.attempt(*arguments, given=given, index=index, shielded=shielded)
+        text = output.decode(errors="surrogateescape")
+        if status:
+            raise RepositoryError(
+                f"git {arguments[0]} failed: {complaint.strip() or text.strip() or f'exit status {status}'}"
+            )
+        return text.removesuffix("\n")
+
+    def resolve(self, name: str) -> str | None:
+        status, output, _ = self.attempt("rev-parse", "--quiet", "--verify", name)
+        return None if status else output.decode().strip()
+
+    @cached_property
+    def _layout(self) -> list[str]:
+        return self.run("rev-parse", "--absolute-git-dir", "--git-common-dir", "--is-shallow-repository").splitlines()
+
+    @property
+    def own_folder(self) -> Path:
+        return Path(self._layout[0])
+
+    @property
+    def common_folder(self) -> Path:
+        """Shared by all worktrees."""
+        return self.root / self._layout[1]
+
+    @property
+    def shallow(self) -> bool:
+        return self._layout[2] == "true"
+
+    def blobs(self, names: Sequence[str]) -> list[bytes | None]:
+        """The content of many objects in one call; None for one that is not here."""
+        output = self.attempt("cat-file", "--batch", given=lines(names))[1] if names else b""
+        contents: list[bytes | None] = []
+        at = 0
+        for _ in names:
+            header = output[at : (end := output.find(b"\n", at))]
+            size = int(header.split()[-1]) if header[-1:].isdigit() else None
+            contents.append(None if size is None else output[end + 1 : end + 1 + size])
+            at = end + 1 + (0 if size is None else size + 1)
+        return contents
+
+    def existing(self, names: Iterable[str]) -> list[str]:
+        answers = self.run("cat-file", "--batch-check=%(objectname)", given=lines(names)).splitlines()
+        return [answer for answer in answers if " " not in answer]
+
+    def log(self, start: Sequence[str], pathspecs: Sequence[str]) -> list[tuple[str, str, str, str]]:
+        """Every change to these paths, oldest first: commit, A, M or D, blob and path. No branch is passed over."""
+        options = "--full-history", "--topo-order", "--reverse", "--root", "--no-renames", "--no-abbrev", "--raw", "-z"
+        status, output, _ = self.attempt("log", *options, "--format=%H", *start, "--", *pathspecs)
+        fields, changes, commit = iter([] if status else output.decode(errors="surrogateescape").split("\0")), [], ""
+        for field in map(str.strip, fields):
+            if field.startswith(":"):
+                _, _, old, new, change = field.split()
+                changes.append((commit, change, old if change == "D" else new, next(fields)))
+            else:
+                commit = field
+        return changes
+
+
+def lines(items: Iterable[str]) -> bytes:
+    return "".join(f"{item}\n" for item in items).encode(errors="surrogateescape")

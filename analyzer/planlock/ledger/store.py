@@ -1,0 +1,167 @@
+"""Writes the record. A record is safe once it is under refs/planlock/; its file and its commit follow."""
+
+import contextlib
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from filelock import FileLock
+
+from planlock.errors import RepositoryError, listing
+from planlock.history.chain import History, Kind
+from planlock.ledger import commits
+from planlock.ledger.git import Git, lines
+from planlock.ledger.survey import REFS, Stored, Survey, survey
+from planlock.model.records import FOLDER, Record, Restoration, content_hash
+
+LOOKS = "run", "exploration", "collection", "declaration"  # whose removal is a deviation
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """The file is either as it was or complete, whatever happens on the way."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+class Ledger:
+    """Open only through `writing`."""
+
+    def __init__(self, git: Git, found: Survey, warn: Callable[[str], None]) -> None:
+        self.git, self.found, self.warn = git, found, warn
+        self.history: History = found.whole_history()
+        self.head = git.resolve("HEAD")
+        self._repaired: set[str] = set()
+        self.subject = "restore records"
+
+    def sealed(self, draft: Kind) -> tuple[Kind, Stored]:
+        heads = self.history.heads()
+        content = draft.model_dump(mode="json") | {
+            "sequence": max((record.sequence for record in heads), default=0) + 1,
+            "after": sorted(record.hash for record in heads),
+            "at": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+            "commit": self.head,
+        }
+        content["hash"] = content_hash(content)
+        record = type(draft).model_validate(content)
+        return record, Stored(record, record.file, json.dumps(content, indent=1, ensure_ascii=False).encode() + b"\n")
+
+    def append(self, draft: Kind) -> Kind:
+        record, stored = self.sealed(draft)
+        try:
+            blob = self.git.run("hash-object", "-w", "--stdin", given=stored.text)
+            self.git.run("update-ref", REFS + record.hash, blob)
+        except (RepositoryError, OSError) as error:
+            raise RepositoryError(
+                f"The record cannot be stored, so nothing is shown ({error}). Is the disk full?"
+            ) from None
+        self.found.kept[record.hash] = blob
+        self.history.add(record)
+        self.subject = f"record {'an' if record.kind[0] in 'ae' else 'a'} {record.kind} of {record.plan}"
+        try:
+            self._place(stored)
+        except OSError as error:
+            self.warn(
+                f"The record is safe in git, but {record.file} could not be written ({error.strerror}). The next command will retry."
+            )
+        return record
+
+    def append_with_files(self, draft: Kind, files: Sequence[str], subject: str) -> Kind:
+        """For a lock, which counts only if it can be committed together with its plan."""
+        record, stored = self.sealed(draft)
+        self._place(stored)
+        try:
+            self.commit(subject, files)
+        except RepositoryError as error:
+            (self.git.root / stored.file).unlink()
+            del self.found.present[record.hash]
+            with contextlib.suppress(OSError):
+                os.removedirs((self.git.root / stored.file).parent)
+            raise RepositoryError(f"Nothing was locked, because it cannot be committed: {error}") from None
+        self.history.add(record)
+        self.keep()
+        return record
+
+    def bring_back(self, absent: Iterable[Stored]) -> None:
+        damaged = {one.file for one in self.found.unreadable}
+        for stored in absent:
+            if stored.file in damaged:
+                self.warn(f"{stored.file} was damaged or edited, and has been restored from git.")
+                self._repaired.add(stored.file)
+            self._place(stored)
+            self.history.add(stored.record)
+
+    def keep(self) -> None:
+        """Puts under a ref the records that came by a clone or a merge."""
+        if new := {name: stored.file for name, stored in self.found.present.items() if name not in self.found.kept}:
+            blobs = self.git.run(
+                "hash-object", "-w", "--no-filters", "--stdin-paths", given=lines(new.values())
+            ).split()
+            for stale in (self.git.common_folder / REFS).glob("*.lock"):  # left by a kill
+                if stale.stem in new:
+                    stale.unlink(missing_ok=True)
+            self.found.kept |= dict(zip(new, blobs, strict=True))
+            self.git.run(
+                "update-ref", "--stdin", given=lines(f"update {REFS}{name} {self.found.kept[name]}" for name in new)
+            )
+
+    def uncommitted(self) -> list[str]:
+        listed = self.git.run("ls-tree", "-r", "-z", "--name-only", "HEAD", "--", FOLDER) if self.head else ""
+        committed = set(listed.split("\0")) - self._repaired
+        return [stored.file for stored in self.found.present.values() if stored.file not in committed]
+
+    def commit(self, subject: str | None = None, users_files: Sequence[str] = ()) -> None:
+        self.head = self.git.resolve("HEAD")
+        if pending := self.uncommitted():
+            commits.commit(self.git, pending, f"planlock: {subject or self.subject}", users_files)
+            self.head, self._repaired = self.git.resolve("HEAD"), set()
+
+    def _place(self, stored: Stored) -> None:
+        write_whole(self.git.root / stored.file, stored.text)
+        self.found.present[stored.record.hash] = stored
+
+    def _recover(self) -> None:
+        if newer := [one for one in self.history.unreadable if one.newer]:
+            raise RepositoryError(f"{newer[0].file} {newer[0].why}. Upgrade planlock, so that it is counted.")
+        warn_of_unreadable(self.history, self.warn)
+        self.bring_back([*self.found.lost.values(), *self.found.strays.values()])
+        self.keep()
+        noted = {
+            one for record in self.history.by_hash.values() if isinstance(record, Restoration) for one in record.removed
+        }
+        removed: dict[str, list[Record]] = {}
+        for record in self.history.by_hash.values():
+            if record.hash[:12] in self.found.deleted and record.kind in LOOKS and record.hash not in noted:
+                removed.setdefault(record.plan, []).append(record)
+        for name, records in removed.items():
+            self.warn(
+                f"A commit deleted {listing(record.file for record in records)}. What it held is restored and counted."
+            )
+            self.append(Restoration(plan=name, removed=tuple(sorted(record.hash for record in records))))
+
+
+def warn_of_unreadable(history: History, warn: Callable[[str], None]) -> None:
+    for one in history.unreadable:
+        warn(
+            f"{one.file} {one.why}, so the counts may be too low. "
+            + ("Upgrade planlock." if one.newer else "Restore it from another clone.")
+        )
+
+
+@contextlib.contextmanager
+def writing(git: Git, warn: Callable[[str], None]) -> Iterator[Ledger]:
+    """One command at a time, on a work tree that has every known record; commits what is new at the end."""
+    with FileLock(git.common_folder / "planlock-turn"):
+        ledger = Ledger(git, survey(git.root, git), warn)
+        ledger._recover()
+        yield ledger
+        try:
+            ledger.commit()
+        except RepositoryError as error:
+            warn(f"The record is safe, but not committed yet; the next command will retry. {error}")

@@ -1,0 +1,153 @@
+"""Others' word for a lock: a remote, a signed tag, or an RFC 3161 time-stamping authority."""
+
+import base64
+import http.client
+import queue
+import threading
+import urllib.request
+from datetime import UTC
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from planlock.errors import RepositoryError, UsageError, optional
+from planlock.history.checks import Judgement
+from planlock.ledger.git import Git
+from planlock.model.records import Lock, Witness
+
+SECONDS, MOST_BYTES = 20.0, 1_000_000
+FORGED = "BADSIG", "incorrect signature", "Signature verification failed"
+
+
+def _library() -> Any:
+    return optional("rfc3161_client", "timestamp", "A time stamp")
+
+
+def remote_of(git: Git) -> str:
+    remotes = git.run("remote").split()
+    branch = git.attempt("symbolic-ref", "--quiet", "HEAD")[1].decode().strip()
+    own = git.run("for-each-ref", "--format=%(push:remotename)", branch) if branch else ""
+    if not (
+        remote := next((name for name in (own, "origin") if name in remotes), remotes[0] if len(remotes) == 1 else None)
+    ):
+        raise RepositoryError("there is no remote to push to: add one with `git remote add origin URL`")
+    return remote
+
+
+def push(git: Git, lock: Lock) -> Witness:
+    remote, on_branch = remote_of(git), git.attempt("symbolic-ref", "--quiet", "HEAD")[0] == 0
+    git.run("push", "--atomic", "--quiet", remote, f"refs/tags/{lock.tag}", *["HEAD"] * on_branch)
+    address = git.run("remote", "get-url", "--push", remote)
+    host = urlsplit(address if "://" in address else f"ssh://{address.replace(':', '/')}" if "@" in address else "")
+    where = (
+        f"{host.hostname}{host.path}" if host.hostname else f"the local remote {remote}"
+    )  # never a password or a path
+    return Witness(plan=lock.plan, lock=lock.hash, method="push", where=where)
+
+
+def _post(url: str, body: bytes) -> bytes:
+    """urllib's limit is on each read, so a thread holds the whole request to one."""
+    answers: queue.SimpleQueue[bytes | Exception] = queue.SimpleQueue()
+
+    def ask() -> None:
+        try:
+            request = urllib.request.Request(url, body, {"Content-Type": "application/timestamp-query"})
+            with urllib.request.urlopen(request, timeout=SECONDS) as reply:
+                answers.put(reply.read(MOST_BYTES))
+        except (OSError, ValueError, http.client.HTTPException) as error:
+            answers.put(error)
+
+    threading.Thread(target=ask, daemon=True).start()
+    try:
+        answer = answers.get(timeout=SECONDS)
+    except queue.Empty:
+        answer = TimeoutError(f"no answer in {SECONDS:g} seconds")
+    if isinstance(answer, Exception):
+        raise RepositoryError(f"the time-stamping authority could not be asked ({answer})")
+    return answer
+
+
+def check_address(url: str) -> None:
+    _library()
+    if urlsplit(url).scheme not in ("http", "https") or not urlsplit(url).hostname:
+        raise UsageError(f"--timestamp takes the http or https address of an RFC 3161 authority, not '{url}'.")
+
+
+def _stamps(reply: Any, lock_hash: str) -> bool:
+    return bool(reply.tst_info.message_imprint.message == sha256(lock_hash.encode()).digest())
+
+
+def _time(reply: Any) -> str:
+    time = reply.tst_info.gen_time
+    return str((time if time.tzinfo is None else time.astimezone(UTC)).strftime("%Y-%m-%dT%H:%M:%SZ"))
+
+
+def timestamp(lock: Lock, url: str) -> Witness:
+    library = _library()
+    request = (
+        library.TimestampRequestBuilder().data(lock.hash.encode()).hash_algorithm(library.HashAlgorithm.SHA256).build()
+    )
+    token = _post(url, request.as_bytes())
+    try:
+        reply = library.decode_timestamp_response(token)
+        granted = reply.status in (0, 1) and _stamps(reply, lock.hash) and reply.tst_info.nonce == request.nonce
+    except ValueError as error:
+        raise RepositoryError(
+            f"the authority's reply is malformed, or its certificates are not in DER order ({error})"
+        ) from None
+    if not granted:
+        raise RepositoryError("the authority did not stamp this lock")
+    where = urlsplit(url).hostname or ""
+    return Witness(
+        plan=lock.plan,
+        lock=lock.hash,
+        method="timestamp",
+        where=where,
+        time=_time(reply),
+        token=base64.b64encode(token).decode(),
+    )
+
+
+def check_timestamp(witness: Witness, roots: Path | None) -> Judgement:
+    library = _library()
+    from cryptography import x509
+
+    builder = library.VerifierBuilder()
+    try:
+        for root in x509.load_pem_x509_certificates(roots.read_bytes()) if roots else []:
+            builder = builder.add_root_certificate(root)
+    except (OSError, ValueError):
+        raise UsageError(f"--tsa-root takes a file of certificates in PEM form, and {roots} is not one.") from None
+    try:
+        reply = library.decode_timestamp_response(base64.b64decode(witness.token or ""))
+        if not _stamps(reply, witness.lock) or _time(reply) != witness.time:
+            return "failed", f"The token from {witness.where} is for another lock or another time."
+        if not roots:
+            return (
+                "unverifiable",
+                f"To check the token from {witness.where}, give its root certificate with --tsa-root FILE.",
+            )
+        builder.build().verify_message(reply, witness.lock.encode())
+    except (ValueError, library.VerificationError) as error:
+        return (
+            "failed",
+            f"The token from {witness.where} does not hold under this root: {str(error).splitlines()[0][:200]}",
+        )
+    return "passed", f"{witness.where} stamped the lock at {witness.time}."
+
+
+def signed(git: Git, lock: Lock) -> bool:
+    tag = git.attempt("cat-file", "tag", f"refs/tags/{lock.tag}")[1]
+    return lock.hash.encode() in tag and b"\n-----BEGIN " in tag
+
+
+def check_signature(git: Git | None, lock: Lock) -> Judgement:
+    if not (git and signed(git, lock)):
+        return "unverifiable", f"The signed tag {lock.tag} is not in this copy. Fetch it with `git fetch --tags`."
+    status, _, said = git.attempt("verify-tag", "--raw", f"refs/tags/{lock.tag}")
+    if not status:
+        return "passed", f"The signature of {lock.tag} holds."
+    if any(words in said for words in FORGED):
+        return "failed", f"The signature of {lock.tag} does not hold."
+    return "unverifiable", f"Git does not have, or does not trust, the key that signed {lock.tag}."

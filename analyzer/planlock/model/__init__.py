@@ -1,0 +1,1 @@
+"""Results, deviations and records as plain frozen data."""

@@ -1,0 +1,158 @@
+"""The records under `.planlock/`. Users keep these for years: add fields with defaults, and change none."""
+
+import json
+from functools import cache
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, TypeAdapter
+
+from planlock.model.deviations import Deviation, Frozen, Timing
+from planlock.model.digest import digest
+from planlock.model.release import FORMAT
+from planlock.model.results import Analysis
+
+FOLDER = ".planlock"
+
+
+class Record(Frozen):
+    format: int = FORMAT
+    kind: str
+    hash: str = ""
+    plan: Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
+    sequence: int = 0  # one more than the highest before it
+    after: tuple[str, ...] = ()  # hashes of the latest records before it
+    at: str = ""
+    commit: str | None = None
+    packages: dict[str, str] = {}
+
+    @property
+    def file(self) -> str:
+        return f"{FOLDER}/{self.plan}/{self.sequence:04}-{self.kind}-{self.hash[:12]}.json"
+
+
+class Lock(Record):
+    kind: Literal["lock", "amendment"] = "lock"
+    version: int
+    path: str
+    plan_hash: str
+    content: dict[str, Any]
+    seeds: tuple[int, ...] = ()
+    code: dict[str, str] = {}
+    tips: tuple[str, ...] = ()
+    utc_offset: int = 0  # seconds; places the times in the data that name no zone
+    reason: str | None = None
+    timings: dict[str, Timing] = {}  # by value of `repeat_for`, or under ""; absent means before the data
+
+    @property
+    def tag(self) -> str:
+        return f"planlock/{self.plan}/v{self.version}"
+
+    def timing(self, value: str) -> Timing:
+        return self.timings.get(value, "before_data")
+
+
+class Seen(Frozen):
+    """The fingerprints of the data that a look saw."""
+
+    values: str
+    files: dict[str, str] = {}  # hash of the path (which may hold a unit's id) to hash of the bytes
+    cells: dict[str, int] = {}  # rows by group, to tell added units from changed ones
+    predates: str | None = None
+
+
+class Look(Record):
+    lock: str
+    version: int
+    value: str = ""
+    data: Seen | None  # None for a data frame that was handed in
+    outcomes: tuple[str, ...] = ()  # a hash of each outcome's values
+    analysis: Analysis
+
+
+class Run(Look):
+    kind: Literal["run"] = "run"
+    deviations: tuple[Deviation, ...] = ()  # those that plan and table alone do not show
+    continues: tuple[str, ...] = ()  # earlier runs of which this is the next planned look
+
+
+class Exploration(Look):
+    kind: Literal["exploration"] = "exploration"
+    hypotheses: dict[str, Any]
+
+
+class Declaration(Record):
+    kind: Literal["declaration"] = "declaration"
+    comparisons: int
+    note: str
+    p_values: tuple[float, ...] = ()
+
+
+class Explanation(Record):
+    kind: Literal["explanation"] = "explanation"
+    value: str = ""
+    deviation: str
+    reason: str
+    type: str | None = None
+    impact: str | None = None
+
+
+class Attempt(Frozen):
+    path: str
+    status: int | None  # the command's exit status; None where it never gave one
+    output: str | None = None  # hash of the file; only a job that succeeded has one
+    problem: str | None = None
+
+
+class Collection(Record):
+    kind: Literal["collection"] = "collection"
+    lock: str
+    value: str = ""
+    finished: tuple[Attempt, ...] = ()
+    started: tuple[str, ...] = ()
+    changed_code: dict[str, str | None] = {}
+
+
+class Witness(Record):
+    kind: Literal["witness"] = "witness"
+    lock: str
+    method: Literal["push", "timestamp", "signature"]
+    where: str
+    time: str | None = None
+    token: str | None = None  # base64 of an RFC 3161 reply
+
+
+class Restoration(Record):
+    kind: Literal["restoration"] = "restoration"
+    removed: tuple[str, ...]
+
+
+class Unreadable(Frozen):
+    file: str
+    why: str
+    newer: bool = False
+
+
+AnyRecord = Lock | Run | Exploration | Declaration | Explanation | Collection | Witness | Restoration
+
+
+@cache
+def _adapter() -> TypeAdapter[AnyRecord]:
+    return TypeAdapter(Annotated[AnyRecord, Field(discriminator="kind")])
+
+
+def content_hash(content: dict[str, Any]) -> str:
+    return digest({key: value for key, value in content.items() if key != "hash"})
+
+
+def parse_record(file: str, text: bytes, *, trusted: bool = False) -> Record | Unreadable:
+    """Read a record, and hold it to its hash unless these very bytes were checked before."""
+    try:
+        content = json.loads(text)
+        if content["format"] > FORMAT:
+            why = f"has format {content['format']}, which is newer than this planlock reads"
+            return Unreadable(file=file, why=why, newer=True)
+        if not trusted and content_hash(content) != content["hash"]:
+            return Unreadable(file=file, why="does not match its hash")
+        return _adapter().validate_python(content)
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return Unreadable(file=file, why="is not a whole record")

@@ -1,0 +1,199 @@
+"""The `data` section of a plan: files, columns and the steps that prepare them."""
+
+import re
+from pathlib import PurePosixPath, PureWindowsPath
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from planlock.model.fields import LONGEST_RANGE, ColumnType, Names, Strict, Text, Texts, expand_range
+
+Format = Literal["csv", "json", "jsonl", "parquet", "excel", "spss", "stata", "lines", "lm_eval", "inspect"]
+EXTENSIONS: dict[str, Format] = {
+    **dict.fromkeys([".csv", ".tsv", ".txt", ".tab"], "csv"),
+    **dict.fromkeys([".jsonl", ".ndjson"], "jsonl"),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], "excel"),
+    **dict.fromkeys([".sav", ".zsav"], "spss"),
+    ".json": "json",
+    ".parquet": "parquet",
+    ".dta": "stata",
+    ".eval": "inspect",
+}
+PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+DECIMAL_MARKS = {"decimal_point": ".", "decimal_comma": ","}
+BINARY_LEVELS = "1", "0"
+
+
+def format_of(path: str) -> Format | None:
+    name = path.lower()
+    return EXTENSIONS.get(PurePosixPath(name.removesuffix(".gz")).suffix, "csv" if name.endswith(".gz") else None)
+
+
+def relative(path: str) -> str:
+    if PureWindowsPath(path).anchor or path.startswith("~/"):
+        raise ValueError("Give the path relative to the plan, so that it holds in a clone.")
+    return str(PurePosixPath(path.replace("\\", "/")))
+
+
+RelativePath = Annotated[Text, AfterValidator(relative)]
+Paths = Annotated[tuple[RelativePath, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
+
+
+class Column(Strict):
+    type: ColumnType = "category"
+    levels: Names | None = None
+    from_: Text | None = Field(None, alias="from")
+    codes: dict[str, str] | None = None
+    missing: Texts = ()
+    range: tuple[float, float] | None = None
+    format: Text | None = None
+    label: Text | None = None
+    units: Text | None = None
+
+    @classmethod
+    def longhand(cls, given: Any) -> Any:
+        if isinstance(given, list) or (isinstance(given, str) and ".." in given):
+            return {"levels": given}
+        return {"type": given} if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if (self.type == "category") != bool(self.levels):
+            raise ValueError("Give either a type (id, text, number, binary, datetime) or the levels of a category.")
+        if self.range and (self.type != "number" or self.range[0] >= self.range[1]):
+            raise ValueError("A range is [lowest, highest], for a column of type number.")
+        if self.format and self.type != "datetime" and not (self.type == "number" and self.format in DECIMAL_MARKS):
+            raise ValueError(
+                "format is a pattern such as '%d/%m/%Y' for a datetime; decimal_comma or decimal_point for a number."
+            )
+        return self
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        """The levels that it divides rows into."""
+        return BINARY_LEVELS if self.type == "binary" else self.levels or ()
+
+
+def _expand_columns(given: Any) -> Any:
+    if not isinstance(given, dict):
+        return given
+    columns: dict[str, Any] = {}
+    for key, column in given.items():
+        names = expand_range(key)
+        sources = (
+            expand_range(column["from"]) if isinstance(column, dict) and isinstance(column.get("from"), str) else []
+        )
+        if sources and len(sources) != len(names):
+            raise ValueError(f"{key} and its from must name the same number of columns.")
+        for index, name in enumerate(names):
+            if name in columns:
+                raise ValueError(f"{name} is declared twice. Declare it once.")
+            columns[name] = {**column, "from": sources[index]} if sources else column
+        if len(columns) > LONGEST_RANGE:
+            raise ValueError(f"The columns are past the limit of {LONGEST_RANGE:,}.")
+    return columns
+
+
+def _own_source_unset(columns: dict[str, Column]) -> dict[str, Column]:
+    return {
+        name: column.model_copy(update={"from_": None}) if column.from_ == name else column
+        for name, column in sorted(columns.items())
+    }
+
+
+Columns = Annotated[dict[Text, Column], BeforeValidator(_expand_columns), AfterValidator(_own_source_unset)]
+
+
+class Files(Strict):
+    path: Annotated[Paths, Field(min_length=1)]
+    format: Format | None = None
+    sheet: Text | None = None
+    columns: Annotated[Columns, Field(min_length=1)]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _format_by_extension(cls, given: Any) -> Any:
+        paths = given.get("path") if isinstance(given, dict) and not given.get("format") else None
+        formats = {format_of(str(path)) for path in (paths if isinstance(paths, list) else [paths])}
+        return {**given, "format": formats.pop()} if paths and len(formats) == 1 else given
+
+    @property
+    def placeholders(self) -> list[str]:
+        return list(dict.fromkeys(name for path in self.path for name in PLACEHOLDER.findall(path)))
+
+
+class Join(Files):
+    by: Annotated[Names, Field(min_length=1)]
+
+
+class Derived(Strict):
+    sql: Text
+    levels: Names | None = None
+    label: Text | None = None
+    units: Text | None = None
+
+    @classmethod
+    def longhand(cls, given: Any) -> Any:
+        return {"sql": given} if isinstance(given, str) else given
+
+
+class Scale(Strict):
+    name: Text
+    items: Annotated[Names, Field(min_length=1)]
+    reverse: Names = ()
+    min_items: Annotated[int, Field(ge=1)] | None = None
+    label: Text | None = None
+    units: Text | None = None
+
+    @model_validator(mode="after")
+    def _all_items_by_default(self) -> Self:
+        self.__dict__["min_items"] = self.min_items or len(self.items)
+        return self
+
+
+class Unpivot(Strict):
+    columns: Annotated[Names, Field(min_length=1)]
+    names_to: Text
+    values_to: Text
+
+
+class Aggregate(Strict):
+    by: Annotated[Names, Field(min_length=1)]
+    values: Annotated[dict[Text, Derived], Field(min_length=1)]
+
+
+class Step(Strict):
+    """One of six kinds."""
+
+    exclude: Text | None = None
+    derive: dict[Text, Derived] | None = None
+    scale: Scale | None = None
+    unpivot: Unpivot | None = None
+    aggregate: Aggregate | None = None
+    join: Join | None = None
+    reason: Text | None = None
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if sum(bool(value) for key, value in self if key != "reason") != 1:
+            raise ValueError(
+                "A step is exactly one of exclude, derive, scale, unpivot, aggregate and join. Start each with a dash."
+            )
+        return self
+
+    @property
+    def kind(self) -> str:
+        return next(key for key, value in self if value)
+
+
+Steps = Annotated[tuple[Step, ...], BeforeValidator(lambda given: [given] if isinstance(given, dict) else given)]
+
+
+class Data(Files):
+    repeat_for: Text | None = None
+    unit: Names = ()
+    prepare: Steps = ()
+    missing: Literal["drop"] | None = None
+    invalid: Literal["stop", "missing"] = "stop"
+    collected_at: Text | None = None
+    existing: Text | None = None

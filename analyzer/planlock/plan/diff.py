@@ -1,0 +1,59 @@
+"""The fields in which two plans differ."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from planlock.errors import listing
+from planlock.plan.schema import Plan
+
+
+class Change(NamedTuple):
+    field: str
+    old: Any
+    new: Any
+
+
+def changes(old: Plan, new: Plan) -> list[Change]:
+    return list(_walk("", old.canonical(), new.canonical()))
+
+
+def _walk(field: str, old: Any, new: Any) -> Iterator[Change]:
+    if old == new:
+        return
+    if isinstance(old, dict) and isinstance(new, dict):
+        if field.endswith("test") and old.get("name") != new.get("name"):
+            yield Change(field, old.get("name"), new.get("name"))
+            return
+        for key in sorted(old.keys() | new.keys()):
+            yield from _walk(f"{field}.{key}".lstrip("."), old.get(key), new.get(key))
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new) and isinstance(old[0], dict):
+        for index, (one, other) in enumerate(zip(old, new, strict=True), 1):
+            yield from _walk(f"{field}[{index}]", one, other)
+    else:
+        yield Change(field, old, new)
+
+
+def shown(value: Any) -> str:
+    """A field's value as a user would type it, without what is unset."""
+    if isinstance(value, dict):
+        parts = [
+            f"{key}: {shown(inner)}"
+            for key, inner in value.items()
+            if inner not in (None, [], {}) and inner is not False
+        ]
+        return "{" + ", ".join(parts) + "}"
+    if isinstance(value, list) and value:
+        single = len(value) == 1 or (len(value) == 2 and value[0] == value[1])
+        return shown(value[0]) if single and not isinstance(value[0], list) else f"[{listing(map(shown, value), 20)}]"
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    return "(none)" if value in (None, []) else value if isinstance(value, str) else json.dumps(value)
+
+
+def old_and_new(found: list[Change]) -> tuple[str, str]:
+    def side(index: int) -> str:
+        rest = [f"and {len(found) - 40:,} more fields"] * (len(found) > 40)
+        return "; ".join([*(f"{change.field}: {shown(change[index])}" for change in found[:40]), *rest])
+
+    return side(1), side(2)

@@ -1,0 +1,222 @@
+"""Holds a hypothesis to its test and the table, and writes out its defaults."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from planlock.errors import listing, suggestion
+from planlock.plan.schema import Compare, Hypothesis, Plan
+from planlock.plan.source import Location, Problem
+from planlock.plan.steps import Catalog, Misfit, check_condition, check_steps, require_columns
+from planlock.stats.base import DISCRETE, OMNIBUS, Test
+from planlock.stats.inputs import Design, Setting
+
+MOST_COMPARISONS = 100_000
+
+
+def complete(
+    plan: Plan, hypothesis: Hypothesis, columns: Catalog, location: Location, problems: list[Problem]
+) -> Hypothesis:
+    def attempt(check: Any, *arguments: Any) -> Any:
+        try:
+            return check(*arguments)
+        except Misfit as misfit:
+            problems.append(misfit.at(location))
+
+    before = len(problems)
+    if hypothesis.where:
+        attempt(check_condition, "where", hypothesis.where, columns)
+    own = check_steps(hypothesis.prepare, columns, location, problems)
+    if own is None:
+        return hypothesis
+    null = hypothesis.test.default_null if hypothesis.null_value is None else hypothesis.null_value
+    margin = hypothesis.margin
+    hypothesis = hypothesis.model_copy(
+        update={
+            "outcome": hypothesis.outcome or (plan.primary_outcome,),
+            "unit": plan.data.unit if hypothesis.unit is None else hypothesis.unit,
+            "null_value": null,
+            "margin": (null - margin[0], null + margin[0]) if len(margin) == 1 else margin,
+            "family": attempt(_family, plan, hypothesis),
+            "for_each": attempt(_slices, hypothesis, own) or (),
+        }
+    )
+    for key in "unit", "cluster", "strata":
+        attempt(require_columns, key, getattr(hypothesis, key), own)
+    for test in hypothesis.tests:
+        attempt(require_columns, "outcome", hypothesis.outcome, own, test.accepted_outcomes())
+        for option, name, types in test.needs():
+            attempt(require_columns, f"{_key(hypothesis, test)}.{option}", [name], own, types)
+    compare = attempt(_compare, hypothesis, own)
+    problems += [misfit.at(location) for misfit in _unhonoured(hypothesis)]
+    if len(problems) > before:
+        return hypothesis
+
+    hypothesis = hypothesis.model_copy(update={"compare": compare})
+    levels = {name: column.groups for name, column in own.items() if column.groups}
+    if compare and compare.levels:
+        levels[hypothesis.by[0]] = compare.levels
+    types = {name: column.type for name, column in own.items()}
+    setting = Setting(
+        types, levels, hypothesis.outcome, hypothesis.by, hypothesis.design, hypothesis.alternative, null,
+        hypothesis.bounds, bool(hypothesis.cluster),
+    )  # fmt: skip
+    try:
+        for test in hypothesis.tests:
+            for key, message in test.objections(setting):
+                problems.append(Misfit(key.replace("test", _key(hypothesis, test), 1), message).at(location))
+        test, fallback = hypothesis.test.completed(setting), hypothesis.fallback
+        fallback = fallback and fallback.model_copy(update={"test": fallback.test.completed(setting)})
+    except ValueError as error:
+        problems.append(Problem((*location, "test"), str(error)))
+        return hypothesis
+    hypothesis = hypothesis.model_copy(update={"test": test, "fallback": fallback})
+    attempt(_check_fallback, hypothesis)
+    return hypothesis
+
+
+def _key(hypothesis: Hypothesis, test: Test) -> str:
+    return "test" if test is hypothesis.test else "fallback.test"
+
+
+def _family(plan: Plan, hypothesis: Hypothesis) -> str | None:
+    if hypothesis.role != "test":
+        if hypothesis.family:
+            raise Misfit("family", f"Only tests enter a family, and this has role: {hypothesis.role}. Remove it.")
+        return None
+    if hypothesis.family is None and len(plan.families) > 1:
+        raise Misfit("family", f"The plan has several families. Name one of them: {listing(plan.families)}.")
+    if (name := hypothesis.family or next(iter(plan.families))) not in plan.families:
+        raise Misfit("family", f"There is no such family. {suggestion(name, plan.families)}")
+    return name
+
+
+def _require_levels(key: str, wanted: Any, name: str, columns: Catalog) -> None:
+    levels = set(columns[name].groups)
+    for level in wanted:
+        if level not in levels:
+            raise Misfit(key, f"'{level}' is not a level of {name}. {suggestion(level, columns[name].groups)}")
+
+
+def _slices(hypothesis: Hypothesis, columns: Catalog) -> tuple[dict[str, tuple[str, ...]], ...]:
+    slices = hypothesis.slices
+    require_columns("for_each", slices, columns, DISCRETE)
+    if len(slices) < len(hypothesis.for_each) or slices.keys() & set(hypothesis.by):
+        raise Misfit("for_each", "A column can be in for_each or in by, and only once.")
+    for name, levels in slices.items():
+        _require_levels("for_each", levels, name, columns)
+    return tuple({name: levels or columns[name].groups} for name, levels in slices.items())
+
+
+def _compare(hypothesis: Hypothesis, columns: Catalog) -> Compare | None:
+    test, given, design = hypothesis.test, hypothesis.compare, hypothesis.design
+    if design is Design.ONE:
+        if hypothesis.by or given:
+            key = "by" if hypothesis.by else "compare"
+            raise Misfit(key, f"Here {test.name} compares no groups. Use for_each to test each level on its own.")
+        return None
+    if not hypothesis.by:
+        raise Misfit("by", f"{test.name} compares groups. Add by: COLUMN, naming a column of levels.")
+    require_columns("by", hypothesis.by, columns, DISCRETE)
+    if set(hypothesis.by) & set(hypothesis.outcome):
+        raise Misfit("by", "The outcome cannot define the groups too. Name another outcome.")
+    if single := [name for name in hypothesis.by if len(columns[name].groups) < 2]:
+        raise Misfit("by", f"{single[0]} has only one level. Declare at least two.")
+    if design.matched and not hypothesis.unit:
+        raise Misfit(
+            "test", f"{test.name} matches rows by their unit. Add unit: COLUMN to data, or to this hypothesis."
+        )
+    if design.matched and set(hypothesis.by) & set(hypothesis.unit or ()):
+        raise Misfit(
+            "unit", f"{hypothesis.by[0]} is part of the unit, so no unit is in two groups. Take it out of unit."
+        )
+    if len(hypothesis.by) > 1:
+        if given or not test.crosses_factors:
+            raise Misfit(
+                "compare" if given else "by",
+                f"Here {test.name} takes one column in by. for_each repeats it over another.",
+            )
+        if math.prod(len(columns[name].groups) for name in hypothesis.by) > 2000:
+            raise Misfit("by", "These factors cross to more than the limit of 2,000 cells.")
+        return None
+
+    [by], given = hypothesis.by, given or Compare()
+    levels = columns[by].groups
+    _require_levels(
+        "compare", [*given.levels, *itertools.chain(*given.pairs), *filter(None, [given.each_vs])], by, columns
+    )
+    if design not in (Design.TWO, Design.PAIRS) and not test.corrects_itself:
+        if given.pairs or given.each_vs or given.all_pairs or len(given.levels) == 1:
+            raise Misfit("compare", f"{test.name} tests several groups at once. List the levels to include.")
+        return Compare(levels=given.levels or levels)
+    if given.each_vs:
+        return Compare(pairs=tuple((level, given.each_vs) for level in levels if level != given.each_vs))
+    if given.pairs:
+        if len(set(given.pairs)) < len(given.pairs):
+            raise Misfit("compare", "A pair is listed twice. List it once.")
+        return Compare(pairs=given.pairs)
+    levels = given.levels or levels
+    if len(levels) != 2 and not (given.all_pairs or test.corrects_itself):
+        raise Misfit(
+            "compare",
+            f"{test.name} compares two groups, and here {by} has {len(levels)}. Write compare: [a, b], all_pairs or {{each_vs: control}}.",
+        )
+    if not 0 < math.comb(len(levels), 2) <= MOST_COMPARISONS:
+        raise Misfit("compare", f"This gives no pair, or more than the limit of {MOST_COMPARISONS:,} comparisons.")
+    return Compare(pairs=tuple(itertools.combinations(levels, 2)))
+
+
+def _unhonoured(hypothesis: Hypothesis) -> Iterator[Misfit]:
+    alternative, null = hypothesis.alternative, hypothesis.null_value or 0.0
+    for test in hypothesis.tests:
+        if alternative not in test.alternatives:
+            yield Misfit(
+                "alternative",
+                f"{test.name} cannot test {alternative}. Write alternative: {' or '.join(test.alternatives)}.",
+            )
+        given = {"null_value": null != test.default_null, "cluster": hypothesis.cluster, "strata": hypothesis.strata}
+        for key in (key for key, value in given.items() if value and key not in test.honours):
+            yield Misfit(
+                key, f"{test.name} cannot honour {key}. Remove it, or choose a test that does, such as a bootstrap."
+            )
+    if (alternative == "equivalent") != bool(hypothesis.margin):
+        yield Misfit("margin", "alternative: equivalent and margin go together. Give both or neither.")
+    elif hypothesis.margin and null and not hypothesis.margin[0] < null < hypothesis.margin[1]:
+        yield Misfit("margin", f"[low, high] are values of the estimate, so they lie around null_value ({null:g}).")
+    if hypothesis.smallest_effect and (hypothesis.margin or hypothesis.role != "test"):
+        yield Misfit("smallest_effect", "Only a test for a difference has a smallest effect. Remove it.")
+    if hypothesis.role != "test" and hypothesis.margin:
+        yield Misfit("alternative", "Only a test can show equivalence. Remove alternative and margin, or the role.")
+    if hypothesis.role != "test" and hypothesis.require != "all":
+        yield Misfit("require", "Only a test can require any. Remove it.")
+    if (
+        hypothesis.expect
+        and len(hypothesis.expect.proportions) == 1
+        and hypothesis.by
+        and hypothesis.test.alternatives != OMNIBUS
+    ):
+        yield Misfit("expect.proportions", "Give a proportion for each of the two groups.")
+
+
+def _check_fallback(hypothesis: Hypothesis) -> None:
+    if not (fallback := hypothesis.fallback):
+        return
+    test, design, compare = hypothesis.test, hypothesis.design, hypothesis.compare
+    if fallback.when == "small_expected_counts" and not test.overrides("smallest_expected_count"):
+        raise Misfit("fallback.when", f"{test.name} has no expected counts. Write when: not_computable.")
+    two = bool(compare and (compare.pairs or len(compare.levels) == 2))
+    alike = [{Design.TWO, Design.SEVERAL}, {Design.PAIRS, Design.MATCHED}]
+    fits = any(other is design or (two and {design, other} in alike) for other in fallback.test.designs)
+    special = any(one.corrects_itself or one.arrival_column() for one in hypothesis.tests)
+    terms = fallback.test.tested_terms()
+    if (
+        not fits
+        or special
+        or (terms and not {*(test.tested_terms() or hypothesis.by)} <= {*terms})
+        or len(test.tested_terms()) > max(1, len(terms))
+    ):
+        raise Misfit(
+            "fallback.test",
+            f"{fallback.test.name} cannot stand in for {test.name} here: it must test the same {design.value}.",
+        )

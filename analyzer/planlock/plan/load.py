@@ -1,0 +1,138 @@
+"""From a file to a checked plan, with all of its problems at once."""
+
+import copy
+import typing
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from planlock.errors import PlanError, suggestion
+from planlock.plan import rules
+from planlock.plan.schema import Plan, as_name
+from planlock.plan.source import MOST_BYTES, Location, Problem, Source, parse
+from planlock.stats.base import Test
+from planlock.stats.catalogue import catalogue
+
+FIXES = {
+    "missing": "This key is required. Add it.",
+    "finite_number": "Write a finite number.",
+    "float_parsing": "Write a number, with a point for decimals and no percent sign: 0.05.",
+    "int_parsing": "Write a whole number, without separators.",
+    "bool_parsing": "Write true or false.",
+    "string_type": "Text is expected here. Quote this, if it holds ': ' or starts with { or [.",
+    "string_too_short": "This is empty. Fill it in.",
+    "too_short": "This is empty or too short. Fill it in.",
+    "too_long": "This lists too many values. If they are decimals, write them with a point, not a comma.",
+    "tuple_type": "A list is expected here, such as [a, b].",
+    "dict_type": "Keys and values are expected here, indented under it or as {key: value}.",
+    "model_type": "Keys and values are expected here, indented under it or as {key: value}.",
+}
+
+
+def read_source(path: Path, shown: str) -> Source:
+    try:
+        with path.open("rb") as file:
+            return parse(shown, file.read(MOST_BYTES + 1))
+    except OSError as error:
+        raise PlanError(
+            f"{shown} cannot be read: {error.strerror}. Check the path, or start a plan with `planlock init`."
+        ) from None
+
+
+def load(path: Path, shown: str | None = None) -> Plan:
+    source = read_source(path, shown or path.name)
+    if not isinstance(source.content, dict) or not source.content.keys() & Plan.model_fields.keys():
+        raise PlanError(f"{source.file} is not a plan: a plan starts with `planlock: 1`. `planlock init` writes one.")
+    plan = validate(source)
+    return plan.model_copy(update={"name": plan.name or as_name(path.stem)})
+
+
+def stored(content: dict[str, Any]) -> Plan:
+    """A locked plan. It passed the rules of its day, and is not held to later ones."""
+    return Plan.model_validate(content)
+
+
+def validate(source: Source) -> Plan:
+    problems = list(source.problems)
+    try:
+        plan = rules.complete(Plan.model_validate(source.content), problems)
+    except ValidationError as error:
+        details = error.errors()
+        newer = [detail for detail in details if detail["type"] == "format"]
+        problems += [_problem(detail, source.content) for detail in newer or details if not _echo(detail, details)]
+        if not newer:
+            _check_the_rest(source.content, details, problems)
+        raise source.error(problems) from None
+    if problems:
+        raise source.error(problems)
+    return plan
+
+
+def _echo(detail: ErrorDetails, details: list[ErrorDetails]) -> bool:
+    """pydantic calls a list too short when its items are at fault."""
+    depth = len(detail["loc"])
+    return detail["type"] == "too_short" and any(
+        len(d["loc"]) > depth and d["loc"][:depth] == detail["loc"] for d in details
+    )
+
+
+def _check_the_rest(content: dict[str, Any], details: list[ErrorDetails], problems: list[Problem]) -> None:
+    """Sets the faulty parts aside, so that the others are still held to the rules."""
+    rest = copy.deepcopy(content)
+    stand_ins: dict[Any, Any] = {"title": "-", "planlock": "1", "sample": {"n": "1"}}
+    for detail in details:
+        section, *inner = detail["loc"] or [None]
+        if section in ("hypotheses", "families") and inner and isinstance(rest.get(section), dict):
+            rest[section].pop(inner[0], None)
+            rest[section] |= {inner[0]: {}} if section == "families" else {}
+        elif section == "data" and len(inner) == 1 and detail["type"] == "extra_forbidden":
+            rest["data"].pop(inner[0], None)
+        else:
+            rest[section] = stand_ins.get(section)
+    try:
+        rules.complete(Plan.model_validate(rest), problems, whole=False)
+    except ValidationError:
+        return
+
+
+def _problem(detail: ErrorDetails, content: Any) -> Problem:
+    location: Location = tuple(part for part in detail["loc"] if part != "[key]")
+    kind, context = detail["type"], detail.get("ctx", {})
+    if kind == "extra_forbidden":
+        stray = " If it is the rest of a sentence, quote this text: it holds a comma." * (" " in str(location[-1]))
+        return Problem(
+            location, f"There is no such key here. {suggestion(str(location[-1]), _keys(location, content))}{stray}"
+        )
+    if kind == "literal_error":
+        choices = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+        return Problem(location, f"This is not one of the choices. {suggestion(str(detail['input']), choices)}")
+    return Problem(
+        location,
+        FIXES.get(kind)
+        or detail["msg"].removeprefix("Value error, ").replace("Input should", "This must").rstrip(".")
+        + "." * (detail["msg"][-1] != "?"),
+    )
+
+
+def _keys(location: Location, content: Any) -> list[str]:
+    """The keys of the part of a plan that holds this one."""
+    model: type[BaseModel] = Plan
+    within_names = False
+    for part in location[:-1]:
+        content = content.get(part) if isinstance(content, dict) else None
+        fields = {field.alias or key: field.annotation for key, field in model.model_fields.items()}
+        if within_names or part not in fields:
+            within_names = False
+            continue
+        model, within_names = _model_in(fields[str(part)]) or model, "dict[" in str(fields[str(part)])
+        if model is Test and isinstance(content, dict):
+            model = catalogue()[content["name"].strip()]
+    return [field.alias or key for key, field in model.model_fields.items()]
+
+
+def _model_in(annotation: Any) -> type[BaseModel] | None:
+    if not typing.get_args(annotation) and isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_model_in, typing.get_args(annotation))), None)

@@ -1,0 +1,140 @@
+"""The rules that span a whole plan, and the defaults that depend on other keys."""
+
+import math
+from collections.abc import Iterator
+
+from planlock.errors import listing
+from planlock.plan import comparisons, hypothesis_rules
+from planlock.plan.schema import DEFAULT_DRAWS, MOST_DRAWS, Plan
+from planlock.plan.source import Problem
+from planlock.plan.steps import Catalog, Misfit, check_files, check_steps, require_columns
+from planlock.stats.corrections import CORRECTIONS
+
+
+def complete(plan: Plan, problems: list[Problem], *, whole: bool = True) -> Plan:
+    """The plan with every default written out. `whole` is false where faulty parts were set aside."""
+    before = len(problems)
+    columns = check_steps(plan.data.prepare, plan.data.columns, ("data",), problems)
+    problems += _data_problems(plan, columns)
+    if columns is None:
+        return plan
+    hypotheses = {
+        name: hypothesis_rules.complete(plan, hypothesis, columns, ("hypotheses", name), problems)
+        for name, hypothesis in plan.hypotheses.items()
+    }
+    plan = plan.model_copy(update={"hypotheses": hypotheses})
+    if not whole or len(problems) > before:
+        return plan
+    problems += _plan_problems(plan, columns)
+    problems += _family_problems(plan)
+    draws = plan.resampling.draws or _default_draws(plan)
+    return plan.model_copy(update={"resampling": plan.resampling.model_copy(update={"draws": draws})})
+
+
+def _default_draws(plan: Plan) -> int:
+    sizes = comparisons.family_sizes(plan)
+    resampled = {one.family for one in plan.hypotheses.values() if any(test.resamples() for test in one.tests)}
+    needs = [
+        math.ceil(round(10 * sizes[name] / family.alpha, 6))
+        for name, family in plan.families.items()
+        if name in resampled and CORRECTIONS[family.correction].divides_alpha
+    ]
+    return min(MOST_DRAWS, max([DEFAULT_DRAWS, *needs]))
+
+
+def _data_problems(plan: Plan, prepared: Catalog | None) -> Iterator[Problem]:
+    data, sample = plan.data, plan.sample
+    checks = [
+        ("data", lambda: check_files(data, data.repeat_for)),
+        ("data", lambda: require_columns("unit", data.unit, data.columns if prepared is None else prepared)),
+        (
+            "data",
+            lambda: require_columns("collected_at", filter(None, [data.collected_at]), data.columns, ["datetime"]),
+        ),
+        (
+            "sample",
+            lambda: require_columns("seeds", ["seed"] * bool(sample.seeds), data.columns, ["id", "number", "category"]),
+        ),
+        (
+            "sample",
+            lambda: require_columns("order_by", filter(None, [sample.order_by]), data.columns, ["number", "datetime"]),
+        ),
+    ]
+    for index, (section, check) in enumerate(checks):
+        try:
+            if prepared is not None or index != 1:
+                check()
+        except Misfit as misfit:
+            yield misfit.at((section,))
+    if prepared is not None and sample.order_by in data.columns and sample.order_by not in prepared:
+        yield Problem(("sample", "order_by"), "prepare drops this column. Keep it: add it to aggregate's values.")
+    if data.repeat_for and not all(f"{{{data.repeat_for}}}" in path for path in data.path):
+        yield Problem(("data", "repeat_for"), f"Every path must hold the placeholder {{{data.repeat_for}}}.")
+    if plan.collect:
+        yield from _collect_problems(plan)
+
+
+def _collect_problems(plan: Plan) -> Iterator[Problem]:
+    data = plan.data
+    if len(data.path) > 1 or set("*?") & set(data.path[0]):
+        yield Problem(
+            ("data", "path"), "collect needs one path that names each job's file, such as runs/{model}/{seed}.csv."
+        )
+    for name in data.placeholders:
+        listed = name == data.repeat_for or (name == "seed" and plan.sample.seeds)
+        if not listed and name in data.columns and not data.columns[name].levels:
+            yield Problem(
+                ("data", "path"), f"collect cannot tell the values of {{{name}}}. Declare its levels, or plan seeds."
+            )
+    if (
+        plan.sample.seeds
+        and "seed" not in data.placeholders
+        and any("{seed}" in part for part in plan.collect.command if plan.collect)
+    ):
+        yield Problem(("data", "path"), "Every seed would write the same file. Put {seed} in the path.")
+
+
+def _plan_problems(plan: Plan, columns: Catalog) -> Iterator[Problem]:
+    if not plan.hypotheses:
+        yield Problem(("hypotheses",), "Add at least one hypothesis.")
+    if (total := sum(map(comparisons.size, plan.hypotheses.values()))) > hypothesis_rules.MOST_COMPARISONS:
+        yield Problem(
+            ("hypotheses",), f"{total:,} comparisons are past the limit of {hypothesis_rules.MOST_COMPARISONS:,}."
+        )
+    if not any(plan.primary_outcome in one.outcome for one in plan.hypotheses.values()):
+        try:
+            require_columns("primary_outcome", [plan.primary_outcome], {**plan.data.columns, **columns})
+        except Misfit as misfit:
+            yield misfit.at(())
+    for name, hypothesis in plan.hypotheses.items():
+        if plan.sample.looks and hypothesis.role == "test":
+            family = plan.families[hypothesis.family or ""]
+            if hypothesis.test.arrival_column() or hypothesis.test.corrects_itself or family.correction == "max_t":
+                yield Problem(
+                    ("hypotheses", name, "test"), "This test or its correction cannot be combined with planned looks."
+                )
+
+
+def _family_problems(plan: Plan) -> Iterator[Problem]:
+    for name, family in plan.families.items():
+        members = {key: one for key, one in plan.hypotheses.items() if one.family == name}
+        for one in members.values():
+            if one.test.corrects_itself and (
+                len(members) > 1 or family.correction != "none" or len(one.outcome) > 1 or one.for_each
+            ):
+                message = f"{one.test.name} corrects itself. Give it a family of its own, with correction: none, for one outcome."
+                yield Problem(("families", name, "correction"), message)
+            if one.test.corrects_itself and family.intervals == "simultaneous":
+                yield Problem(
+                    ("families", name, "intervals"), f"The intervals of {one.test.name} are simultaneous already."
+                )
+            if family.correction == "max_t" and not all(test.overrides("family_member") for test in one.tests):
+                yield Problem(
+                    ("families", name, "correction"), f"max_t is for permutation tests, and {one.test.name} is not one."
+                )
+        if family.correction != "fixed_sequence" and family.order:
+            yield Problem(("families", name, "order"), "Only correction: fixed_sequence has an order. Remove it.")
+        if family.correction == "fixed_sequence" and set(family.order) != members.keys():
+            yield Problem(
+                ("families", name, "order"), f"List each hypothesis of the family once, in order: {listing(members)}."
+            )

@@ -1,0 +1,163 @@
+"""Power, sample size and smallest detectable effect: by a test's formula, or by simulating its real analysis."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+
+from planlock.errors import UsageError
+from planlock.plan import comparisons
+from planlock.plan.schema import Expectation, Family, Hypothesis, Plan
+from planlock.planning.layout import Layout
+from planlock.stats.corrections import CORRECTIONS
+from planlock.stats.inputs import Assumption, Design
+
+MOST_UNITS, MOST_SIMULATED_UNITS, LEAST_UNITS = 10**10, 100_000, 2
+Curve = Callable[[int], float]
+
+
+def smallest_n(power_at: Curve, target: float, most: int, precision: float = 0.0) -> int:
+    """`precision` is the share of n within which a simulated answer is good enough."""
+    low, high = LEAST_UNITS - 1, 4 * LEAST_UNITS
+    while not power_at(high) >= target:
+        if high >= most:
+            raise UsageError(
+                f"No sample of up to {most:,} reaches {target:.0%} power. Check that the effect is not zero, lies on the "
+                "side that the alternative predicts and, for equivalence, within the margin."
+            )
+        low, high = high, min(most, high * 3)
+    while high - low > max(1, precision * high):
+        middle = (low + high) // 2
+        low, high = (low, middle) if power_at(middle) >= target else (middle, high)
+    return high
+
+
+def smallest_effect(power_of: Callable[[float], float], target: float, steps: int) -> float:
+    low, high = 0.0, 0.25
+    while not power_of(high) >= target:
+        if high > 100:
+            raise UsageError(f"No effect reaches {target:.0%} power with so few units. Raise --n.")
+        low, high = high, high * 2
+    for _ in range(steps):
+        middle = (low + high) / 2
+        low, high = (low, middle) if power_of(middle) >= target else (middle, high)
+    return high
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """The power of one comparison of a hypothesis, at the alpha that its family leaves it."""
+
+    plan: Plan
+    name: str
+    repeats: int = 1000
+    _curves: dict[Expectation, Curve] = field(default_factory=dict)
+
+    @property
+    def hypothesis(self) -> Hypothesis:
+        return self.plan.hypotheses[self.name]
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout.of(self.plan)
+
+    @cached_property
+    def alpha(self) -> float:
+        family, test = self.plan.families[self.hypothesis.family or ""], self.hypothesis.test
+        divides = CORRECTIONS[family.correction].divides_alpha and not test.corrects_itself
+        return family.alpha / (comparisons.family_sizes(self.plan)[self.hypothesis.family or ""] if divides else 1)
+
+    def _assumption(self, n: int, expect: Expectation) -> Assumption:
+        hypothesis, outcome = self.hypothesis, self.layout.columns.get(self.hypothesis.outcome[0])
+        raw_units = outcome is not None and outcome.type == "number"
+        sd = expect.sd or hypothesis.test.null_model().sd or 1.0
+        if raw_units and not expect.sd and (hypothesis.margin or (hypothesis.null_value and hypothesis.by)):
+            raise UsageError(f"{self.name} has a margin or a null in the outcome's units. Add sd to its expect.")
+        null, scale = hypothesis.null_value or 0.0, sd if raw_units else 1.0
+        origin = null if hypothesis.design is Design.ONE and (raw_units or not expect.proportions) else 0.0
+        margin = hypothesis.bounds and (
+            (hypothesis.margin[0] - origin) / scale,
+            (hypothesis.margin[1] - origin) / scale,
+        )
+        effect = expect.directed(hypothesis)
+        groups = len(hypothesis.compare.levels) or 2 if hypothesis.compare else 2
+        categories = max(2, len(outcome.groups)) if outcome else 2
+        return Assumption(
+            n,
+            self.alpha,
+            hypothesis.alternative,
+            effect,
+            expect.proportions or None,
+            groups,
+            categories,
+            (null - origin) / scale,
+            margin,
+        )
+
+    def by_formula(self, n: int, expect: Expectation) -> float | None:
+        """None where the criterion holds more than a formula knows."""
+        hypothesis = self.hypothesis
+        if hypothesis.design.matched and sum(expect.proportions) > 1:
+            raise UsageError("For pairs, the proportions are the two discordant shares, which add up to at most 1.")
+        if self.plan.sample.looks or hypothesis.smallest_effect or len(hypothesis.by) > 1:
+            return None
+        try:
+            power = hypothesis.test.power(self._assumption(n, expect))
+        except ZeroDivisionError:
+            raise UsageError(
+                "These proportions leave no variance to test against. Give ones between 0 and 1."
+            ) from None
+        return None if power is None else 0.0 if math.isnan(power) else power
+
+    def by_simulation(self, n: int, expect: Expectation) -> float:
+        from planlock.planning.rehearsal import Trial
+
+        hypothesis, plan = self.hypothesis, self.plan
+        compare, terms = hypothesis.compare, hypothesis.test.tested_terms()
+        one = hypothesis.model_copy(
+            update={
+                "outcome": hypothesis.outcome[:1],
+                "for_each": (),
+                "compare": compare and compare.model_copy(update={"pairs": compare.pairs[:1]}),
+                "test": hypothesis.test.model_copy(update={"terms": terms[:1]}) if terms else hypothesis.test,
+                "expect": expect,
+            }
+        )
+        draws = min(plan.resampling.draws or 0, max(999, round(20 / self.alpha)))
+        alone = plan.model_copy(
+            update={
+                "hypotheses": {self.name: one},
+                "families": {one.family: Family(correction="none", alpha=self.alpha)},
+                "resampling": plan.resampling.model_copy(update={"draws": draws}),
+            }
+        )
+        layout = Layout.of(alone).with_group_size(one, n)
+        looks = tuple(
+            dict.fromkeys(max(1, round(units * layout.units / plan.sample.looks[-1])) for units in plan.sample.looks)
+        )
+        alone = alone.model_copy(update={"sample": plan.sample.model_copy(update={"looks": looks, "seeds": None})})
+        needed = {
+            *one.outcome,
+            *one.by,
+            *layout.unit,
+            *(name for _, name, _ in one.test.needs()),
+            *one.cluster,
+            *one.strata,
+            plan.sample.order_by,
+        }
+        if not (one.where or one.prepare):
+            layout = replace(
+                layout, columns={name: column for name, column in layout.columns.items() if name in needed}
+            )
+        return int(Trial(alone, layout).count(range(self.repeats))[0]) / self.repeats
+
+    def simulated(self, expect: Expectation) -> bool:
+        return self.by_formula(30, expect) is None
+
+    def curve(self, expect: Expectation) -> Curve:
+        if expect not in self._curves:
+            simulated = self.simulated(expect)
+            self._curves[expect] = cache(
+                lambda n: self.by_simulation(n, expect) if simulated else self.by_formula(n, expect) or 0.0
+            )
+        return self._curves[expect]

@@ -1,0 +1,148 @@
+"""The real analysis on made-up data, many times over."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from planlock.analysis.judge import Context, Judged, judge
+from planlock.model.deviations import Frozen
+from planlock.model.results import overall, passes
+from planlock.plan.schema import Plan
+from planlock.planning.layout import Layout
+from planlock.planning.simulation import Simulator
+from planlock.stats.base import Finding
+from planlock.stats.inputs import Array
+
+BINS = 20
+VERDICTS_ONLY = Context(intervals=False)
+
+
+class HypothesisRate(Frozen):
+    id: str
+    supported: float
+    supported_se: float
+    not_computed: float
+
+
+class FamilyRate(Frozen):
+    name: str
+    any_supported: float
+    any_supported_se: float
+    any_unadjusted: float
+    any_unadjusted_se: float
+    any_peeking: float | None = None
+    any_peeking_se: float | None = None
+
+
+class Characteristics(Frozen):
+    repeats: int
+    null: bool
+    units: int
+    hypotheses: tuple[HypothesisRate, ...]
+    families: tuple[FamilyRate, ...]
+    p_histogram: tuple[int, ...]
+    figure: str | None = None
+    simulated: bool = True
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Repeat r draws from its own stream, so any split of the repeats among workers gives the same counts."""
+
+    plan: Plan
+    layout: Layout
+    null: bool = False
+    peek_every: int | None = None
+    seed: int = 0
+
+    @property
+    def tested(self) -> list[str]:
+        return [name for name, one in self.plan.hypotheses.items() if one.role == "test"]
+
+    def count(self, repeats: range) -> Array:
+        """Two counts for each hypothesis, three for each family, and then the histogram of p."""
+        plan, simulator = self.plan, Simulator(self.plan, self.layout, null=self.null)
+        unplanned = plan.model_copy(
+            update={"sample": plan.sample.model_copy(update={"looks": (), "spending": None, "order_by": None})}
+        )
+        peeks = (
+            [
+                *range(self.peek_every, self.layout.units, self.peek_every),
+                *[self.layout.units] * bool(plan.sample.looks),
+            ]
+            if self.peek_every
+            else []
+        )
+        rows, p_values = [], []
+        for repeat in repeats:
+            frame = simulator.table(np.random.default_rng([self.seed, repeat]))
+            judged = judge(plan, simulator.prepared(frame), VERDICTS_ONLY)
+            verdicts = [
+                overall((one.verdict for one in judged[name]), plan.hypotheses[name].require) for name in self.tested
+            ]
+            families = self._by_family(judged)
+            supported = peeked = _any_supported(families)
+            for units in peeks:
+                if not peeked.all():
+                    peeked = peeked | _any_supported(
+                        self._by_family(judge(unplanned, simulator.prepared(frame, units), VERDICTS_ONLY))
+                    )
+            raw = [
+                [one.found.details.get("p_nominal", one.found.p) for one in members if isinstance(one.found, Finding)]
+                for members in families
+            ]
+            unadjusted = [
+                passes(min(some, default=1.0), family.alpha)
+                for some, family in zip(raw, plan.families.values(), strict=True)
+            ]
+            rows.append(
+                [
+                    *(one == "supported" for one in verdicts),
+                    *(one == "not_computed" for one in verdicts),
+                    *supported,
+                    *unadjusted,
+                    *peeked,
+                ]
+            )
+            p_values += [p for some in raw for p in some]
+        return np.append(np.sum(rows, axis=0), np.histogram(p_values, BINS, (0, 1))[0])
+
+    def _by_family(self, judged: dict[str, list[Judged]]) -> list[list[Judged]]:
+        return [
+            [one for name in self.tested if self.plan.hypotheses[name].family == family for one in judged[name]]
+            for family in self.plan.families
+        ]
+
+    def characteristics(self, counts: Array, repeats: int) -> Characteristics:
+        def rate(name: str, count: int) -> dict[str, float]:
+            return {name: count / repeats, f"{name}_se": math.sqrt(count * (repeats - count) / repeats**3)}
+
+        each, families = (
+            counts[: 2 * len(self.tested)].reshape(2, -1),
+            counts[2 * len(self.tested) : -BINS].reshape(3, -1),
+        )
+        return Characteristics(
+            repeats=repeats,
+            null=self.null,
+            units=self.layout.units,
+            hypotheses=tuple(
+                HypothesisRate(id=name, **rate("supported", supported), not_computed=absent / repeats)
+                for name, (supported, absent) in zip(self.tested, each.T.tolist(), strict=True)
+            ),
+            families=tuple(
+                FamilyRate(
+                    name=name,
+                    **rate("any_supported", one),
+                    **rate("any_unadjusted", raw),
+                    **(rate("any_peeking", peeked) if self.peek_every else {}),
+                )
+                for name, (one, raw, peeked) in zip(self.plan.families, families.T.tolist(), strict=True)
+            ),
+            p_histogram=tuple(counts[-BINS:].tolist()),
+        )
+
+
+def _any_supported(families: Sequence[Sequence[Judged]]) -> Array:
+    return np.array([any(one.verdict == "supported" for one in members) for members in families])

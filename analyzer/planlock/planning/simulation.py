@@ -1,0 +1,167 @@
+"""Makes up the prepared table of a plan. Outcomes are normal or Bernoulli, and independent of each other."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import polars as pl
+import scipy
+
+from planlock.data.prepare import Prepared
+from planlock.errors import UsageError
+from planlock.plan.data_schema import Column
+from planlock.plan.schema import Hypothesis, Plan
+from planlock.planning.effects import Planted, plant
+from planlock.planning.layout import Layout
+from planlock.stats.inputs import Array
+
+MOST_CELLS = 200_000_000
+WORDS = np.array(
+    "the a of model data test plan result score item with from on by and small large first last study".split()
+)  # noqa: SIM905
+Draw = Callable[[np.random.Generator, dict[str, Array]], Array]
+
+
+class Simulator:
+    def __init__(self, plan: Plan, layout: Layout, *, null: bool) -> None:
+        if layout.rows * len(layout.columns) > MOST_CELLS:
+            raise UsageError(f"A made-up table of {layout.rows:,} rows is past the limit of {MOST_CELLS:,} cells.")
+        self.plan, self.layout = plan, layout
+        joined = {
+            name: column
+            for one in plan.hypotheses.values()
+            for step in one.prepare
+            if step.join
+            for name, column in step.join.columns.items()
+        }
+        self.columns = {**joined, **layout.columns}
+        self.unit, place = np.divmod(np.arange(layout.rows), layout.rows // layout.units)
+        self.fixed = self._structure(place)
+        users = {
+            name: [one for one in plan.hypotheses.values() if name in one.outcome]
+            for name in self.columns
+            if name not in self.fixed
+        }
+        # Outcomes come last, since they may depend on the other columns.
+        self.draws = {
+            name: self._draw(name, users[name], null) for name in sorted(users, key=lambda name: bool(users[name]))
+        }
+        self._frame = pl.DataFrame([self._series(name, values) for name, values in self.fixed.items()])
+
+    def table(self, random: np.random.Generator) -> pl.DataFrame:
+        values = dict(self.fixed)
+        for name, draw in self.draws.items():
+            values[name] = draw(random, values)
+        return pl.DataFrame([*self._frame, *(self._series(name, values[name]) for name in self.draws)])
+
+    def prepared(self, frame: pl.DataFrame, units: int | None = None) -> Prepared:
+        """Of the first so many units."""
+        frame = frame if units is None else frame.head(int(np.searchsorted(self.unit, units)))
+        table = Prepared(frame, self.layout.columns, self.plan.data.unit, None)
+        if self.layout.unit:
+            table.cache["codes", *self.layout.unit] = self.unit[: frame.height]
+        return table
+
+    def _structure(self, place: Array) -> dict[str, Array]:
+        layout, plan, fixed = self.layout, self.plan, {}
+        for factors, number in (layout.between, self.unit), (layout.within, place):
+            for name in factors:
+                number, code = np.divmod(number, len(self.columns[name].groups))
+                fixed[name] = code if self.columns[name].levels else 1 - code
+        serial = self.unit // layout.cells(layout.between)
+        if (seeds := plan.sample.seeds) and "seed" in self.columns:
+            listed = seeds.values or range(1, len(seeds) + 1)
+            fixed["seed"] = (
+                serial % len(seeds) if self.columns["seed"].levels else np.array(listed)[serial % len(seeds)]
+            )
+        grouping = [
+            name for one in plan.hypotheses.values() for name in (*one.cluster, *one.strata, one.test.grouping_column())
+        ]
+        arrivals = [
+            plan.sample.order_by,
+            plan.data.collected_at,
+            *(one.test.arrival_column() for one in plan.hypotheses.values()),
+        ]
+        for name, column in self.columns.items():
+            if (
+                name not in fixed
+                and not column.groups
+                and (name in (*layout.unit, *arrivals, *grouping) or column.type == "id")
+            ):
+                together = math.isqrt(layout.units // layout.cells(layout.between)) or 1
+                cluster = serial // together * layout.cells(layout.between) + self.unit % layout.cells(layout.between)
+                fixed[name] = 1 + (cluster if name in grouping and name not in layout.unit else self.unit)
+        return fixed
+
+    def _series(self, name: str, values: Array) -> pl.Series:
+        column = self.columns[name]
+        if column.type == "number":
+            return pl.Series(name, values.astype(float, copy=False))
+        if column.levels:
+            return pl.Series(name, column.levels, pl.Enum(column.levels)).gather(values)
+        if column.type == "datetime":
+            return pl.Series(name, np.datetime64("2030-01-01", "us") + (values * 6e7).astype("timedelta64[us]"))
+        return pl.Series(name, values).cast(pl.Int8 if column.type == "binary" else pl.String)
+
+    def _draw(self, name: str, users: Sequence[Hypothesis], null: bool) -> Draw:
+        column, rows = self.columns[name], self.layout.rows
+        planted = plant(column, users, self.columns, self.fixed, null=null)
+        truth = next(filter(None, (one.test.truth_column() for one in users)), None)
+        if column.type == "text":
+            return lambda random, made: self._sentences(random, made.get(truth or ""), planted)
+        if truth and column.type != "number":
+            return lambda random, made: self._predictions(random, column, made[truth], planted)
+        if column.levels:
+            return lambda random, made: (random.random((rows, 1)) > planted.shares.cumsum(axis=-1)[..., :-1]).sum(
+                axis=1
+            )
+        if column.type == "binary":
+            return lambda random, made: self._successes(random, planted, made)
+        if planted.quantile:
+            return lambda random, made: np.asarray(planted.quantile(random.random(rows)) + planted.shift)  # type: ignore[misc]
+        shared = any(one.design.matched or one.cluster or one.test.grouping_column() for one in users)
+        group = next(
+            (
+                self.fixed[c]
+                for one in users
+                for c in (*one.cluster, one.test.grouping_column())
+                if c in self.fixed and not one.design.matched
+            ),
+            self.unit,
+        )
+
+        def numbers(random: np.random.Generator, made: dict[str, Array]) -> Array:
+            noise = random.standard_normal(rows)
+            if shared:  # half of the variance belongs to the unit, so that a difference has the planned sd too
+                noise = (noise + random.standard_normal(int(group.max()) + 1)[group]) / math.sqrt(2)
+            if truth:
+                return np.asarray(noise + made[truth] * math.sqrt(2) * scipy.special.ndtri(planted.chance))
+            return np.asarray(planted.centre + planted.shift + planted.sd * (noise + planted.linear(made)))
+
+        return numbers
+
+    def _successes(self, random: np.random.Generator, planted: Planted, made: dict[str, Array]) -> Array:
+        chance = (
+            scipy.special.expit(scipy.special.logit(planted.chance) + planted.linear(made))
+            if planted.slopes
+            else planted.chance
+        )
+        uniform = random.random(self.layout.rows)
+        values = uniform < chance
+        for first, second, gain, loss in planted.flips:
+            values[first] = np.where(values[second], uniform[first] >= loss, uniform[first] < gain)
+        return np.asarray(values, dtype=np.int8)
+
+    def _predictions(self, random: np.random.Generator, column: Column, truth: Array, planted: Planted) -> Array:
+        classes = max(2, len(column.groups))
+        wrong = (truth + random.integers(1, classes, len(truth))) % classes
+        return np.where(random.random(len(truth)) < planted.chance, truth % classes, wrong)
+
+    def _sentences(self, random: np.random.Generator, references: Array | None, planted: Planted) -> Array:
+        words = random.choice(WORDS, (self.layout.rows, 8))
+        if references is None:
+            words = words[np.searchsorted(self.unit, self.unit)]
+        else:
+            right = random.random(words.shape) < np.reshape(planted.chance, (-1, 1))
+            words = np.where(right, np.array([text.split() for text in references]), words)
+        return np.array([" ".join(row) for row in words])

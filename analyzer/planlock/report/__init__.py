@@ -1,0 +1,1 @@
+"""Results become one document, worded once; templates turn that into each format."""

@@ -1,0 +1,46 @@
+"""The style that every figure shares, and its bytes: the same each time, whatever the user's own settings."""
+
+import contextlib
+import io
+import logging
+import textwrap
+import warnings
+from collections.abc import Iterator
+
+import matplotlib as mpl
+from matplotlib.figure import Figure
+
+BLUE, ORANGE, GREY = "#0072B2", "#D55E00", "#6E6E6E"  # from Okabe and Ito's palette for colour-blind readers
+WIDTH = 6.6
+STYLE = {
+    "font.size": 9,
+    "text.parse_math": False,  # a user's $ stays a dollar sign
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,
+    "savefig.dpi": 170,
+}
+
+
+@contextlib.contextmanager
+def canvas(height: float) -> Iterator[Figure]:
+    for library in "matplotlib", "fontTools":
+        logging.getLogger(library).setLevel(logging.ERROR)
+    with mpl.rc_context(), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # such as a glyph that the font lacks
+        mpl.rcdefaults()
+        mpl.rcParams.update(STYLE)  # type: ignore[arg-type]
+        yield Figure((WIDTH, height), layout="constrained")
+
+
+def save(figure: Figure, kind: str) -> bytes:
+    content = io.BytesIO()
+    figure.savefig(content, format=kind, metadata={"Software": None} if kind == "png" else {"CreationDate": None})
+    figure.set_layout_engine("none")  # laid out once, for every format
+    return content.getvalue()
+
+
+def wrapped(text: str, width: int, lines: int = 3) -> str:
+    return "\n".join(textwrap.wrap(text, width, max_lines=lines, placeholder="…"))

@@ -1,0 +1,154 @@
+"""Numbers in APA 7 style: one formatter each for p, degrees of freedom, statistics and intervals."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+from planlock.model.quantities import quantity
+from planlock.model.results import Comparison, Estimate, Statistic, passes
+from planlock.report.document import Own, Rich, say
+
+MOST_DECIMALS = 12
+SYMBOLS = {
+    "chi_square": "χ^{2}",
+    "eps_min": "ε_{min}",
+    "permuted_t": "Welch's *t*",
+    "log_likelihood_ratio": "log likelihood ratio",
+    "successes": "successes",
+}
+
+
+def fixed(value: float, decimals: int, *, bounded: bool = False) -> Own:
+    if abs(value) >= 1e15 or (decimals > MOST_DECIMALS and value):
+        return Own(f"{value:.2e}".replace("-", "−"))
+    text = f"{abs(value):,.{min(decimals, MOST_DECIMALS)}f}"
+    sign = "−" if value < 0 and text.strip("0.,") else ""
+    return Own(sign + (text[1:] if bounded and text.startswith("0.") else text))
+
+
+def count(value: int) -> Own:
+    return Own(f"{value:,}")
+
+
+def exact(value: float, *, bounded: bool = False) -> Own:
+    """A number from the plan, as it was typed."""
+    text = f"{value:,.12f}".rstrip("0").rstrip(".") if not 0 < abs(value) < 1e-10 else f"{value:g}"
+    decimals = len(text.partition(".")[2])
+    return Own(text.replace("-", "−")) if "e" in text or not bounded else fixed(value, max(decimals, 2), bounded=True)
+
+
+def percent(level: float) -> Own:
+    decimals = max(1, 1 - math.floor(math.log10(100 * (1 - level))))
+    return Own(f"{100 * level:.{decimals}f}".rstrip("0").rstrip(".") + "%")
+
+
+def p_value(p: float, alpha: float = 0.05) -> Own:
+    """Three decimals, and more where rounding would hide which side of alpha it is on."""
+    if p < min(0.001, alpha if alpha >= 0.001 else alpha / 10):
+        return Own(f"< {exact(min(0.001, alpha), bounded=True)}")
+    if p >= 0.9995:
+        return Own("> .999")
+    on_alpha = math.isclose(p, alpha, rel_tol=1e-9)
+    for decimals in range(3, MOST_DECIMALS + 1):
+        shown = round(p * (1 + 1e-12), decimals)  # halves go up: .0625 is .063
+        clear = math.isclose(shown, alpha) if on_alpha else shown != alpha and passes(shown, alpha) == passes(p, alpha)
+        if clear and (p >= 0.001 or shown * 10**decimals >= 10):
+            break
+    return fixed(shown, decimals, bounded=True)
+
+
+def p_equals(p: float, alpha: float = 0.05) -> Rich:
+    text = p_value(p, alpha)
+    return say("*p* {p}" if text[0] in "<>" else "*p* = {p}", p=text)
+
+
+def degrees(df: float) -> Own:
+    return Own(f"{df:.0f}" if abs(df - round(df)) < 0.005 else f"{df:.2f}")
+
+
+def statistic(value: Statistic, n: int | None = None) -> Rich:
+    inside = [*map(degrees, value.df), *([Own(f"*N* = {n}")] if n and value.name == "chi_square" else [])]
+    symbol = SYMBOLS.get(value.name, f"*{value.name}*") + (f"({', '.join(inside)})" if inside else "")
+    counts = (
+        not value.df and value.name != "z" and value.name != "D" and value.value % 0.5 == 0 and value.name != "eps_min"
+    )
+    shown = exact(value.value) if counts else fixed(value.value, 2, bounded=value.name == "D")
+    return say(symbol + " = {value}", value=shown)
+
+
+def decimals_for(spread: float, least: int = 2) -> int:
+    """Enough to show two digits of the spread."""
+    if not spread:
+        return least
+    needed = 1 - math.floor(math.log10(spread))
+    return max(needed, least if spread < 100 else 0)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How one quantity is written."""
+
+    decimals: int = 2
+    bounded: bool = False
+    factor: float = 1.0
+    suffix: str = ""  # on each number
+    units: str = ""  # after the last
+
+    @classmethod
+    def of(cls, estimates: list[Estimate], binary: bool = False, units: str | None = None, null: float = 0.0) -> Self:
+        """One scale for all, so that a column lines up."""
+        kind = quantity(estimates[0].name)
+        share = kind.share or (binary and kind.in_units)
+        factor, nothing = 100.0 if share else 1.0, 1.0 if kind.ratio else null
+        spreads = sorted(
+            (one.ci[1] - one.ci[0]) / 2
+            if one.ci and one.ci[0] is not None and one.ci[1] is not None
+            else abs(one.value or 0)
+            for one in estimates
+        )
+        spread = next((one for one in spreads[(len(spreads) - 1) // 2 :] if one), 0.0) * factor
+        decimals = decimals_for(min(spread, 99) if kind.ratio else spread, 1 if share else 2)
+        if len(estimates) == 1:  # an end just off the null is not shown as on it
+            gaps = [
+                abs(end - nothing) * factor for end in (*(estimates[0].ci or ()), estimates[0].value) if end is not None
+            ]
+            hidden = [gap for gap in gaps if 10 ** -(decimals + 2) < gap <= 10**-decimals / 2]
+            decimals = max([decimals, *(math.ceil(-math.log10(gap)) for gap in hidden)])
+        if share:
+            return cls(
+                decimals, False, factor, *(("", "percentage points") if kind.shape == "difference" else ("%", ""))
+            )
+        return cls(decimals, kind.bounded, units=(units or "") if kind.in_units else "")
+
+    def number(self, value: float | None) -> Own:
+        return Own(
+            "" if value is None else fixed(value * self.factor, self.decimals, bounded=self.bounded) + self.suffix
+        )
+
+    def with_units(self, text: Own) -> Rich:
+        return say("{number} {units}" if self.units else "{number}", number=text, units=self.units)
+
+    def planned(self, value: float) -> Own:
+        return Own(exact(round(value * self.factor, 10), bounded=self.bounded and value != 0) + self.suffix)
+
+    def ends(self, estimate: Estimate) -> tuple[Own, Own]:
+        low, high = estimate.ci or (None, None)
+        return self.number(low) or Own("−∞"), self.number(high) or Own("∞")
+
+    def interval(self, estimate: Estimate) -> Own:
+        return Own("[{}, {}]".format(*self.ends(estimate)) if estimate.ci else "")
+
+    def labelled_interval(self, estimate: Estimate) -> Own:
+        return Own(f"{percent(estimate.level)} CI {self.interval(estimate)}" if estimate.ci else "")
+
+    def cell(self, estimate: Estimate | None) -> Own:
+        return Own(f"{self.number(estimate.value) or '—'} {self.interval(estimate)}".strip() if estimate else "")
+
+
+def at_floor(comparison: Comparison) -> bool:
+    return bool(comparison.p and comparison.p_floor and comparison.p <= comparison.p_floor * (1 + 1e-9))
+
+
+def moment(at: str) -> Own:
+    """A record's time, the same in every zone and locale."""
+    return Own(f"{at[:10]} at {at[11:16]} UTC")

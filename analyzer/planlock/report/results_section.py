@@ -1,0 +1,165 @@
+"""The results section, in its seven parts."""
+
+from collections.abc import Sequence
+
+from planlock.history.results import Dossier
+from planlock.model.results import Comparison
+from planlock.plan.schema import Hypothesis
+from planlock.report import captions, hypotheses, numbers, record_sections, sample_section
+from planlock.report.document import Document, Own, Words, join, say
+from planlock.report.numbers import Scale
+from planlock.report.topic import Topic, topics
+
+SIMULATED = "SIMULATED DATA: a rehearsal, not a result"
+MOST_EXPLORATIONS_IN_PROSE = 6
+
+
+def results_section(told: Dossier) -> Document:
+    plan, every = told.plan, topics(told.plan, told.results)
+    document = Document(plan.name or "", plan.title, banner="" if told.run else SIMULATED)
+    record_sections.preregistration(document, told)
+    record_sections.deviations(document, told)
+    sample_section.write(document, told.results, every, plan.sample.rationale)
+    _outcomes(document, told, every)
+    _registered(document, told)
+    _explorations(document, told)
+    record_sections.comparison_count(document, told, every)
+    record_sections.reproducibility(document, told)
+    return document
+
+
+def _outcomes(document: Document, told: Dossier, every: Sequence[Topic]) -> None:
+    tests = [topic for topic in every if topic.hypothesis.role == "test"]
+    primary = [topic for topic in tests if told.plan.primary_outcome in topic.hypothesis.outcome]
+    parts = {
+        "Primary outcome": primary,
+        "Secondary outcomes": [topic for topic in tests if told.plan.primary_outcome not in topic.hypothesis.outcome],
+        "Planned estimates": [topic for topic in every if topic.hypothesis.role == "estimate"],
+        "Planned checks": [topic for topic in every if topic.hypothesis.role == "check"],
+    }
+    ordered, pictured = (
+        [topic for part in parts.values() for topic in part],
+        next((one for one in primary if one.computed), None),
+    )
+    for title, part in parts.items():
+        if part:
+            document.heading(Own(title))
+        for topic in part:
+            hypotheses.write(document, topic, record_sections.marks(told, topic))
+            family = [
+                one
+                for one in ordered
+                if one is topic or (topic.hypothesis.family and one.hypothesis.family == topic.hypothesis.family)
+            ]
+            figures = [
+                *(captions.primary(topic) if topic is pictured else ()),
+                *(captions.overviews(family) if topic is family[-1] and topic.hypothesis.role != "check" else ()),
+            ]
+            for figure in figures[: max(0, 8 - len(document.figures))]:
+                document.figure(figure)
+
+
+def _brief(one: Comparison | None, alpha: float) -> Words:
+    if not (one and one.estimate):
+        return Own("not computed" if one else "not in this version")
+    scale = Scale.of([one.estimate], one.binary)
+    tested = [numbers.p_equals(one.p, alpha)] if one.p else []
+    tested += (
+        [say("adjusted {p}", p=numbers.p_equals(one.p_adjusted, alpha))]
+        if one.p_adjusted and one.p_adjusted != one.p
+        else []
+    )
+    verdict = Own(hypotheses.CRITERION.get(one.verdict, one.verdict))
+    return say(
+        "{method}: {figures}",
+        method=one.method,
+        figures=join([scale.with_units(scale.cell(one.estimate)), *tested, verdict], ", "),
+    )
+
+
+def _registered(document: Document, told: Dossier) -> None:
+    """After an amendment in the light of results, both versions stand side by side."""
+    if not (told.registered and told.run):
+        return
+    sides = [
+        {(one.hypothesis, one.title): one for one in comparisons}
+        for comparisons in (told.registered.analysis.comparisons, told.results.comparisons)
+    ]
+    keys, alpha = list({**sides[0], **sides[1]}), min(family.alpha for family in told.plan.families.values())
+    columns: list[tuple[Words, Sequence[Words]]] = [
+        (Own("Comparison"), [f"{hypothesis}: {title}" for hypothesis, title in keys]),
+        (Own(f"As registered (version {told.registered.version})"), [_brief(sides[0].get(key), alpha) for key in keys]),
+        (Own(f"As amended (version {told.run.version})"), [_brief(sides[1].get(key), alpha) for key in keys]),
+    ]
+    note = say(
+        "Each cell gives the test, the estimate with its confidence interval, the *p*, and whether that version's criterion was met."
+    )
+    document.heading(Own("Registered and amended results"))
+    cited, blocks = document.table(
+        Own("The results before and after the plan was amended."), columns, note, text=range(3)
+    )
+    document.paragraph(
+        say(
+            "The plan was amended after results had been seen. {cited} sets the registered results beside the amended ones.",
+            cited=cited,
+        )
+    )
+    document.blocks += blocks
+
+
+def _explorations(document: Document, told: Dossier) -> None:
+    document.heading(Own("Exploratory analyses"))
+    explored = [
+        topic
+        for record, results in told.explorations
+        for topic in topics(
+            told.plan, results, {name: Hypothesis.model_validate(one) for name, one in record.hypotheses.items()}
+        )
+    ]
+    if not explored:
+        document.paragraph(Own("None is on record."))
+        return
+    opening = say(
+        "These analyses were not preregistered, and every one on record is reported. They can suggest hypotheses, and confirm none."
+    )
+    if len(explored) <= MOST_EXPLORATIONS_IN_PROSE:
+        document.paragraph(opening)
+        for topic in explored:
+            hypotheses.write(document, topic)
+        return
+    rows = [(topic, one) for topic in explored for one in topic.comparisons]
+    columns: list[tuple[Words, Sequence[Words]]] = [
+        (
+            Own("Comparison"),
+            [
+                f"{topic.id}: {one.title}" + f", where {topic.hypothesis.where}" * bool(topic.hypothesis.where)
+                for topic, one in rows
+            ],
+        ),
+        (Own("Test"), [one.method for _, one in rows]),
+        (
+            Own("Estimate [CI]"),
+            [topic.scale([one]).cell(one.estimate) if one.estimate else Own("not computed") for topic, one in rows],
+        ),
+        (say("*p*"), [numbers.p_value(one.p, topic.alpha) if one.p else "" for topic, one in rows]),
+        (
+            say("*p*_{adj}"),
+            [numbers.p_value(one.p_adjusted, topic.alpha) if one.p_adjusted else "" for topic, one in rows],
+        ),
+    ]
+    note = say(
+        "*p*_{adj} is Holm-adjusted over all {total} comparisons on record.",
+        total=numbers.count(told.results.counts.total),
+    )
+    cited, blocks = document.table(Own("Exploratory analyses."), columns, note, text=(0, 1))
+    surviving = numbers.count(sum(one.verdict == "supported" for _, one in rows))
+    document.paragraph(
+        opening,
+        say(
+            "Of the {n} in {cited}, {surviving} survived correction over the whole record.",
+            n=numbers.count(len(rows)),
+            cited=cited,
+            surviving=surviving,
+        ),
+    )
+    document.blocks += blocks

@@ -1,0 +1,23 @@
+"""Every test, by the name that a plan gives it."""
+
+import importlib
+import pkgutil
+from collections.abc import Iterator
+from functools import cache
+
+from planlock import stats
+from planlock.stats.base import Test
+
+
+@cache
+def catalogue() -> dict[str, type[Test]]:
+    for module in pkgutil.walk_packages(stats.__path__, f"{stats.__name__}."):
+        importlib.import_module(module.name)
+    named = {test.model_fields["name"].default: test for test in _descendants(Test)}
+    return {name: named[name] for name in sorted(named) if name}
+
+
+def _descendants(parent: type[Test]) -> Iterator[type[Test]]:
+    for child in parent.__subclasses__():
+        yield child
+        yield from _descendants(child)

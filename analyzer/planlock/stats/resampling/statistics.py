@@ -1,0 +1,153 @@
+"""The statistics that can be resampled, each as features of the rows and a function of their weighted totals."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, lru_cache, partial
+from typing import Any
+
+import numpy as np
+import scipy
+
+from planlock.errors import optional
+from planlock.stats.base import BINARY, LABELS, NUMERIC, Types
+from planlock.stats.inputs import Array
+
+
+@dataclass(frozen=True)
+class Measure:
+    features: Any  # a dense or sparse matrix with a row for each row of the data
+    value: Callable[[Array], Any]  # from a row of totals for each draw to a value for each; NaN where there is none
+
+
+def _indicators(columns: Array, width: int) -> Any:
+    rows = len(columns)
+    return scipy.sparse.csr_array((np.ones(rows), columns, np.arange(rows + 1)), (rows, width))
+
+
+def mean(values: Array) -> Measure:
+    return Measure(np.column_stack([values, np.ones(len(values))]), lambda totals: totals[:, 0] / totals[:, 1])
+
+
+def welch_t(values: Array) -> tuple[Array, Callable[[Array, Array], Any]]:
+    """The features, and t from the totals of two groups."""
+    centred = values - values.mean()
+    noise = 1e-12 * float(np.square(centred).max())
+
+    def t(first: Array, second: Array) -> Any:
+        means, errors = [], noise * 1e-6 + 1e-300  # keeps t finite, and tied, where neither group varies
+        for count, total, squares in first.T, second.T:
+            means.append(total / count)
+            variance = (squares - total * total / count) / (count - 1)
+            errors += np.where(variance > noise, variance, 0) / count
+        return (means[0] - means[1]) / np.sqrt(errors)
+
+    return np.column_stack([np.ones(len(values)), centred, centred**2]), t
+
+
+def _trimmed(values: Array, cut: Callable[[Array], Any]) -> Measure:
+    distinct, position = np.unique(values, return_inverse=True)
+    gaps = np.diff(distinct)
+
+    def value(totals: Array) -> Any:
+        cumulative = totals.cumsum(axis=1)
+        n = cumulative[:, -1:]
+        dropped = cut(n)
+        # Each gap between neighbours counts once for every kept value that lies above it.
+        above = np.clip(n - dropped - cumulative[:, :-1], 0, n - 2 * dropped)
+        return np.where(n[:, 0] > 0, distinct[0] + above @ gaps / (n - 2 * dropped)[:, 0], np.nan)
+
+    return Measure(_indicators(position, len(distinct)), value)
+
+
+def accuracy(predicted: Array, truth: Array) -> Measure:
+    return mean(predicted == truth)
+
+
+def f1(predicted: Array, truth: Array) -> Measure:
+    return Measure(
+        np.column_stack([2 * predicted * truth, predicted + truth]), lambda totals: totals[:, 0] / totals[:, 1]
+    )
+
+
+def _averaged_f1(predicted: Array, truth: Array, *, weighted: bool) -> Measure:
+    """Over the classes that are true or predicted in the resample, as scikit-learn has it."""
+    classes, codes = np.unique(np.concatenate([predicted, truth]), return_inverse=True)
+    (said, true), k = codes.reshape(2, -1), len(classes)
+    cells, cell = np.unique(said * k + true, return_inverse=True)
+    said, true = np.divmod(cells, k)
+    hits = np.where(said == true, true, k)  # misses go to a column that is dropped
+    margins = scipy.sparse.hstack([_indicators(said, k), _indicators(true, k), _indicators(hits, k + 1)]).tocsr()
+
+    def value(confusion: Array) -> Any:
+        called, present, right = np.split((confusion @ margins)[:, :-1], 3, axis=1)
+        weights = present if weighted else called + present > 0
+        return (weights * 2 * right / np.maximum(called + present, 1)).sum(axis=1) / weights.sum(axis=1)
+
+    return Measure(_indicators(cell, len(cells)), value)
+
+
+def auc(scores: Array, truth: Array) -> Measure:
+    positive = truth == 1
+    (highs, high), (lows, low) = (np.unique(scores[rows], return_inverse=True) for rows in (positive, ~positive))
+    column = np.empty(len(scores), dtype=np.intp)
+    column[positive], column[~positive] = high, len(highs) + 1 + low  # an empty column starts the running total
+    below, up_to = np.searchsorted(lows, highs, side="left"), np.searchsorted(lows, highs, side="right")
+    tied = np.flatnonzero(below < up_to)
+
+    def value(totals: Array) -> Any:
+        positives, negatives = totals[:, : len(highs)], totals[:, len(highs) :].cumsum(axis=1)
+        wins = np.vecdot(positives, negatives.take(below, axis=1))
+        wins += np.vecdot(positives[:, tied], negatives[:, up_to[tied]] - negatives[:, below[tied]]) / 2
+        return wins / (positives.sum(axis=1) * negatives[:, -1])
+
+    return Measure(_indicators(column, len(highs) + 1 + len(lows)), value)
+
+
+@cache
+def _scorer(name: str) -> Any:
+    return getattr(optional("sacrebleu.metrics", "translation", name), name)()
+
+
+@lru_cache(maxsize=1 << 16)
+def _segment_counts(name: str, output: str, reference: str) -> list[int]:
+    return list(_scorer(name)._extract_corpus_statistics([output], [[reference]])[0])
+
+
+def _corpus_score(name: str, outputs: Array, references: Array) -> Measure:
+    """On the sufficient statistics that sacreBLEU's own significance tests use."""
+    counts = [_segment_counts(name, *segment) for segment in zip(outputs, references, strict=True)]
+    score = _scorer(name)._compute_score_from_stats
+    return Measure(
+        np.array(counts, dtype=float), lambda totals: np.array([score(row).score for row in totals.tolist()])
+    )
+
+
+def custom(function: Callable[..., Any], *inputs: Array) -> Measure:
+    def value(totals: Array) -> Array:
+        picks = (np.repeat(np.arange(len(row)), row) for row in totals.astype(np.intp))
+        return np.array([function(*(column[rows] for column in inputs)) if len(rows) else np.nan for rows in picks])
+
+    return Measure(_indicators(np.arange(len(inputs[0])), len(inputs[0])), value)
+
+
+@dataclass(frozen=True)
+class Metric:
+    label: str
+    measure: Callable[..., Measure]
+    outcomes: Types = NUMERIC
+    truths: Types = ()  # the types of `truth`; none for a statistic of the outcome alone
+    lacking: str = "no observations"  # what a sample has, where the statistic has no value
+
+
+METRICS = {
+    "mean": Metric("mean", mean),
+    "median": Metric("median", partial(_trimmed, cut=lambda n: (n - 1) // 2)),
+    "iqm": Metric("interquartile mean", partial(_trimmed, cut=lambda n: n // 4)),
+    "accuracy": Metric("accuracy", accuracy, LABELS, LABELS),
+    "f1": Metric("F1", f1, BINARY, BINARY, "no true or predicted positive"),
+    "macro_f1": Metric("macro-F1", partial(_averaged_f1, weighted=False), LABELS, LABELS),
+    "weighted_f1": Metric("weighted F1", partial(_averaged_f1, weighted=True), LABELS, LABELS),
+    "auc": Metric("AUC", auc, NUMERIC, BINARY, "only one class"),
+    "bleu": Metric("BLEU", partial(_corpus_score, "BLEU"), ("text",), ("text",)),
+    "chrf": Metric("chrF", partial(_corpus_score, "CHRF"), ("text",), ("text",)),
+}

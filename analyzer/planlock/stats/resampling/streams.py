@@ -1,0 +1,64 @@
+"""Random words, and counts drawn from them by inverse CDF.
+
+Only +, -, * and / touch the tables, so every machine builds the same ones.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from planlock.stats.inputs import Array
+
+BITS = 40  # of a word, used for one count
+TABLE_CELLS = 1 << 17
+
+
+def words(seed: int, stream: int, draws: range, per_draw: int) -> Array:
+    """A row of raw 64-bit words for each draw."""
+    generator = np.random.PCG64(np.random.SeedSequence([seed, stream]))
+    generator.advance(draws.start * per_draw)
+    return np.asarray(generator.random_raw((len(draws), per_draw)), dtype="<u8")
+
+
+def _invert(
+    random: Array,
+    trials: Array,
+    share: float,
+    most: int,
+    least: Callable[[Array], Array],
+    ratio: Callable[[Array, Array], Array],
+) -> Array:
+    """A count for each number of trials. `ratio(n, k)` is P(k + 1) / P(k), and `most` bounds the trials."""
+    reach = math.ceil(7 * math.sqrt(most * share * (1 - share))) + 8
+    width, uniform = min(2 * reach, most) + 1, (random >> np.uint64(64 - BITS)).astype(np.int64)
+    sizes, row = np.unique(trials, return_inverse=True)
+    order = np.argsort(keys := (row.astype(np.int64) << (BITS + 1)) + uniform)  # sorted searches stay in cache
+    keys, counts, step = keys[order], np.empty(len(trials), dtype=np.int64), max(1, TABLE_CELLS // width)
+    for first in range(0, len(sizes), step):
+        n = sizes[first : first + step, None]
+        lowest = np.maximum((n * share).astype(np.int64) - reach, least(n))
+        table = np.ones((len(n), width))
+        table[:, 1:] = np.maximum(ratio(n.astype(float), lowest + np.arange(width - 1.0)), 0)
+        table = table.cumprod(axis=1).cumsum(axis=1)
+        table *= 2.0**BITS / table[:, -1:]
+        edges = np.ceil(table).astype(np.int64) + (np.arange(first, first + len(n))[:, None] << (BITS + 1))
+        part = slice(*np.searchsorted(keys, [first << (BITS + 1), (first + len(n)) << (BITS + 1)]))
+        rows, columns = np.divmod(np.searchsorted(edges.ravel(), keys[part], side="right"), width)
+        counts[order[part]] = lowest[rows, 0] + columns
+    return counts
+
+
+def binomial(random: Array, trials: Array, chance: float, most: int) -> Array:
+    return _invert(
+        random, trials, chance, most, np.zeros_like, lambda n, k: (n - k) / (k + 1) * (chance / (1 - chance))
+    )
+
+
+def hypergeometric(random: Array, trials: Array, good: int, bad: int) -> Array:
+    """How many good ones are among so many, taken without replacement."""
+
+    def ratio(n: Array, k: Array) -> Array:
+        return np.asarray(np.maximum(good - k, 0) / (k + 1) * (n - k) / (bad - n + k + 1))
+
+    return _invert(random, trials, good / (good + bad), good + bad, lambda n: np.maximum(n - bad, 0), ratio)

@@ -1,0 +1,93 @@
+"""A sample laid out for resampling: each group's inputs, and the statistic on them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from planlock.stats.inputs import Array, Sample, Undefined
+from planlock.stats.numeric import EPSILON, as_typed, magnitude
+from planlock.stats.resampling.blocks import sum_by
+from planlock.stats.resampling.statistics import Measure
+
+
+def totals(weights: Array, features: Any) -> Array:
+    if isinstance(features, np.ndarray):
+        return np.asarray(weights @ features)
+    if weights.shape[1] < 4000:
+        return np.ascontiguousarray(weights @ features)
+    # scipy is quicker at one long vector than at a few side by side.
+    transposed = features.T
+    return np.array([transposed @ row for row in weights])
+
+
+@dataclass(frozen=True)
+class Systems:
+    inputs: Sequence[Sequence[Array]]  # of each group; labels stand as codes, which sort
+    labels: Sequence[Sequence[str] | None]  # of each input
+    measure: Callable[..., Measure]
+    matched: bool
+    clusters: Sequence[Array] | None
+    strata: Sequence[Array] | None
+    noise: float = 0.0  # the rounding error in the values themselves
+
+    @classmethod
+    def of(cls, sample: Sample, columns: Sequence[str], measure: Callable[..., Measure]) -> Self:
+        groups = sample.groups
+        inputs = [[g.y if name == sample.outcome else g.columns[name] for name in columns] for g in groups]
+        clusters = [g.cluster for g in groups if g.cluster is not None] or None
+        strata = [g.strata for g in groups if g.strata is not None] or None
+        for kind, codes in ("clusters", clusters), ("strata", strata):
+            if sample.matched and codes and not np.array_equal(*codes):
+                raise Undefined(f"the two rows of a pair lie in different {kind}")
+        return cls(inputs, [sample.levels.get(name) for name in columns], measure, sample.matched, clusters, strata)
+
+    @property
+    def backwards(self) -> bool:
+        """The groups are resampled in an order of their own, so that swapping them mirrors the result exactly."""
+        marks = [(len(columns[0]), *(np.sort(column).sum() for column in columns)) for columns in self.inputs]
+        return bool(marks[0] > marks[-1])
+
+    def swapped(self) -> Self:
+        clusters, strata = (codes and codes[::-1] for codes in (self.clusters, self.strata))
+        return replace(self, inputs=self.inputs[::-1], clusters=clusters, strata=strata)
+
+    def shifted(self, null: float) -> Self:
+        """For a statistic of location: the first group less the null."""
+        values = [columns[0] for columns in self.inputs]
+        scale = magnitude(*values) + abs(null)
+        first = as_typed(values[0] - null, scale) if null else values[0]
+        return replace(self, inputs=[[first], *self.inputs[1:]], noise=4 * EPSILON * scale)
+
+    def as_differences(self) -> Self:
+        """For the mean of pairs: the same statistic, with fewer distinct rows and no common offset."""
+        [first], [second] = self.inputs
+        differences = as_typed(first - second, magnitude(first, second))
+        return replace(self, inputs=[[differences], [np.zeros(len(differences))]])
+
+    def joined(self, parts: Sequence[Array] | None) -> Array | None:
+        """One value for each pair, or for each row of the groups end to end."""
+        return None if parts is None else parts[0] if self.matched else np.concatenate(parts)
+
+    def pooled(self) -> list[Array]:
+        return [np.concatenate(parts) for parts in zip(*self.inputs, strict=True)]
+
+    def keys(self) -> list[Array]:
+        return [column for columns in self.inputs for column in columns] if self.matched else self.pooled()
+
+    def membership(self) -> Array:
+        return np.repeat(np.arange(len(self.inputs)), [len(columns[0]) for columns in self.inputs])
+
+    def bind(self, columns: Sequence[Array], rows: Array, block: Array, blocks: int) -> Measure:
+        """The statistic on some rows, with their features added up by block."""
+        decoded = [
+            column[rows] if labels is None else np.asarray(labels, dtype=object)[column[rows]]
+            for column, labels in zip(columns, self.labels, strict=True)
+        ]
+        measure = self.measure(*decoded)
+        return Measure(sum_by(block, measure.features, blocks), measure.value)
+
+    def tolerance(self, *values: Any) -> float:
+        """Within this, two values of the statistic are tied."""
+        return self.noise + 1e-12 * max(float(np.abs(value).max()) for value in values)

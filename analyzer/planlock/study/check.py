@@ -1,0 +1,68 @@
+"""`check`: validates a plan, and tries a pilot file without showing any outcome."""
+
+from pathlib import Path
+
+from planlock.errors import NoDataError
+from planlock.model.deviations import Frozen
+from planlock.plan import comparisons
+from planlock.plan.schema import Plan
+from planlock.planning.cautions import cautions
+from planlock.study.workspace import Workspace, shown
+
+
+class Pilot(Frozen):
+    files: int
+    rows: int
+    missing: dict[str, int]  # cells, by column
+    undeclared: dict[str, int]  # rows, by column and level
+
+
+class Checked(Frozen):
+    name: str
+    hash: str
+    planned: int
+    families: dict[str, int]
+    warnings: tuple[str, ...]
+    data: Pilot | None = None
+
+
+def check(space: Workspace, data: Path | None) -> Checked:
+    plan = space.plan()
+    sizes = comparisons.family_sizes(plan)
+    absent = [
+        f"{file} is not there yet. `lock` needs it."
+        for file in plan.code_files()
+        if not (space.folder / file).is_file()
+    ]
+    return Checked(
+        name=plan.name or "",
+        hash=plan.hash(),
+        planned=sizes.total(),
+        families=dict(sizes),
+        warnings=(*cautions(plan), *absent),
+        data=data and _pilot(plan, data),
+    )
+
+
+def _pilot(plan: Plan, path: Path) -> Pilot:
+    from planlock.data.load import found_at, read
+    from planlock.data.prepare import undeclared_levels
+    from planlock.plan.data_schema import format_of
+
+    # A pilot lies elsewhere, so the columns that a file's name would fill are left out.
+    columns = {name: column for name, column in plan.data.columns.items() if name not in plan.data.placeholders}
+    by_extension = plan.data.format == format_of(plan.data.path[0])
+    form = (format_of(path.name) if by_extension else None) or plan.data.format
+    if not (found := found_at(path, shown(path), form)):
+        raise NoDataError(
+            f"There are no data at {shown(path)}. Name a pilot file, or an empty template with the header."
+        )
+    table = read(
+        plan.data.model_copy(update={"columns": columns, "format": form}), found, lenient=plan.data.invalid == "missing"
+    ).frame
+    strays = undeclared_levels(table)
+    undeclared = (
+        {} if strays is None else dict(strays.drop_nulls().alias("level").value_counts().sort("level").head(20).rows())
+    )
+    missing = {name: count for name in columns if (count := table[name].null_count())}
+    return Pilot(files=len(found), rows=table.height, missing=missing, undeclared=undeclared)

@@ -1,0 +1,168 @@
+"""`collect`: runs the plan's command once for each planned seed and condition."""
+
+import contextlib
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from planlock.data.paths import as_segment, fill
+from planlock.errors import UsageError
+from planlock.history.deviations import changed_files, last_attempts
+from planlock.model.deviations import Frozen
+from planlock.model.records import FOLDER, Attempt, Collection, Lock
+from planlock.plan.data_schema import PLACEHOLDER
+from planlock.plan.schema import Plan
+from planlock.study import code, seen
+from planlock.study.executors import executor
+from planlock.study.jobs import Job
+from planlock.study.run import settled_lock
+from planlock.study.workspace import Workspace, shown
+
+MOST_JOBS = 100_000
+
+
+class Failure(Frozen):
+    path: str
+    problem: str
+    log: str
+
+
+class Collected(Frozen):
+    jobs: int
+    skipped: int  # finished before
+    succeeded: int
+    failed: tuple[Failure, ...]
+
+
+def _jobs(space: Workspace, plan: Plan, lock: Lock, value: str, logs: Path, timeout: float | None) -> list[Job]:
+    assert plan.collect
+    choices: dict[str, Sequence[str]] = {}
+    for name in plan.data.placeholders:
+        seeds = list(map(str, lock.seeds)) if name == "seed" else []
+        choices[name] = [value] if name == plan.data.repeat_for else seeds or plan.data.columns[name].groups
+    if math.prod(map(len, choices.values())) > MOST_JOBS:
+        raise UsageError(f"The plan's seeds and conditions give more than the limit of {MOST_JOBS:,} jobs.")
+    jobs = []
+    for chosen in itertools.product(*choices.values()):
+        fields = dict(zip(choices, chosen, strict=True))
+        filled = fields | {"path": (path := fill(plan.data.path[0], fields))}
+        command = tuple(
+            PLACEHOLDER.sub(lambda name: filled.get(name[1], name[0]), part) for part in plan.collect.command
+        )  # noqa: B023
+        jobs.append(
+            Job(
+                path,
+                command,
+                space.folder,
+                logs / f"{as_segment('+'.join(chosen)) or 'job'}.log",
+                logs / "stop",
+                timeout,
+            )
+        )
+    return jobs
+
+
+def collect(
+    space: Workspace, value: str | None, width: int | None, timeout: float | None, scheduler: str | None
+) -> Collected:
+    if timeout is not None and not timeout > 0:
+        raise UsageError("--timeout is the seconds that one job may take. Give more than 0.")
+    with contextlib.ExitStack() as stack:
+        with space.repository.writing() as ledger:
+            lock = settled_lock(space, ledger)
+            plan = ledger.history.plan(lock)
+            if not plan.collect:
+                raise UsageError(
+                    "The locked plan has no `collect` section, so there is no command to run. Put the data at data.path."
+                )
+            value, logs = space.value(plan, value), space.repository.root / FOLDER / ".logs" / lock.plan
+            jobs = _jobs(space, plan, lock, value, logs, timeout)
+            try:
+                stack.enter_context(FileLock(ledger.git.own_folder / f"planlock-collect-{lock.plan}", blocking=False))
+            except Timeout:
+                raise UsageError("Another `planlock collect` is running for this plan. Wait for it to end.") from None
+            last = last_attempts(seen.collections(ledger.history, lock, value))
+        # A file that no job of this plan wrote is the user's, and is left alone.
+        todo = [
+            job
+            for job in jobs
+            if not (job.folder / job.path).exists()
+            or (job.path in last and not getattr(last[job.path], "output", None))
+        ]
+        attempts: dict[str, Attempt] = {}
+
+        def record(finished: Sequence[Attempt], started: Sequence[Job]) -> None:
+            changed = changed_files(lock, code.hashes(space.folder, lock.code)) if started else {}
+            paths = tuple(job.path for job in started)
+            ledger.append(
+                Collection(
+                    plan=lock.plan,
+                    lock=lock.hash,
+                    value=value,
+                    finished=tuple(finished),
+                    started=paths,
+                    changed_code=changed,
+                )
+            )
+            attempts.update({attempt.path: attempt for attempt in finished})
+
+        if todo:
+            pool, width = stack.enter_context(executor(width, scheduler, ThreadPoolExecutor))
+            logs.mkdir(parents=True, exist_ok=True)
+            (logs.parent / ".gitignore").write_text("*\n")
+            try:
+                _run(todo, pool, width, record, space.advancing("Collecting", len(todo)))
+            finally:
+                with space.repository.writing() as closing:
+                    closing.subject = f"record a collection of {lock.plan}"
+    failed = [
+        Failure(path=job.path, problem=problem, log=shown(job.log))
+        for job in todo
+        if (problem := attempts[job.path].problem)
+    ]
+    return Collected(
+        jobs=len(jobs), skipped=len(jobs) - len(todo), succeeded=len(todo) - len(failed), failed=tuple(failed)
+    )
+
+
+def _run(
+    todo: Sequence[Job],
+    pool: Executor,
+    width: int,
+    record: Callable[[Sequence[Attempt], Sequence[Job]], None],
+    advance: Callable[[float], None],
+) -> None:
+    """A job is on record before it starts. One record serves for the jobs that end and those that take their place."""
+    waiting, stop = iter(todo), todo[0].stop
+    running: dict[Future[list[Attempt]], Job] = {}
+    finished: list[Attempt] = []
+    stop.unlink(missing_ok=True)
+
+    def harvest(done: set[Future[list[Attempt]]]) -> None:
+        for future in done:
+            job = running.pop(future)
+            if future.cancelled() or future.exception():
+                job.clear()
+                finished.append(Attempt(path=job.path, status=None, problem="its worker failed or was lost"))
+            else:
+                finished.extend(future.result())
+            advance(1)
+
+    try:
+        while (starting := list(itertools.islice(waiting, width - len(running)))) or running:
+            record(finished, starting)
+            finished.clear()
+            for job in starting:
+                job.clear()
+                running[pool.submit(Job.run, job)] = job
+            harvest(wait(running, return_when=FIRST_COMPLETED).done)
+    finally:
+        if running:
+            stop.touch()
+            harvest(wait(running, timeout=10).done)
+        if finished:
+            record(finished, [])

@@ -1,0 +1,82 @@
+"""`demo`: replays a bundled study from an empty folder to a verified report."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import yaml
+
+from planlock.errors import UsageError
+from planlock.history.checks import Verification
+from planlock.ledger.git import Git
+from planlock.model.deviations import Frozen
+from planlock.model.results import Results
+from planlock.study.facade import Study
+from planlock.study.init import REPLAY, copy_example, example_folder
+from planlock.study.workspace import shown
+
+
+class Demonstrated(Frozen):
+    folder: str
+    note: str
+    report: str
+    results: Results
+    verification: Verification
+
+
+def demo(folder: Path, example: str, tell: Callable[[str], None]) -> Demonstrated:
+    source = example_folder(example) / REPLAY
+    story = yaml.safe_load((source / "story.yaml").read_text(encoding="utf-8"))
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise UsageError(f"{shown(folder)} exists and is not empty. Name a new folder: planlock demo FOLDER")
+    git = Git(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    git.run("init", "--quiet")
+    for key, value in (
+        ("user.name", "planlock demo"),
+        ("user.email", "demo@planlock.invalid"),
+        ("commit.gpgSign", "false"),
+        ("tag.gpgSign", "false"),
+    ):
+        git.run("config", key, value)
+    copy_example(example, plan := folder / f"{example}.yaml")
+    study = Study(plan)
+
+    def commit(message: str) -> None:
+        git.run("add", "--all", "--force", "--", ".", ":!.planlock")
+        git.run("commit", "--quiet", "--allow-empty", "--message", message)
+
+    def arrive(file: str) -> None:
+        (folder / "data").mkdir(exist_ok=True)
+        shutil.copyfile(source / file, folder / "data" / file)
+
+    def edit(old: str, new: str) -> None:
+        plan.write_text(plan.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+
+    def script(command: list[str]) -> None:
+        subprocess.run([sys.executable, *command], cwd=folder, check=True, capture_output=True)
+
+    own: dict[str, Callable[..., Any]] = {"commit": commit, "arrive": arrive, "edit": edit, "script": script}
+    # The studies' commands say `python`, which must be the one that has planlock's own dependencies.
+    with mock.patch.dict(os.environ, PATH=f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"):
+        tell(story["note"])
+        for step in story["steps"]:
+            tell(step.pop("say", ""))
+            [(verb, arguments)] = step.items()
+            (own.get(verb) or getattr(study, verb))(**(arguments or {}))
+    tell("The results section is rendered from the record, and committed.")
+    report = study.report()
+    commit("Add the report")
+    tell("A reviewer's check recomputes it all.")
+    return Demonstrated(
+        folder=shown(folder),
+        note=story["note"],
+        report=shown(report.files[0]),
+        results=report.results,
+        verification=study.verify(),
+    )

@@ -1,0 +1,152 @@
+"""`explore`: unplanned comparisons, recorded and counted like any other."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from planlock.data.load import Table, load, request_for, typed
+from planlock.data.readers.binary import from_frame
+from planlock.errors import PlanError, UsageError
+from planlock.history import results
+from planlock.history.results import exploratory_alpha
+from planlock.model.records import Exploration
+from planlock.model.results import Results
+from planlock.plan.load import read_source, validate
+from planlock.plan.schema import Plan
+from planlock.plan.source import Problem, Source
+from planlock.plan.steps import columns_after_all
+from planlock.study import seen
+from planlock.study.run import analyse
+from planlock.study.workspace import Workspace, packages, shown
+
+MOST_LEVELS = 50  # of a data frame's text column, to be taken for a category
+
+
+def source_of(
+    file: Path | None, hypotheses: Mapping[str, Any] | None, keys: Mapping[str, Any], columns: Mapping[str, Any] | None
+) -> Source:
+    if [bool(file), bool(hypotheses), bool(keys)].count(True) != 1:
+        raise UsageError(
+            "Say what to explore: either --test with --by, --outcome and the like, or a --file of hypotheses."
+        )
+    if file:
+        return read_source(file, shown(file))
+    return Source("The exploration", _as_text({"hypotheses": hypotheses or {"E": keys}, "columns": columns or {}}))
+
+
+def _as_text(value: Any) -> Any:
+    """As a plan's file would give it, so that the level 2 and the level "2" are one."""
+    if isinstance(value, Mapping):
+        return {str(key): _as_text(inner) for key, inner in value.items()}
+    return list(map(_as_text, value)) if isinstance(value, list | tuple) else None if value is None else str(value)
+
+
+def explore(space: Workspace, source: Source, value: str | None, frame: Any = None) -> Results:
+    with space.repository.writing() as ledger:
+        history = ledger.history
+        lock = space.lock(history)
+        locked = history.plan(lock)
+        value = space.value(locked, value)
+        if source.lines == {} and list(source.content["hypotheses"]) == [
+            "E"
+        ]:  # one without a name gets the next number
+            source.content["hypotheses"] = {
+                f"E{len(history.of(lock.plan, Exploration)) + 1}": source.content["hypotheses"]["E"]
+            }
+        if frame is None:
+            seen.require_whole_files(space, history, lock, value)
+            plan, own = _as_plan(locked, locked.data.model_dump(mode="json"), source), load(locked, space.folder, value)
+            data = load(plan, space.folder, value, main=own.main if plan.data == locked.data else None)
+            described = seen.describe(space, history, lock, value, own)
+        else:
+            frame = _as_polars(frame)
+            plan = _as_plan(locked, _frame_section(locked, frame), source)
+            data, described = load(plan, space.folder, value, main=_frame_table(plan, frame)), None
+        analysis, outcomes = analyse(space, plan, data, lock.seeds if frame is None else ())
+        draft = Exploration(
+            plan=lock.plan, packages=packages(), lock=lock.hash, version=lock.version, value=value, data=described,
+            outcomes=outcomes, analysis=analysis.model_copy(update={"deviations": ()}),
+            hypotheses=plan.model_dump(mode="json", include={"hypotheses"})["hypotheses"],
+        )  # fmt: skip
+        known = {one.key for earlier in history.of(lock.plan, Exploration) for one in earlier.analysis.comparisons}
+        fresh = any(one.key not in known for one in analysis.comparisons)
+        return results.of_exploration(history, ledger.append(draft) if fresh else draft)
+
+
+def _as_plan(locked: Plan, data: dict[str, Any], source: Source) -> Plan:
+    """The locked plan's data, with the explorer's hypotheses: each in a family of its own, corrected later over all."""
+    content = source.content if isinstance(source.content, dict) else {}
+    hypotheses, columns = content.get("hypotheses"), content.get("columns") or {}
+    if not (isinstance(hypotheses, dict) and all(isinstance(one, dict) for one in hypotheses.values()) and hypotheses):
+        raise PlanError(f"{source.file} needs `hypotheses`, written as in a plan. It may have further `columns` too.")
+    problems = [
+        Problem((key,), "An exploration has only hypotheses and columns.")
+        for key in content.keys() - {"hypotheses", "columns"}
+    ]
+    if not isinstance(columns, Mapping):
+        problems.append(Problem(("columns",), "Write them as in a plan: {name: type}."))
+    for name, one in hypotheses.items():
+        if one.get("role") == "check" or "family" in one:
+            key = "family" if "family" in one else "role"
+            problems.append(
+                Problem(("hypotheses", name, key), "Every p of an exploration is counted and corrected. Remove this.")
+            )
+    if problems:
+        raise source.error(problems)
+    tests = [name for name, one in hypotheses.items() if one.get("role", "test") == "test"]
+    whole = {
+        **locked.model_dump(
+            mode="json", include={"planlock", "title", "name", "confidence", "resampling", "primary_outcome"}
+        ),
+        "data": data | {"columns": {**data["columns"], **columns}},
+        "sample": {"n": 1},
+        "hypotheses": {
+            name: {"claim": "Unplanned comparison.", **one, **({"family": name} if name in tests else {})}
+            for name, one in hypotheses.items()
+        },
+        "families": {name: {"correction": "none", "alpha": exploratory_alpha(locked)} for name in tests or ["none"]},
+    }
+    if all("outcome" in one for one in hypotheses.values()):
+        whole["primary_outcome"] = next(
+            iter(whole["data"]["columns"])
+        )  # unused, and the plan's may not be in a data frame
+    lines = {(("data", *key) if key[:1] == ("columns",) else key): line for key, line in source.lines.items()}
+    return validate(Source(source.file, whole, lines, source.problems))
+
+
+def _as_polars(frame: Any) -> pl.DataFrame:
+    if hasattr(frame, "notna"):  # pandas; by way of Python objects, which needs no pyarrow
+        frame = {
+            str(name): cells for name, cells in frame.astype(object).where(frame.notna(), None).to_dict("list").items()
+        }
+    try:
+        return frame if isinstance(frame, pl.DataFrame) else pl.DataFrame(frame, strict=False)
+    except (TypeError, ValueError, pl.exceptions.PolarsError) as error:
+        raise UsageError(f"`data` takes a polars or pandas data frame ({error}).") from None
+
+
+def _frame_section(locked: Plan, frame: pl.DataFrame) -> dict[str, Any]:
+    """A data frame is analysed as it is. Its columns have the plan's types where they have its names."""
+    known = {**locked.data.columns, **columns_after_all(locked.data.prepare, locked.data.columns)}
+    columns: dict[str, Any] = {}
+    for column in frame:
+        if column.name in known:
+            columns[column.name] = known[column.name].model_dump(
+                mode="json", include={"type", "levels", "label", "units"}
+            )
+        elif column.dtype == pl.Boolean or column.dtype.is_numeric():
+            columns[column.name] = (
+                "binary" if column.drop_nulls().cast(pl.Float64).is_in([0.0, 1.0]).all() else "number"
+            )
+        elif not column.dtype.is_nested():
+            levels = column.cast(pl.String).str.strip_chars().drop_nulls().unique().sort().to_list()
+            columns[column.name] = levels if 0 < len(levels) <= MOST_LEVELS and all(levels) else "text"
+    unit = locked.data.unit if set(locked.data.unit) <= columns.keys() else ()
+    return {"path": ["data frame"], "format": "parquet", "columns": columns, "unit": list(unit), "missing": "drop"}
+
+
+def _frame_table(plan: Plan, frame: pl.DataFrame) -> Table:
+    name = "the data frame"
+    return typed(plan.data, [(name, {}, from_frame(frame, request_for(plan.data, name)))], lenient=False, hashes={})

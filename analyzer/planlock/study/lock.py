@@ -1,0 +1,248 @@
+"""`lock` and `amend`."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from urllib.parse import unquote
+
+from planlock.data import paths
+from planlock.errors import RepositoryError, UsageError, listing
+from planlock.history.chain import History
+from planlock.ledger import ancestry
+from planlock.ledger.store import Ledger
+from planlock.ledger.survey import on_other_refs
+from planlock.model.deviations import Frozen, Timing
+from planlock.model.records import Collection, Lock, Look, Witness
+from planlock.plan.comparisons import family_sizes
+from planlock.plan.diff import changes
+from planlock.plan.schema import Plan
+from planlock.planning.cautions import cautions
+from planlock.study import code
+from planlock.study.workspace import Workspace, packages
+
+
+class Locked(Frozen):
+    name: str
+    hash: str
+    version: int
+    seeds: tuple[int, ...]
+    planned: int
+    tag: str
+    new: bool
+    timing: Timing
+    witnesses: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Witnesses:
+    """Those that the user asks for."""
+
+    push: bool = False
+    sign: bool = False
+    timestamp: str | None = None
+
+
+def lock(space: Workspace, wanted: Witnesses) -> Locked:
+    plan = _ready(space, wanted)
+    with space.repository.writing() as ledger:
+        if locks := _known_locks(space, ledger, plan):
+            if what := _changed(space, ledger.history, locks[-1], plan):
+                raise UsageError(
+                    f"{space.shown} is locked already, and has changed since ({what}). To lock it as a new version: "
+                    f'planlock amend {space.shown} --reason "..."'
+                )
+            return _settle(space, ledger, locks[-1], wanted, new=False)
+        if (found := _data_so_far(space, plan)) and not plan.data.existing:
+            raise UsageError(
+                f"Data must come after the lock, and these exist or once did in git: {listing(sorted(found), 5)}. If the study "
+                "analyses existing data, say why under data.existing; every report will disclose it. If they are a "
+                "pilot, give the real data another path."
+            )
+        return _settle(space, ledger, _append(space, ledger, plan, [], None, {}), wanted, new=True)
+
+
+def amend(space: Workspace, reason: str, wanted: Witnesses) -> Locked:
+    if not reason.strip():
+        raise UsageError("An amendment needs its reason. Say why the plan changes, with --reason.")
+    plan = _ready(space, wanted)
+    with space.repository.writing() as ledger:
+        history = ledger.history
+        if not (locks := _known_locks(space, ledger, plan)):
+            renamed = space.locked_name(history)
+            fix = (
+                f"It was locked as '{renamed}': put that name back."
+                if renamed
+                else f"Lock it first: planlock lock {space.shown}"
+            )
+            raise UsageError(f"No plan called '{plan.name}' is locked, so there is nothing to amend. {fix}")
+        contested = len(locks) > 1 and locks[-1].version == locks[-2].version
+        if not (contested or _changed(space, history, locks[-1], plan)):
+            raise UsageError(f"{space.shown} is the same as version {locks[-1].version}. Edit it, and then amend.")
+        timings = _timings(space, history, locks, plan)
+        return _settle(space, ledger, _append(space, ledger, plan, locks, reason.strip(), timings), wanted, new=True)
+
+
+def _ready(space: Workspace, wanted: Witnesses) -> Plan:
+    plan = space.plan()
+    if absent := [file for file, found in code.hashes(space.folder, plan.code_files()).items() if found is None]:
+        raise UsageError(
+            f"The plan's code is hashed into its lock, and {listing(absent)} is not there (relative to the plan). Write it first."
+        )
+    if wanted.timestamp:
+        from planlock.ledger.witness import check_address
+
+        check_address(wanted.timestamp)
+    return plan
+
+
+def _known_locks(space: Workspace, ledger: Ledger, plan: Plan) -> list[Lock]:
+    """A name that was locked on another branch is taken, and its records come here."""
+    name = plan.name or ""
+    if not ledger.history.locks(name):
+        others = on_other_refs(ledger.git, ledger.found)
+        wanted = [one for one, stored in others.items() if stored.record.plan == name]
+        while wanted:
+            if stored := others.pop(wanted.pop(), None):
+                ledger.bring_back([stored])
+                wanted += stored.record.after
+        ledger.history = History(ledger.history.by_hash.values(), ledger.history.unreadable)
+    if locks := ledger.history.locks(name):
+        space.require_own(locks[-1])
+    return locks
+
+
+def _changed(space: Workspace, history: History, latest: Lock, plan: Plan) -> str:
+    files = [file for file, now in code.hashes(space.folder, plan.code_files()).items() if latest.code.get(file) != now]
+    return listing([*(change.field for change in changes(history.plan(latest), plan)), *files], 5)
+
+
+def _data_so_far(space: Workspace, plan: Plan) -> dict[str, str]:
+    """Each file at data.path, now or ever on any ref, with its value of `repeat_for`."""
+    patterns = paths.patterns(plan.data, {})
+    ever = ancestry.first_commits(space.repository.git, space.folder, patterns, every_ref=True)
+    now = {found.name: found.fields for found in paths.find(plan.data, space.folder, {}) if found.path != space.path}
+    every = {**{name: fields for name, (_, fields) in ever.items() if space.folder / name != space.path}, **now}
+    return {name: unquote(fields.get(plan.data.repeat_for or "", "")) for name, fields in every.items()}
+
+
+def _timings(space: Workspace, history: History, locks: Sequence[Lock], plan: Plan) -> dict[str, Timing]:
+    name, versions = locks[-1].plan, {one.data.path: one for one in (*map(history.plan, locks), plan)}
+    arrived = [value for version in versions.values() for value in _data_so_far(space, version).values()]
+    arrived += [
+        collection.value
+        for collection in history.of(name, Collection)
+        if any(one.output for one in collection.finished)
+    ]
+    timings: dict[str, Timing] = dict.fromkeys(arrived, "after_data")
+    timings |= {value: timing for lock in locks for value, timing in lock.timings.items()}
+    timings |= dict.fromkeys((look.value for look in history.of(name, Look)), "after_results")
+    return timings
+
+
+def _seeds(plan: Plan, history: History, locks: Sequence[Lock]) -> tuple[int, ...]:
+    """Drawn seeds survive every amendment, so that amending is no way to draw again."""
+    if not (planned := plan.sample.seeds) or planned.values:
+        return planned.values if planned else ()
+    drew = (lock for lock in locks if (seeds := history.plan(lock).sample.seeds) and seeds.count)
+    drawn = dict.fromkeys(seed for lock in drew for seed in lock.seeds)
+    while len(drawn) < len(planned):
+        drawn[secrets.randbelow(2**31)] = None
+    return tuple(drawn)[: len(planned)]
+
+
+def _own_files(space: Workspace, plan: Plan) -> list[str]:
+    named = (
+        space.repository.relative(path) for path in (space.path, *(space.folder / file for file in plan.code_files()))
+    )
+    return [name for name in named if not name.startswith("../")]
+
+
+def _append(
+    space: Workspace, ledger: Ledger, plan: Plan, locks: Sequence[Lock], reason: str | None, timings: dict[str, Timing]
+) -> Lock:
+    offset = datetime.now().astimezone().utcoffset()
+    draft = Lock(
+        kind="amendment" if locks else "lock",
+        plan=plan.name or "",
+        packages=packages(),
+        version=locks[-1].version + 1 if locks else 1,
+        path=space.repository.relative(space.path),
+        plan_hash=plan.hash(),
+        content=plan.canonical(),
+        seeds=_seeds(plan, ledger.history, locks),
+        code={file: found or "" for file, found in code.hashes(space.folder, plan.code_files()).items()},
+        tips=tuple(ancestry.tips(ledger.git)),
+        utc_offset=int(offset.total_seconds()) if offset else 0,
+        reason=reason,
+        timings=timings,
+    )
+    return ledger.append_with_files(draft, _own_files(space, plan), f"lock {draft.plan}, version {draft.version}")
+
+
+def _settle(space: Workspace, ledger: Ledger, lock: Lock, wanted: Witnesses, *, new: bool) -> Locked:
+    """Does whatever is still to do for a lock: its commit, its tag and its witnesses."""
+    plan, git = ledger.history.plan(lock), ledger.git
+    if lock.file in ledger.uncommitted():
+        ledger.commit(f"lock {lock.plan}, version {lock.version}", _own_files(space, plan))
+    commit = ledger.found.added.get(lock.hash[:12]) or ledger.head or ""
+    message = f"{plan.title}\n\nPlan {lock.plan_hash}\nLock {lock.hash}"
+    try:
+        if new or wanted.sign or not git.resolve(f"refs/tags/{lock.tag}"):
+            own = lock.hash.encode() in git.attempt("cat-file", "tag", f"refs/tags/{lock.tag}")[1]
+            git.run(
+                "tag",
+                "--sign" if wanted.sign else "--annotate",
+                *["--force"] * own,
+                "--message",
+                message,
+                lock.tag,
+                commit,
+            )
+    except RepositoryError as error:
+        if wanted.sign:
+            raise _unwitnessed(space, error) from None
+        space.repository.warn(f"The plan is locked, but not tagged. {error}")
+    try:
+        _witness(ledger, lock, wanted)
+    except RepositoryError as error:
+        ledger.commit()
+        raise _unwitnessed(space, error) from None
+    timings = set(lock.timings.values())
+    return Locked(
+        name=lock.plan,
+        hash=lock.plan_hash,
+        version=lock.version,
+        seeds=lock.seeds,
+        planned=family_sizes(plan).total(),
+        tag=lock.tag,
+        new=new,
+        timing="after_results" if "after_results" in timings else "after_data" if timings else "before_data",
+        witnesses=tuple(
+            f"{one.method}: {one.where}" for one in ledger.history.of(lock.plan, Witness) if one.lock == lock.hash
+        ),
+        warnings=tuple(cautions(plan)),
+    )
+
+
+def _witness(ledger: Ledger, lock: Lock, wanted: Witnesses) -> None:
+    from planlock.ledger import witness
+
+    def note(draft: Witness) -> bool:
+        known = {(one.lock, one.method, one.where) for one in ledger.history.of(lock.plan, Witness)}
+        return (draft.lock, draft.method, draft.where) not in known and bool(ledger.append(draft))
+
+    if witness.signed(ledger.git, lock):
+        note(Witness(plan=lock.plan, lock=lock.hash, method="signature", where=lock.tag))
+    if wanted.timestamp:
+        note(witness.timestamp(lock, wanted.timestamp))
+    if wanted.push and note(witness.push(ledger.git, lock)):
+        ledger.commit()
+        witness.push(ledger.git, lock)  # with the record of the push itself
+
+
+def _unwitnessed(space: Workspace, error: RepositoryError) -> RepositoryError:
+    return RepositoryError(
+        f"The plan is locked, but a witness failed: {error}\nTo retry, run `planlock lock {space.shown}` with the same option."
+    )

@@ -1,0 +1,96 @@
+"""`explain` and `declare`: what only the user can put on record."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from planlock.errors import DataError, UsageError, listing
+from planlock.history import results
+from planlock.history.counting import tally
+from planlock.model.deviations import Deviation, Frozen
+from planlock.model.records import Declaration, Explanation, Run
+from planlock.model.results import Counts, Status
+from planlock.plan.data_schema import Column, Files, format_of
+from planlock.study.workspace import Workspace, shown
+
+P_HEADERS = "p", "p_value", "pvalue", "p.value", "p-value", "p value", "pval", "p_val"
+MOST_DECLARED = 10**12
+
+
+class Explained(Frozen):
+    deviation: Deviation
+    status: Status
+    unexplained: tuple[str, ...]
+
+
+class Declared(Frozen):
+    declared: int
+    counts: Counts
+
+
+def explain(
+    space: Workspace, deviation: str, reason: str, kind: str | None, impact: str | None, value: str | None
+) -> Explained:
+    if not reason.strip():
+        raise UsageError("An explanation needs its reason. Say why this happened, with --reason.")
+    with space.repository.writing() as ledger:
+        run = space.latest_run(ledger.history, value)
+        found = results.of_run(ledger.history, run).deviations
+        matching = [one for one in found if deviation and one.id.startswith(deviation)]
+        if len(matching) != 1:
+            choices = (
+                f"Name one of: {listing((one.id for one in matching or found), 30)}."
+                if found
+                else "The latest run has none."
+            )
+            raise UsageError(f"'{deviation}' is not the id of {'just one' if matching else 'a'} deviation. {choices}")
+        ledger.append(
+            Explanation(
+                plan=run.plan,
+                value=run.value,
+                deviation=matching[0].id,
+                reason=reason.strip(),
+                type=kind,
+                impact=impact,
+            )
+        )
+        after = results.of_run(ledger.history, run)
+    [explained] = [one for one in after.deviations if one.id == matching[0].id]
+    return Explained(
+        deviation=explained,
+        status=after.status,
+        unexplained=tuple(one.id for one in after.deviations if not one.reason),
+    )
+
+
+def declare(space: Workspace, comparisons: int | None, note: str, p_values: Sequence[float]) -> Declared:
+    count = len(p_values) if comparisons is None else comparisons
+    if not 0 < count <= MOST_DECLARED or count < len(p_values):
+        least = f"at least the {len(p_values):,} that have p-values" if p_values else "at least 1"
+        raise UsageError(
+            f"Say how many comparisons were made, with --comparisons N: {least}, and at most {MOST_DECLARED:,}."
+        )
+    if not note.strip():
+        raise UsageError("Say what these comparisons were, with --note.")
+    if not all(0 <= p <= 1 for p in p_values):
+        raise UsageError("A p-value lies between 0 and 1. Correct those that do not.")
+    with space.repository.writing() as ledger:
+        name = space.lock(ledger.history).plan
+        ledger.append(Declaration(plan=name, comparisons=count, note=note.strip(), p_values=tuple(p_values)))
+        latest = next(reversed(ledger.history.of(name, Run)), None)
+        return Declared(declared=count, counts=tally(ledger.history, name, latest).counts)
+
+
+def read_p_values(path: Path) -> list[float]:
+    """From a table with a column called p. A row with no p is a comparison all the same, and enters with 1."""
+    from planlock.data import readers
+    from planlock.data.load import content_of, read
+    from planlock.data.paths import Found
+    from planlock.data.readers.raw import Request
+    from planlock.plan.text import fold
+
+    found, form = Found(path, shown(path), {}), format_of(path.name) or "csv"
+    raw = readers.read(form, content_of(found), Request(found.name, None))
+    if not (header := next((name for name in (raw.frame.columns if raw else []) if fold(name) in P_HEADERS), None)):
+        raise DataError(f"{found.name} has no column of p-values. Give that column the header p.")
+    files = Files(path=(path.name,), format=form, columns={header: Column(type="number", range=(0, 1))})
+    return list(read(files, [found], lenient=False).frame[header].fill_null(1.0))

@@ -1,0 +1,102 @@
+"""`status` and `audit`. Both only read."""
+
+from planlock.data import paths
+from planlock.history import audit as auditing
+from planlock.history import results
+from planlock.history.chain import History
+from planlock.history.counting import tally
+from planlock.history.deviations import last_attempts
+from planlock.ledger.store import warn_of_unreadable
+from planlock.ledger.survey import on_other_refs
+from planlock.model.deviations import Frozen
+from planlock.model.records import Collection, Lock, Run
+from planlock.model.results import Counts
+from planlock.study.report_files import ReportFolder, basis
+from planlock.study.workspace import Repository, Workspace, workspaces
+
+
+class PlanStatus(Frozen):
+    name: str | None
+    path: str
+    state: str
+    next: str
+    version: int | None = None
+    hash: str | None = None
+    runs: int = 0
+    counts: Counts = Counts()
+    unexplained: tuple[str, ...] = ()
+
+
+class Overview(Frozen):
+    plans: tuple[PlanStatus, ...]
+    next: str
+    unreadable: tuple[str, ...] = ()
+
+
+def _history(repository: Repository) -> History:
+    found = repository.survey()
+    history = found.whole_history()
+    warn_of_unreadable(found.history(), repository.warn)
+    return history
+
+
+def status(repository: Repository, only: Workspace | None) -> Overview:
+    history = _history(repository)
+    plans = tuple(_status(space, history) for space in ([only] if only else workspaces(repository)))
+    return Overview(
+        plans=plans,
+        next=plans[0].next if plans else "planlock init",
+        unreadable=tuple(one.file for one in history.unreadable),
+    )
+
+
+def _status(space: Workspace, history: History) -> PlanStatus:
+    plan, file = space.plan_if_valid(), space.shown
+    if not (name := space.locked_name(history)):
+        if not space.path.is_file():
+            space.plan()
+        state, step = ("not locked", "lock") if plan else ("not valid", "check")
+        return PlanStatus(name=plan and plan.name, path=file, state=state, next=f"planlock {step} {file}")
+    lock, runs = history.locks(name)[-1], history.of(name, Run)
+    counted = tally(history, name, runs[-1] if runs else None)
+    unexplained = (
+        [one.id for one in results.of_run(history, runs[-1], counted).deviations if not one.reason] if runs else []
+    )
+    state, step = _stage(space, history, lock, unexplained)
+    return PlanStatus(
+        name=name, path=file, state=state, next=step, version=lock.version, hash=lock.plan_hash, runs=len(runs),
+        counts=counted.counts, unexplained=tuple(unexplained),
+    )  # fmt: skip
+
+
+def _stage(space: Workspace, history: History, lock: Lock, unexplained: list[str]) -> tuple[str, str]:
+    plan, run = history.plan(lock), next(reversed(history.of(lock.plan, Run)), None)
+    target = space.shown + (f" --for {run.value if run else 'VALUE'}" if plan.data.repeat_for else "")
+    if space.plan_if_valid() != plan or sum(other.version == lock.version for other in history.locks(lock.plan)) > 1:
+        return "differs from its lock", f'undo the edit, or planlock amend {space.shown} --reason "..."'
+    if not run or run.lock != lock.hash:
+        attempts = last_attempts(history.of(lock.plan, Collection)).values()
+        arrived = bool(paths.find(plan.data, space.folder, {}))
+        if plan.collect and not (arrived and all(one and one.output for one in attempts)):
+            return "locked, with jobs to run", f"planlock collect {target}"
+        if arrived:
+            return "locked, and data have arrived", f"planlock run {target}"
+        return "locked, waiting for data", f"put the data at {plan.data.path[0]}, then planlock run {target}"
+    if unexplained:
+        return "run, with unexplained deviations", f'planlock explain {target} {unexplained[0]} --reason "..."'
+    if run.analysis.unfinished:
+        return "run, with looks still to come", f"add data, then planlock run {target}"
+    if ReportFolder.of(space, run).manifest().basis != basis(history, run):
+        return "run, with no report of the latest records", f"planlock report {target}"
+    return "run and reported", f"commit the data and the report, then planlock verify {space.shown}"
+
+
+def audit(repository: Repository) -> auditing.Audit:
+    found, git = repository.survey(), repository.git_if_any
+    history = found.history(found.lost, found.strays, on_other_refs(git, found) if git else {})
+    warn_of_unreadable(found.history(), repository.warn)
+    latest = {name: locks[-1] for name in history.by_plan if (locks := history.locks(name))}
+    present = {name for name, lock in latest.items() if (repository.root / lock.path).is_file()}
+    if len(present) < len(latest):  # some may have moved
+        present |= {name for space in workspaces(repository) if (name := space.locked_name(history))}
+    return auditing.audit(history, present, found.present)

@@ -1,0 +1,228 @@
+"""`power`, with a plan or without."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from planlock.errors import PlanError, UsageError, suggestion
+from planlock.ledger.store import write_whole
+from planlock.model.deviations import Frozen
+from planlock.plan.load import validate
+from planlock.plan.schema import Expectation, Plan
+from planlock.plan.source import Source
+from planlock.planning.power import MOST_SIMULATED_UNITS, MOST_UNITS, Outlook, smallest_effect, smallest_n
+from planlock.stats.catalogue import catalogue
+from planlock.stats.inputs import Design
+from planlock.study.workspace import Workspace, shown
+
+TARGET = 0.8
+
+
+class Power(Frozen):
+    id: str | None = None
+    test: str
+    n: int  # in each group, or pairs
+    effect: float | None
+    proportions: tuple[float, ...] = ()
+    power: float
+    alpha: float  # that is left for one comparison
+    method: str
+    n_needed: int | None = None  # for the target power
+    figure: str | None = None
+
+
+class PlanPower(Frozen):
+    target: float
+    hypotheses: tuple[Power, ...]
+    without_expect: tuple[str, ...]
+    figure: str
+
+
+@dataclass(frozen=True)
+class Request:
+    test: str
+    effect: float | None = None
+    proportions: Sequence[float] = ()
+    n: int | None = None
+    power: float | None = None
+    groups: int | None = None
+    alpha: float = 0.05
+    alternative: str = "two_sided"
+    comparisons: int = 1
+
+
+def _require_sensible(n: int | None, power: float | None, alpha: float) -> None:
+    if n is not None and not 2 <= n <= MOST_UNITS:
+        raise UsageError(f"--n counts the units in each group, or the pairs. Give from 2 to {MOST_UNITS:,}.")
+    if power is not None and not alpha < power < 1:
+        raise UsageError(f"Power lies between alpha ({alpha:g}) and 1, which no sample reaches. Write 80% as 0.8.")
+
+
+def _needed(outlook: Outlook, expect: Expectation, target: float) -> int:
+    simulated = outlook.simulated(expect)
+    return smallest_n(
+        outlook.curve(expect), target, MOST_SIMULATED_UNITS if simulated else MOST_UNITS, 0.02 * simulated
+    )
+
+
+def _answer(outlook: Outlook, expect: Expectation, n: int, **more: Any) -> Power:
+    method = f"simulation ({outlook.repeats:,} repeats)" if outlook.simulated(expect) else "formula"
+    power, name = outlook.curve(expect)(n), outlook.hypothesis.test.name
+    return Power(
+        test=name,
+        n=n,
+        effect=expect.effect,
+        proportions=expect.proportions,
+        power=power,
+        alpha=outlook.alpha,
+        method=method,
+        **more,
+    )
+
+
+def _bare_plan(request: Request) -> Plan:
+    """The smallest plan that asks the same question, so that one set of rules and formulas serves both."""
+    if request.test not in catalogue():
+        raise UsageError(f"There is no test called '{request.test}'. {suggestion(request.test, catalogue())}")
+    test, groups = catalogue()[request.test], request.groups or max(2, len(request.proportions))
+    design, kinds = test.designs[0], test.outcome_types
+    if not (0 < request.alpha < 0.5 and request.comparisons >= 1 and 2 <= groups <= 1000):
+        raise UsageError(
+            "--alpha lies between 0 and 0.5, --comparisons is at least 1, and --groups is from 2 to 1,000."
+        )
+    if groups > 2 and design in (Design.TWO, Design.PAIRS):
+        raise UsageError(
+            f"{request.test} compares two groups. Leave out --groups, and count the pairs with --comparisons."
+        )
+    if request.proportions and ("binary" not in kinds or (len(request.proportions) < 2 and design is not Design.ONE)):
+        raise UsageError("--proportions takes one for each group, such as 0.87,0.85.")
+    levels, single = [f"g{number}" for number in range(groups)], design is Design.ONE
+    outcome = (
+        "binary"
+        if request.proportions or kinds == ("binary",) or (not single and "number" not in kinds)
+        else "number"
+        if "number" in kinds
+        else levels
+    )
+    stand_ins = {"sigma": 1, "with": "x", "predictors": "x"}
+    options = {
+        key: stand_ins[key]
+        for name, field in test.model_fields.items()
+        if field.is_required() and (key := field.alias or name) in stand_ins
+    }
+    hypothesis = {"claim": "-", "test": {"name": request.test, **options}, "alternative": request.alternative}
+    hypothesis |= (
+        {"null_value": request.proportions[1]} if single and len(request.proportions) == 2 and test.default_null else {}
+    )  # type: ignore[dict-item]
+    content = {
+        "planlock": 1,
+        "title": "-",
+        "data": {
+            "path": "none.csv",
+            "columns": {"unit": "id", "group": levels, "x": "number", "y": outcome},
+            "unit": "unit",
+        },
+        "sample": {"n": 100},
+        "primary_outcome": "y",
+        "hypotheses": {"H": hypothesis | ({} if single else {"by": "group"})},
+        "families": {"main": {"correction": "none", "alpha": request.alpha / request.comparisons}},
+    }
+    try:
+        return validate(Source("This request", content))
+    except PlanError as error:
+        raise UsageError(
+            f"{error}\nFor a test with options of its own, write a plan with `expect`, and run `planlock power PLAN`."
+        ) from None
+
+
+def _expectation(effect: float | None, proportions: Sequence[float]) -> Expectation:
+    try:
+        return Expectation.model_validate({"effect": effect, "proportions": list(proportions)})
+    except ValueError:
+        raise UsageError("Give either --effect, a finite number, or --proportions, each from 0 to 1.") from None
+
+
+def without_plan(request: Request, plot: Path | None) -> Power:
+    outlook, sized = Outlook(_bare_plan(request), "H"), request.effect is not None or bool(request.proportions)
+    power = TARGET if request.power is None and sized != (request.n is not None) else request.power
+    _require_sensible(request.n, power, outlook.alpha)
+    if [sized, request.n is not None, power is not None].count(True) != 2:
+        raise UsageError(
+            "Give two of the effect (--effect or --proportions), --n and --power. The third is worked out."
+        )
+    if sized:
+        expect = _expectation(request.effect, request.proportions)
+    else:
+        steps = 7 if outlook.simulated(Expectation(effect=1)) else 45
+        expect = Expectation(
+            effect=smallest_effect(
+                lambda size: outlook.curve(Expectation(effect=size))(request.n or 0), power or TARGET, steps
+            )
+        )
+    n = request.n or _needed(outlook, expect, power or TARGET)
+    return _answer(outlook, expect, n, figure=plot and _grid(outlook, expect, power or TARGET, plot))
+
+
+def _grid(outlook: Outlook, expect: Expectation, target: float, plot: Path) -> str:
+    """Sample size over a range of effects: at several baselines for proportions, and otherwise at several powers."""
+    from planlock.report.planning_figures import curves
+
+    if outlook.simulated(expect):
+        raise UsageError(
+            "--plot draws a grid from a formula, and this test has none. `planlock power PLAN` draws its power curve."
+        )
+    if len(expect.proportions) == 2:
+        base, gap = expect.proportions[1], expect.proportions[0] - expect.proportions[1]
+        room = (1 - base) if base > 0.5 else -base
+        baselines = sorted({round(base - room * share, 4) for share in (-0.5, 0, 1, 2)})
+        gaps = np.linspace(0.5, 2, 13) * gap
+        lines = {
+            f"baseline {one:g}": [(size, _needed(outlook, Expectation(proportions=(one + size, one)), target)) for size in gaps if 0 < one + size < 1]
+            for one in baselines if 0 < one < 0.5 or (one < 1 and not outlook.hypothesis.design.matched)
+        }  # fmt: skip
+    else:
+        sizes = np.linspace(0.4, 1.8, 15) * (expect.effect or 0.5)
+        lines = {
+            f"{one:.0%} power": [(size, _needed(outlook, Expectation(effect=size), one)) for size in sizes]
+            for one in sorted({target, 0.8, 0.9, 0.95})
+        }
+    write_whole(plot, curves(lines, "Difference in proportions" if expect.proportions else "Effect size", _kind(plot)))
+    return shown(plot)
+
+
+def _kind(plot: Path) -> str:
+    if plot.suffix not in (".png", ".pdf"):
+        raise UsageError(f"A figure is written as .png or .pdf, and {plot.name} is neither.")
+    return plot.suffix[1:]
+
+
+def of_plan(space: Workspace, n: int | None, power: float | None, plot: Path | None) -> PlanPower:
+    from planlock.report.planning_figures import curves
+
+    plan, target = space.plan(), power or TARGET
+    _require_sensible(n, power, max(family.alpha for family in plan.families.values()))
+    tests = {name: one for name, one in plan.hypotheses.items() if one.role == "test"}
+    if not (expected := {name: one.expect for name, one in tests.items() if one.expect}):
+        raise UsageError(
+            "No hypothesis says what it expects. Add expect: {effect: 0.5} or {proportions: [0.87, 0.85]} to one."
+        )
+    answers, lines, advance = [], {}, space.advancing("Computing power", len(expected))
+    for name, expect in expected.items():
+        outlook = Outlook(plan, name)
+        needed = _needed(outlook, expect, target)
+        size = n or (needed if power else outlook.layout.group_size(tests[name]))
+        answers.append(_answer(outlook, expect, size, id=name, n_needed=needed))
+        sizes = np.linspace(0, 1.5 * max(size, needed), 7 if outlook.simulated(expect) else 31).round().astype(int)
+        lines[name] = [(one, outlook.curve(expect)(one)) for one in sorted({size, needed, *sizes.tolist()}) if one >= 2]
+        advance(1)
+    plot = plot or space.repository.root / "reports" / (plan.name or "") / "power.png"
+    write_whole(plot, curves(lines, "Units in each group, or pairs", _kind(plot), target=target))
+    return PlanPower(
+        target=target,
+        hypotheses=tuple(answers),
+        without_expect=tuple(tests.keys() - expected.keys()),
+        figure=shown(plot),
+    )

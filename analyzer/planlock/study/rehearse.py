@@ -1,0 +1,134 @@
+"""`rehearse`: the plan on made-up data. Nothing is recorded."""
+
+import multiprocessing
+import os
+from collections.abc import Sequence
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor, as_completed
+from pathlib import Path
+
+import numpy as np
+
+from planlock.analysis.judge import Context, judge
+from planlock.analysis.results import summarise
+from planlock.analysis.table import first_factor
+from planlock.data.paths import patterns
+from planlock.errors import UsageError
+from planlock.history.results import Dossier
+from planlock.ledger.store import write_whole
+from planlock.model.results import Counts, Results, Version
+from planlock.plan.schema import Plan
+from planlock.planning.layout import Layout
+from planlock.planning.rehearsal import Characteristics, Trial
+from planlock.planning.simulation import Simulator
+from planlock.report import formats
+from planlock.report.results_section import results_section
+from planlock.stats.corrections import holm
+from planlock.study import code
+from planlock.study.executors import executor
+from planlock.study.report import Report, chosen_formats
+from planlock.study.report_files import Manifest, ReportFolder
+from planlock.study.workspace import Workspace, shown
+
+MOST_REPEATS, MOST_PEEKS, BATCHES = 1_000_000, 1000, 40
+
+
+def _ready(space: Workspace, seed: int, out: Path | None) -> tuple[Plan, Path]:
+    plan = space.plan()
+    if seed < 0:
+        raise UsageError("--seed is a whole number, 0 or more.")
+    if references := code.references(plan):
+        space.repository.warn(
+            f"A rehearsal runs no code of yours, so the comparisons that use {references[0]} are not computed."
+        )
+    return plan, out or space.repository.root / "reports" / (plan.name or "") / "rehearsal"
+
+
+def mock_report(
+    space: Workspace, asked: Sequence[str], out: Path | None, save_data: Path | None, *, null: bool, seed: int
+) -> Report:
+    from planlock.report.figures import draw_all
+
+    (plan, folder), forms = _ready(space, seed, out), chosen_formats(asked)
+    if save_data:
+        _require_harmless(space, plan, save_data)
+    simulator = Simulator(plan, Layout.of(plan), null=null)
+    table = simulator.prepared(simulator.table(np.random.default_rng([seed, 0])))
+    table.by = first_factor(plan)
+    table.note("read")
+    analysis = summarise(plan, table, judge(plan, table, Context()), (), {})
+    tests = [one for one in analysis.comparisons if one.role == "test"]
+    over_all = dict(zip(map(id, tests), holm(np.array([one.p or 1.0 for one in tests])).tolist(), strict=True))
+    computed = sum(one.p is not None for one in tests)
+    results = Results(
+        plan=Version(name=plan.name or "", hash=plan.hash(), version=0, locked_at=""),
+        status="as_planned",
+        flow=analysis.flow,
+        hypotheses=analysis.hypotheses,
+        comparisons=tuple(
+            one.model_copy(update={"p_history": one.p_adjusted and max(one.p_adjusted, over_all[id(one)])})
+            for one in analysis.comparisons
+        ),
+        deviations=(),
+        counts=Counts(planned=len(tests), computed=computed, not_computed=len(tests) - computed, total=len(tests)),
+        simulated=True,
+    )
+    told = Dossier(plan, results)
+    document = results_section(told)
+    files = formats.render(
+        document, told, forms, draw_all(document, formats.figure_files(document, forms), told, table)
+    )
+    written = ReportFolder(folder).write(files, Manifest(formats=tuple(forms)), force=False)
+    if save_data:
+        write_whole(save_data, table.frame.write_csv(float_precision=4).encode())
+    return Report(results, [*written, *filter(None, [save_data])], told)
+
+
+def _require_harmless(space: Workspace, plan: Plan, target: Path) -> None:
+    name = Path(os.path.relpath(target, space.folder)).as_posix()
+    if target.exists() or any(pattern.fields(name) is not None for pattern in patterns(plan.data, {})):
+        raise UsageError(
+            f"{shown(target)} exists, or is where the real data go. Save the made-up table under another name."
+        )
+
+
+def _local(width: int) -> Executor:
+    # Forking is not safe beside polars' threads.
+    return ThreadPoolExecutor(1) if width == 1 else ProcessPoolExecutor(width, multiprocessing.get_context("spawn"))
+
+
+def characteristics(
+    space: Workspace,
+    repeat: int,
+    out: Path | None,
+    *,
+    null: bool,
+    peek_every: int | None,
+    seed: int,
+    jobs: int | None,
+    scheduler: str | None,
+) -> Characteristics:
+    plan, folder = _ready(space, seed, out)
+    trial = Trial(plan, Layout.of(plan), null, peek_every, seed)
+    if not 0 < repeat <= MOST_REPEATS:
+        raise UsageError(f"--repeat is from 1 to {MOST_REPEATS:,}.")
+    if peek_every is not None and not peek_every >= max(1, trial.layout.units / MOST_PEEKS):
+        raise UsageError(
+            f"--peek-every counts units, and may give at most {MOST_PEEKS:,} looks at the {trial.layout.units:,} planned."
+        )
+    advance, counts = space.advancing("Rehearsing", repeat), []
+    with executor(jobs, scheduler, _local) as (pool, width):
+        step = -(-repeat // max(BATCHES, 4 * width))
+        batches = {
+            pool.submit(Trial.count, trial, batch): len(batch)
+            for batch in (range(repeat)[start : start + step] for start in range(0, repeat, step))
+        }
+        for done in as_completed(batches):
+            counts.append(done.result())
+            advance(batches[done])
+    found = trial.characteristics(np.sum(counts, axis=0), repeat)
+    if not null:
+        return found
+    from planlock.report.planning_figures import p_histogram
+
+    write_whole(folder / "p-under-the-null.png", p_histogram(found.p_histogram))
+    return found.model_copy(update={"figure": shown(folder / "p-under-the-null.png")})

@@ -1,0 +1,125 @@
+"""`report` and `export`."""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from planlock.analysis.table import prepare
+from planlock.data.load import load
+from planlock.data.prepare import Prepared
+from planlock.errors import PlanlockError, UsageError, suggestion
+from planlock.history.chain import History
+from planlock.history.results import Dossier, dossier
+from planlock.ledger.store import write_whole
+from planlock.model.deviations import Frozen
+from planlock.model.records import Run
+from planlock.model.release import RELEASE
+from planlock.model.results import Results
+from planlock.report import formats, preregistration
+from planlock.report.results_section import results_section
+from planlock.study.report_files import Manifest, ReportFolder, basis
+from planlock.study.workspace import Workspace, shown
+
+
+@dataclass(frozen=True)
+class Report:
+    results: Results
+    files: Sequence[Path]
+    _dossier: Dossier
+
+    def _repr_markdown_(self) -> str:
+        return formats.markdown(results_section(self._dossier).without_figures())
+
+
+class Exported(Frozen):
+    hash: str
+    locked: bool
+    open: tuple[str, ...]  # headings that the plan does not fill
+    text: str
+    file: str | None
+
+
+def chosen_formats(asked: Sequence[str]) -> list[str]:
+    names = [name.strip().lower() for one in asked for name in one.split(",")] or list(formats.DEFAULT)
+    if unknown := [name for name in names if name not in formats.FILES]:
+        raise UsageError(f"There is no format '{unknown[0]}'. {suggestion(unknown[0], formats.FILES)}")
+    return names
+
+
+def report(space: Workspace, asked: Sequence[str], out: Path | None, value: str | None, *, force: bool) -> Report:
+    wanted = chosen_formats(asked)
+    with space.repository.writing() as ledger:
+        history, run = ledger.history, space.latest_run(ledger.history, value)
+        made = _render(
+            space, history, run, ReportFolder(out) if out else ReportFolder.of(space, run), wanted, force=force
+        )
+        # Each value of a standing plan counts the others' comparisons, so their reports change too.
+        for other in filter(
+            None, (history.latest_run(run.plan, one) for one in history.values(run.plan) if one != run.value)
+        ):
+            if (folder := ReportFolder.of(space, other)).manifest().formats and not out:
+                try:
+                    _render(space, history, other, folder, [], force=False)
+                except UsageError as error:
+                    space.repository.warn(str(error))
+        return made
+
+
+def _table(space: Workspace, told: Dossier, run: Run) -> Prepared | None:
+    """The run's table, if its very data are at hand."""
+    with contextlib.suppress(PlanlockError):
+        data = load(told.plan, space.folder, run.value)
+        return prepare(told.plan, data, told.seeds) if run.data and data.values == run.data.values else None
+    return None
+
+
+def _render(
+    space: Workspace, history: History, run: Run, folder: ReportFolder, wanted: Sequence[str], *, force: bool
+) -> Report:
+    told, earlier = dossier(history, run), folder.manifest()
+    # Formats that were rendered before are kept current, or they would no longer verify.
+    kept = [
+        name for name in earlier.formats if name in formats.FILES and folder.read(formats.FILES[name][0]) is not None
+    ]
+    every, document = sorted({*wanted, *kept}), results_section(told)
+    names, drawn = formats.figure_files(document, every), f"{run.hash[:16]} {RELEASE}"
+    pictures = {name: content for name in names if earlier.drawn == drawn and (content := folder.read(name))}
+    with_data = earlier.with_data and earlier.drawn == drawn
+    table = _table(space, told, run) if names and not (with_data and len(pictures) == len(names)) else None
+    if stale := names if table and not with_data else [name for name in names if name not in pictures]:
+        from planlock.report.figures import draw_all
+
+        pictures |= draw_all(document, stale, told, table)
+    files = formats.render(document, told, every, pictures)
+    manifest = Manifest(
+        basis=basis(history, run), drawn=drawn, with_data=with_data or bool(table), formats=tuple(every)
+    )
+    return Report(told.results, folder.write(files, manifest, force=force), told)
+
+
+def export(space: Workspace, template: str, form: str | None, out: Path | None) -> Exported:
+    if template not in preregistration.TEMPLATES:
+        raise UsageError(f"There is no template '{template}'. {suggestion(template, preregistration.TEMPLATES)}")
+    form = form or (out and out.suffix.lstrip(".") in formats.DOCUMENTS and out.suffix.lstrip(".")) or "md"
+    if form not in formats.DOCUMENTS or (form == "docx" and not out):
+        raise UsageError("A preregistration is written as md, tex, html or docx, and docx needs --out FILE.")
+    history = space.repository.survey().whole_history() if space.repository.git_if_any else History([])
+    lock = space.lock(history) if space.locked_name(history) else None
+    plan = history.plan(lock) if lock else space.plan()
+    if lock and space.plan_if_valid() != plan:
+        space.repository.warn(
+            f"{space.shown} differs from its lock. The locked version {lock.version} is what was exported."
+        )
+    document, unfilled = preregistration.preregistration(plan, lock, template)
+    content = formats.whole_document(document, form, {})
+    if out:
+        write_whole(out, content)
+    text = formats.markdown(document) if form == "docx" else content.decode()
+    return Exported(
+        hash=lock.plan_hash if lock else plan.hash(),
+        locked=bool(lock),
+        open=tuple(unfilled),
+        text=text,
+        file=out and shown(out),
+    )
