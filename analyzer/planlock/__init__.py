@@ -1,4 +1,4 @@
-"""Lock an analysis plan in git before the data arrive, run exactly that plan, and get a results section that verifies."""
+"""Lock an analysis plan in git before the data arrive, run exactly that plan, and get results that verify."""
 
 import importlib
 from typing import TYPE_CHECKING, Any

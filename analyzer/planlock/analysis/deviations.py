@@ -137,16 +137,17 @@ def _unexcused(one: Judged) -> Array:
     sampler, selection = one.sampler, one.selection
     if sum(map(size, selection.present)) == sum(map(size, selection.used)):
         return np.zeros(0, dtype=np.int64)
-    dropped = np.setdiff1d(*(np.concatenate(list(map(indices, rows))) for rows in (selection.present, selection.used)))
+    present, used = (np.concatenate(list(map(indices, rows))) for rows in (selection.present, selection.used))
+    dropped: Array = np.setdiff1d(present, used)
     if sampler.matched:
         unit = list(sampler.unit)
-        rows = sampler.table.frame.select(unit)[dropped].with_columns(pl.Series("\x01", dropped))
+        rows = sampler.table.frame.select(pl.col(unit).cast(pl.String))[dropped].with_columns(
+            pl.Series("\x01", dropped)
+        )
         for frame in (frame for frame in sampler.table.excluded if set(unit) <= set(frame.columns)):
             for cell in selection.cells:
                 rows = rows.join(
-                    _in_cell(frame, sampler, cell).select(unit).cast(dict(rows.select(unit).schema), strict=False),
-                    on=unit,
-                    how="anti",
+                    _in_cell(frame, sampler, cell).select(pl.col(unit).cast(pl.String)), on=unit, how="anti"
                 )
         dropped = rows["\x01"].to_numpy()
     return dropped
@@ -177,7 +178,10 @@ def _units_shared(name: str, members: Sequence[Judged], seeded: bool) -> Iterato
         if repeated := int((np.unique(held, return_counts=True)[1] > 1).sum()):
             shared[_title(one)] = repeated
     if shared:
-        actual = f"The same units are in more than one group of {name}: {listing((f'{n:,} ({title})' for title, n in shared.items()), 5)}."
+        actual = (
+            f"The same units are in more than one group of {name}: "
+            f"{listing((f'{n:,} ({title})' for title, n in shared.items()), 5)}."
+        )
         yield Deviation.of("units_shared", [name, shared], "Independent groups.", actual, [name])
 
 

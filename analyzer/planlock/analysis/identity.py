@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ def rows_hash(columns: Sequence[Array]) -> str:
     """The same for any order of the rows, in one pass: each row is scrambled to a word, and the words are added."""
     total, count = 0, len(columns[0])
     for start in range(0, count, CHUNK):
-        word = np.uint64(len(columns))
+        word: Any = np.uint64(len(columns))
         for column in columns:
             bits = np.add(column[start : start + CHUNK], 0.0, dtype=float).view(np.uint64)
             bits ^= word

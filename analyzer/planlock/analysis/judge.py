@@ -89,8 +89,8 @@ def _compute(plan: Plan, name: str, table: Prepared, question: Question, context
     test, asked = hypothesis.test, asked_of(hypothesis.test)
     findings = map(_sound, test.compute_all(samples, asked))
     judged = [
-        Judged(sampler, *row, test, asked, found)
-        for *row, found in zip(planned, selections, samples, findings, strict=True)
+        Judged(sampler, one, selection, sample, test, asked, found)
+        for one, selection, sample, found in zip(planned, selections, samples, findings, strict=True)
     ]
     if fallback := hypothesis.fallback:
         for one in judged:

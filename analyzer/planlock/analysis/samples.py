@@ -167,7 +167,8 @@ class Sampler:
         )
         return DataError(
             f"{self.name}: {unit} has several rows{f' in {listing(cell)}' if cell else ''}, and repeated rows are not "
-            f"independent. If one is a slip, remove it. Otherwise amend the plan: combine them with an `aggregate` step, or {other}."
+            "independent. If one is a slip, remove it. Otherwise amend the plan: combine them with an `aggregate` "
+            f"step, or {other}."
         )
 
     def sample(self, planned: Planned, selection: Selection) -> Sample:

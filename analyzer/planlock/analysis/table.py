@@ -79,7 +79,8 @@ def first_units(table: Prepared, ranks: pl.Series, units: int) -> Prepared:
     cut.replace(table.frame.filter(ranks < units))
     if cut.units() != units:
         raise DataError(
-            f"Several rows tie in sample.order_by at unit {units:,}, where a look is planned. Give data.unit, or a finer order."
+            f"Several rows tie in sample.order_by at unit {units:,}, where a look is planned. Give data.unit, or a "
+            "finer order."
         )
     return cut
 
@@ -91,7 +92,8 @@ def at_each_look(plan: Plan, table: Prepared) -> list[Prepared]:
     reached = np.array(plan.sample.looks)[np.array(plan.sample.looks) <= table.units()].tolist()
     if not reached:
         raise DataError(
-            f"The data hold {table.units():,} units, and the first planned look is at {plan.sample.looks[0]:,}. Run again then."
+            f"The data hold {table.units():,} units, and the first planned look is at {plan.sample.looks[0]:,}. "
+            "Run again then."
         )
     ranks = arrival_ranks(table, plan.sample.order_by)
     return [first_units(table, ranks, units) for units in reached]

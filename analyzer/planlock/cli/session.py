@@ -75,3 +75,16 @@ def finish(answer: Any, as_json: bool, view: str, status: int = 0, **more: Any) 
 
         getattr(views, view)(answer, **more)
     raise typer.Exit(status)
+
+
+def verify_status(verification: Any) -> int:
+    outcomes = {check.status for check in verification.checks}
+    return (
+        FAILED
+        if "failed" in outcomes
+        else UNEXPLAINED
+        if verification.unexplained
+        else UNVERIFIABLE
+        if "unverifiable" in outcomes
+        else 0
+    )

@@ -1,21 +1,16 @@
-"""How each answer looks on a terminal. Users' text is never read as markup, and everything fits 80 columns."""
+"""How each answer looks on a terminal, at 80 columns."""
 
 from __future__ import annotations
 
-import re
 import shlex
-import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rich import box
-from rich.console import Console
-from rich.padding import Padding
-from rich.table import Table
 from rich.text import Text
 
 from planlock.cli.session import warn
+from planlock.cli.terminal import clean, command, console, line, table, verdict
 from planlock.errors import counted, listing
 from planlock.model.quantities import quantity
 from planlock.model.results import Comparison, Counts, Results
@@ -37,40 +32,6 @@ if TYPE_CHECKING:
     from planlock.study.report import Exported, Report
 
 MOST_ROWS = 12
-COLOURS = {"supported": "green", "passed": "green", "failed": "red", "not_computed": "yellow", "unverifiable": "yellow"}
-
-if hasattr(sys.stdout, "reconfigure"):
-    sys.stdout.reconfigure(errors="replace")
-console = Console(markup=False, highlight=False, emoji=False)
-
-
-def _clean(text: str) -> str:
-    """Without the control characters by which a repository's text could rewrite a reviewer's screen."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
-
-
-def _line(text: str = "", style: str = "", indent: int = 0) -> None:
-    line = Text(_clean(text), style)
-    console.print(Padding(line, (0, 0, 0, indent), expand=False) if indent else line)
-
-
-def _command(lead: str, command: str) -> None:
-    console.print(Text.assemble(lead, (_clean(command), "cyan")), soft_wrap=True)  # unbroken, so that it can be pasted
-
-
-def _verdict(word: str) -> Text:
-    return Text(word.replace("_", " "), COLOURS.get(word, ""))
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str | Text]], numeric: Sequence[int] = ()) -> None:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), show_header=any(header))
-    for index, title in enumerate(header):
-        table.add_column(
-            Text(title), justify="right" if index in numeric else "left", no_wrap=index in numeric, overflow="fold"
-        )
-    for row in rows:
-        table.add_row(*(Text(_clean(cell)) if isinstance(cell, str) else cell for cell in row))
-    console.print(table)
 
 
 def _counts(counts: Counts) -> None:
@@ -81,8 +42,9 @@ def _counts(counts: Counts) -> None:
         "in other plans": counts.other_plans,
         "declared": counts.declared,
     }
-    _line(
-        f"Comparisons on record: {counts.total:,} ({', '.join(f'{number:,} {name}' for name, number in parts.items() if number) or 'none'})."
+    line(
+        f"Comparisons on record: {counts.total:,} "
+        f"({', '.join(f'{number:,} {name}' for name, number in parts.items() if number) or 'none'})."
     )
 
 
@@ -95,16 +57,19 @@ def _comparisons(name: str, rows: Sequence[Comparison]) -> None:
     what = ""
     if first.estimate:
         units = numbers.Scale.of([first.estimate], first.binary).units
-        what = f"; {quantity(first.estimate.name).words}{f' in {units}' * bool(units)} with {numbers.percent(first.estimate.level)} CI"
-    _line(f"\n{name}: {', '.join([*common, first.method])}{what}", "bold")
-    _table(
+        what = (
+            f"; {quantity(first.estimate.name).words}{f' in {units}' * bool(units)} with "
+            f"{numbers.percent(first.estimate.level)} CI"
+        )
+    line(f"\n{name}: {', '.join([*common, first.method])}{what}", "bold")
+    table(
         ["", "estimate", "p", "adjusted", ""],
         (
             [
                 ", ".join(part for part in one.title.split(", ") if part not in common),
                 scale.cell(one.estimate) if scale else "",
                 *("" if p is None else numbers.p_value(p) for p in (one.p, one.p_adjusted)),
-                _verdict(one.verdict),
+                verdict(one.verdict),
             ]
             for one, scale in zip(shown_rows, scales, strict=True)
         ),
@@ -112,12 +77,13 @@ def _comparisons(name: str, rows: Sequence[Comparison]) -> None:
     )
     for one in shown_rows:
         if one.verdict == "not_computed" or one.details.get("large_enough") is False:
-            _line(
-                f"{one.title}: {one.reason if one.verdict == 'not_computed' else 'short of the smallest effect of interest'}.",
+            line(
+                f"{one.title}: "
+                f"{one.reason if one.verdict == 'not_computed' else 'short of the smallest effect of interest'}.",
                 "dim",
             )
     if len(rows) > MOST_ROWS:
-        _line(f"These are the {MOST_ROWS} of {len(rows):,} with the smallest p. The report has them all.", "dim")
+        line(f"These are the {MOST_ROWS} of {len(rows):,} with the smallest p. The report has them all.", "dim")
 
 
 def results(found: Results, plan: Path | None = None, gate: bool = False, advise: bool = True) -> None:
@@ -129,7 +95,7 @@ def results(found: Results, plan: Path | None = None, gate: bool = False, advise
         if found.exploratory
         else found.status.replace("deviations_", "with deviations, ").replace("_", " ")
     )
-    _line(f"{found.plan.name}, version {found.plan.version} ({found.plan.hash[:12]}): {state}", "bold")
+    line(f"{found.plan.name}, version {found.plan.version} ({found.plan.hash[:12]}): {state}", "bold")
     by_id: dict[str, list[Comparison]] = {}
     for one in found.comparisons:
         by_id.setdefault(one.hypothesis, []).append(one)
@@ -138,19 +104,20 @@ def results(found: Results, plan: Path | None = None, gate: bool = False, advise
         met = f" ({sum(one.verdict == 'supported' for one in rows):,} of {len(rows):,} comparisons)" * (
             len(rows) > 1 and rows[0].role == "test"
         )
-        console.print(Text.assemble(f"  {_clean(judged.id)}: ", _verdict(judged.verdict), met))
+        console.print(Text.assemble(f"  {clean(judged.id)}: ", verdict(judged.verdict), met))
     for deviation in found.deviations:
-        _line(f"\nDeviation {deviation.id} ({deviation.timing.replace('_', ' ')})", "yellow")
-        _line(
-            f"Planned: {deviation.planned}\nActual: {deviation.actual}\nReason: {deviation.reason or 'not explained yet'}",
+        line(f"\nDeviation {deviation.id} ({deviation.timing.replace('_', ' ')})", "yellow")
+        line(
+            f"Planned: {deviation.planned}\nActual: {deviation.actual}\nReason: "
+            f"{deviation.reason or 'not explained yet'}",
             indent=2,
         )
     for name, rows in by_id.items():
         _comparisons(name, rows)
-    _line()
+    line()
     _counts(found.counts)
     if gate:
-        _line(
+        line(
             "The gate is open."
             if found.supported and found.status != "deviations_unexplained"
             else "The gate is closed.",
@@ -158,61 +125,63 @@ def results(found: Results, plan: Path | None = None, gate: bool = False, advise
         )
     if advise and not found.exploratory:
         unexplained = [one.id for one in found.deviations if not one.reason]
-        _command(
+        command(
             "Next: ",
             f'planlock explain{target} {unexplained[0]} --reason "..."' if unexplained else f"planlock report{target}",
         )
 
 
 def started(answer: Started) -> None:
-    _line(f"Wrote {listing(answer.files)}" + f", with the test {answer.test}" * bool(answer.test) + ".")
-    _command(
+    line(f"Wrote {listing(answer.files)}" + f", with the test {answer.test}" * bool(answer.test) + ".")
+    command(
         "Next: edit it, then " if answer.test else "Next: read it, then ", f"planlock check {shlex.quote(answer.plan)}"
     )
 
 
 def checked(answer: Checked) -> None:
-    _line(f"{answer.name} is a valid plan of {counted(answer.planned, 'comparison')}.", "bold")
-    _line(f"Hash: {answer.hash}")
+    line(f"{answer.name} is a valid plan of {counted(answer.planned, 'comparison')}.", "bold")
+    line(f"Hash: {answer.hash}")
     if pilot := answer.data:
-        _line(f"The pilot data load: {counted(pilot.rows, 'row')} in {counted(pilot.files, 'file')}.")
+        line(f"The pilot data load: {counted(pilot.rows, 'row')} in {counted(pilot.files, 'file')}.")
         for title, counts in (
             ("Missing or undeclared cells", pilot.missing),
             ("Rows with an undeclared level", pilot.undeclared),
         ):
             if counts:
-                _line(f"{title}: {listing(f'{name} ({count:,})' for name, count in counts.items())}.", "yellow")
+                line(f"{title}: {listing(f'{name} ({count:,})' for name, count in counts.items())}.", "yellow")
     for warning in answer.warnings:
-        _line(f"Warning: {warning}", "yellow")
+        line(f"Warning: {warning}", "yellow")
 
 
 def locked(answer: Locked) -> None:
     timing = f", {answer.timing.replace('_', ' ')}" * (answer.version > 1 and answer.new)
-    _line(
-        f"{'Locked' if answer.new else 'Already locked:'} {answer.name}, version {answer.version}{timing}: {counted(answer.planned, 'comparison')}.",
+    line(
+        f"{'Locked' if answer.new else 'Already locked:'} {answer.name}, version {answer.version}{timing}: "
+        f"{counted(answer.planned, 'comparison')}.",
         "bold",
     )
-    _line(f"Hash: {answer.hash}\nTag:  {answer.tag}" + f"\nSeeds: {listing(answer.seeds, 50)}" * bool(answer.seeds))
+    line(f"Hash: {answer.hash}\nTag:  {answer.tag}" + f"\nSeeds: {listing(answer.seeds, 50)}" * bool(answer.seeds))
     for witness in answer.witnesses:
-        _line(f"Witness, by {witness}")
+        line(f"Witness, by {witness}")
     for warning in answer.warnings:
-        _line(f"Warning: {warning}", "yellow")
+        line(f"Warning: {warning}", "yellow")
 
 
 def collected(answer: Collected) -> None:
-    _line(
-        f"Of {counted(answer.jobs, 'job')}: {answer.succeeded:,} succeeded, {answer.skipped:,} had a file already, {len(answer.failed):,} failed.",
+    line(
+        f"Of {counted(answer.jobs, 'job')}: {answer.succeeded:,} succeeded, {answer.skipped:,} had a file already, "
+        f"{len(answer.failed):,} failed.",
         "bold",
     )
     for failure in answer.failed[:MOST_ROWS]:
-        _line(f"{failure.path}: {failure.problem}. Log: {failure.log}", "red")
+        line(f"{failure.path}: {failure.problem}. Log: {failure.log}", "red")
     if answer.failed:
-        _line("Collect again to retry them. Or run as it is: a missing seed is then a deviation.")
+        line("Collect again to retry them. Or run as it is: a missing seed is then a deviation.")
 
 
 def explained(answer: Explained) -> None:
-    _line(f"Recorded the reason for {answer.deviation.id}.")
-    _line(
+    line(f"Recorded the reason for {answer.deviation.id}.")
+    line(
         f"Still unexplained: {listing(answer.unexplained)}."
         if answer.unexplained
         else "Every deviation is explained. Render the report again."
@@ -220,26 +189,27 @@ def explained(answer: Explained) -> None:
 
 
 def declared(answer: Declared) -> None:
-    _line(f"Declared {counted(answer.declared, 'comparison')}.")
+    line(f"Declared {counted(answer.declared, 'comparison')}.")
     _counts(answer.counts)
 
 
 def reported(answer: Report) -> None:
     figures = [file for file in answer.files if file.parent.name == "figures"]
-    _line("Wrote a mock report, on made-up data:" if answer.results.simulated else "Wrote:", "bold")
+    line("Wrote a mock report, on made-up data:" if answer.results.simulated else "Wrote:", "bold")
     for file in (file for file in answer.files if file not in figures):
-        _command("  ", shown(file))
+        command("  ", shown(file))
     if figures:
-        _command("  ", f"{shown(figures[0].parent)}/ ({counted(len(figures), 'file')})")
+        command("  ", f"{shown(figures[0].parent)}/ ({counted(len(figures), 'file')})")
     if unexplained := [one.id for one in answer.results.deviations if not one.reason]:
-        _line(f"It reports as unexplained: {listing(unexplained)}. `planlock explain` records why.", "yellow")
+        line(f"It reports as unexplained: {listing(unexplained)}. `planlock explain` records why.", "yellow")
 
 
 def exported(answer: Exported) -> None:
     print(f"Wrote {answer.file}." if answer.file else answer.text.rstrip())
     if answer.open:
         warn(
-            f"The plan leaves these headings open: {listing(answer.open, 30)}. `registration` in the plan can fill them."
+            f"The plan leaves these headings open: {listing(answer.open, 30)}. `registration` in the plan "
+            "can fill them."
         )
 
 
@@ -252,11 +222,12 @@ def _assumed(answer: Power) -> str:
 
 
 def power(answer: Power) -> None:
-    _line(
-        f"{answer.test}: n = {answer.n:,} (in each group, or pairs) gives {answer.power:.1%} power for {_assumed(answer)}, at alpha = {answer.alpha:.3g}. By {answer.method}."
+    line(
+        f"{answer.test}: n = {answer.n:,} (in each group, or pairs) gives {answer.power:.1%} power for "
+        f"{_assumed(answer)}, at alpha = {answer.alpha:.3g}. By {answer.method}."
     )
     if answer.figure:
-        _command("Figure: ", answer.figure)
+        command("Figure: ", answer.figure)
 
 
 def plan_power(answer: PlanPower) -> None:
@@ -272,13 +243,13 @@ def plan_power(answer: PlanPower) -> None:
         ]
         for one in answer.hypotheses
     )
-    _table(["", "expects", "alpha", "n", "power", f"n for {answer.target:.0%}", "by"], rows, numeric=(2, 3, 4, 5))
-    _line(
+    table(["", "expects", "alpha", "n", "power", f"n for {answer.target:.0%}", "by"], rows, numeric=(2, 3, 4, 5))
+    line(
         "n is in each group, or pairs. Power is that of one comparison, at the alpha that its family leaves it.", "dim"
     )
     if answer.without_expect:
-        _line(f"No expect, and so no power: {listing(answer.without_expect)}.")
-    _command("Figure: ", answer.figure)
+        line(f"No expect, and so no power: {listing(answer.without_expect)}.")
+    command("Figure: ", answer.figure)
 
 
 def characteristics(answer: Characteristics) -> None:
@@ -290,16 +261,16 @@ def characteristics(answer: Characteristics) -> None:
         if answer.null
         else "effects are as expected, so these are powers"
     )
-    _line(
+    line(
         f"{counted(answer.repeats, 'simulated study').replace('ys', 'ies')} of {answer.units:,} units; {world}.\n",
         "bold",
     )
-    _table(
+    table(
         ["hypothesis", "supported", "not computed"],
         ([one.id, rate(one.supported, one.supported_se), f"{one.not_computed:.1%}"] for one in answer.hypotheses),
         (1, 2),
     )
-    _line()
+    line()
     peeking = "when peeking" * any(one.any_peeking is not None for one in answer.families)
     rows = (
         [
@@ -310,23 +281,24 @@ def characteristics(answer: Characteristics) -> None:
         ]
         for f in answer.families
     )
-    _table(["family", "any finding", "without correction", peeking], rows, (1, 2, 3))
-    _line("± is one Monte Carlo standard error, in percentage points.", "dim")
+    table(["family", "any finding", "without correction", peeking], rows, (1, 2, 3))
+    line("± is one Monte Carlo standard error, in percentage points.", "dim")
     if answer.figure:
-        _command("Figure: ", answer.figure)
+        command("Figure: ", answer.figure)
 
 
 def overview(answer: Overview) -> None:
     for plan in answer.plans:
-        _line(f"{plan.path}: {plan.state}", "bold")
+        line(f"{plan.path}: {plan.state}", "bold")
         if plan.version:
-            _line(
-                f"Version {plan.version} ({(plan.hash or '')[:12]}), {counted(plan.runs, 'run')}, {counted(plan.counts.total, 'comparison')} on record.",
+            line(
+                f"Version {plan.version} ({(plan.hash or '')[:12]}), {counted(plan.runs, 'run')}, "
+                f"{counted(plan.counts.total, 'comparison')} on record.",
                 indent=2,
             )
-        _command("  Next: ", plan.next)
+        command("  Next: ", plan.next)
     if not answer.plans:
-        _command("There is no plan here. Start one with ", answer.next)
+        command("There is no plan here. Start one with ", answer.next)
 
 
 def audited(answer: Audit, markdown: bool) -> None:
@@ -342,46 +314,46 @@ def audited(answer: Audit, markdown: bool) -> None:
         if isinstance(block, document.Table):
             rows = block.rows[-50:] if "Timeline" in document.plain(block.caption) else block.rows[:50]
             cut = f" {len(rows)} of {len(block.rows):,} rows; --format md has them all." * (len(rows) < len(block.rows))
-            _line(f"\n{document.plain(block.caption)}{cut}", "bold")
-            _table(
+            line(f"\n{document.plain(block.caption)}{cut}", "bold")
+            table(
                 list(map(document.plain, block.header)),
                 (list(map(document.plain, row)) for row in rows),
                 [i for i, on in enumerate(block.numeric) if on],
             )
         elif isinstance(block, document.Paragraph):
-            _line(document.plain(block.text))
+            line(document.plain(block.text))
 
 
 def verified(answer: Verification) -> None:
     several = len({check.plan for check in answer.checks} - {""}) > 1
-    _table(
+    table(
         ["", "", ""],
         (
-            [f"{check.plan} " * (several and bool(check.plan)) + check.check, _verdict(check.status), check.detail]
+            [f"{check.plan} " * (several and bool(check.plan)) + check.check, verdict(check.status), check.detail]
             for check in answer.checks
         ),
     )
     outcomes = [check.status for check in answer.checks]
     if "failed" in outcomes:
-        _line(f"\nNot verified: {counted(outcomes.count('failed'), 'check')} failed.", "bold red")
+        line(f"\nNot verified: {counted(outcomes.count('failed'), 'check')} failed.", "bold red")
     elif "unverifiable" in outcomes:
-        _line(
+        line(
             f"\nNothing failed, but {counted(outcomes.count('unverifiable'), 'check')} could not be made.",
             "bold yellow",
         )
     else:
-        _line(
+        line(
             "\nVerified: every check passed."
             + " The plan has not been run yet." * all(check.check != "results" for check in answer.checks),
             "bold green",
         )
     if answer.unexplained:
-        _line(f"Deviations that nobody has explained: {listing(answer.unexplained)}.", "yellow")
+        line(f"Deviations that nobody has explained: {listing(answer.unexplained)}.", "yellow")
 
 
 def demonstrated(answer: Demonstrated) -> None:
-    _line()
+    line()
     results(answer.results, advise=False)
-    _line()
+    line()
     verified(answer.verification)
-    _command("Read the results section: ", answer.report)
+    command("Read the results section: ", answer.report)

@@ -67,17 +67,16 @@ class Pattern:
         return {key: self.levels.get(value, value) for key, value in zip(self.names, match.groups(), strict=True)}
 
     def find(self, folder: Path) -> Iterator[Found]:
-        tops = sorted(glob.glob(self.glob, root_dir=folder, recursive=True))  # noqa: PTH207
-        for top in (top.replace(os.sep, "/") for top in tops):
-            names = [top]
-            if self.inside and (folder / top).is_dir():
-                names = sorted(
-                    f"{top}/{name}".replace(os.sep, "/")
-                    for name in glob.glob("**", root_dir=folder / top, recursive=True)
-                )  # noqa: PTH207
-            for name in names:
+        for top in _glob(self.glob, folder):
+            inner = _glob("**", folder / top) if self.inside and (folder / top).is_dir() else []
+            for name in [f"{top}/{one}" for one in inner] or [top]:
                 if (fields := self.fields(name)) is not None and (folder / name).is_file():
                     yield Found(folder / name, name, fields)
+
+
+def _glob(pattern: str, folder: Path) -> list[str]:
+    """Unlike Path.glob, this passes over hidden files, and takes a pattern that leads upwards."""
+    return sorted(name.replace(os.sep, "/") for name in glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207
 
 
 def patterns(files: Files, given: Mapping[str, str]) -> list[Pattern]:

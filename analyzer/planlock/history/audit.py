@@ -86,7 +86,10 @@ def _summary(record: Record) -> str:
         case Explanation():
             return f"{record.deviation}: {record.reason}"
         case Collection():
-            return f"{len(record.started)} started, {sum(bool(one.output) for one in record.finished)} of {len(record.finished)} succeeded"
+            return (
+                f"{len(record.started)} started, {sum(bool(one.output) for one in record.finished)} of "
+                f"{len(record.finished)} succeeded"
+            )
         case Witness():
             return f"{record.method}: {record.where}"
         case Restoration():
@@ -115,12 +118,19 @@ def audit(history: History, plans_present: Names[str], in_tree: Names[str]) -> A
     adjusted = zip(known, holm(p_values, total).tolist(), benjamini_hochberg(p_values, total).tolist(), strict=True)
     findings = [
         AuditedFinding(
-            plan=plan, source=source, hypothesis=hypothesis, comparison=title, p=p, p_holm=strict, p_bh=lenient,
-            survives_holm=passes(strict, ALPHA), survives_bh=passes(lenient, ALPHA),
+            plan=plan,
+            source=source,
+            hypothesis=hypothesis,
+            comparison=title,
+            p=p,
+            p_holm=strict,
+            p_bh=lenient,
+            survives_holm=passes(strict, ALPHA),
+            survives_bh=passes(lenient, ALPHA),
         )
         for (plan, source, hypothesis, title, p), strict, lenient in adjusted
         if passes(p, ALPHA)
-    ]  # fmt: skip
+    ]
     return Audit(
         plans=tuple(plans),
         events=tuple(

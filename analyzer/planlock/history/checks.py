@@ -15,19 +15,7 @@ from planlock.plan.schema import Plan
 
 Outcome = Literal["passed", "failed", "unverifiable"]
 Judgement = tuple[Outcome, str]
-NUMBERS = {
-    "n",
-    "estimate",
-    "effect",
-    "statistic",
-    "p",
-    "p_floor",
-    "p_adjusted",
-    "verdict",
-    "descriptives",
-    "test",
-    "details",
-}
+WORDING = {"method", "null", "reason", "key"}  # a later release may put these otherwise
 
 
 class Check(Frozen):
@@ -107,7 +95,8 @@ def order(history: History, run: Run, locked: Plan, facts: Ancestry | str) -> Ju
         if facts.data_behind_lock and not disclosed:
             return (
                 "failed",
-                f"The content of {listing(facts.data_behind_lock)} was in the repository at the lock, and no run says so.",
+                f"The content of {listing(facts.data_behind_lock)} was in the repository at the lock, and no "
+                "run says so.",
             )
         if facts.data_behind_lock:
             return "unverifiable", "The data were in the repository at the lock, as the record itself says."
@@ -152,15 +141,12 @@ def _differences(path: str, old: Any, new: Any, tolerance: float, noise: float) 
 def differences(recorded: Analysis, again: Analysis, locked: Plan) -> list[str]:
     if len(recorded.comparisons) != len(again.comparisons):
         return [f"there are {len(again.comparisons):,} comparisons, recorded as {len(recorded.comparisons):,}"]
-    found = []
+    found: list[str] = []
     for old, new in zip(recorded.comparisons, again.comparisons, strict=True):
         if old != new:
             tolerance = 1e-6 if any(test.iterative for test in locked.hypotheses[new.hypothesis].tests) else 1e-9
-            numbers = (
-                one.model_dump(include={*NUMBERS, "hypothesis", "outcome", "groups", "slice", "term", "role"})
-                for one in (old, new)
-            )
-            found += _differences(f"{new.hypothesis} ({new.title})", *numbers, tolerance, _noise(old))  # type: ignore[call-arg]
+            then, now = (one.model_dump(exclude=WORDING) for one in (old, new))
+            found += _differences(f"{new.hypothesis} ({new.title})", then, now, tolerance, _noise(old))
     for what, view in _SUMMARIES.items():
         if view(recorded) != view(again):
             found.append(f"the {what} are {view(again)}, recorded as {view(recorded)}")

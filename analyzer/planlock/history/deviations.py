@@ -25,7 +25,10 @@ def plan_edited(locked: Plan, current: Plan | None) -> Iterator[Deviation]:
 def data_changed(differing: Sequence[Look], values: str) -> Iterator[Deviation]:
     if earlier := list(dict.fromkeys(look.data.values for look in differing if look.data)):
         kinds = " or ".join(sorted({look.kind for look in differing}, reverse=True))
-        actual = f"An earlier {kinds} saw other values ({listing(one[:12] for one in earlier)}) than this run ({values[:12]})."
+        actual = (
+            f"An earlier {kinds} saw other values ({listing(one[:12] for one in earlier)}) than this run "
+            f"({values[:12]})."
+        )
         yield Deviation.of("data_changed", sorted(earlier), "One set of data.", actual)
 
 

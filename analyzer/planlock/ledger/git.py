@@ -25,12 +25,12 @@ class Git:
     def attempt(
         self, *arguments: str, given: bytes | None = None, index: Path | None = None, shielded: bool = False
     ) -> tuple[int, bytes, str]:
-        """The status, the output and the complaint. A `shielded` command outlives a kill of planlock's process group."""
+        """Status, output and complaint. A `shielded` command outlives a kill of planlock's process group."""
         environment = {"GIT_INDEX_FILE": str(index)} if index else {}
         with tempfile.TemporaryFile() as stdin:
             stdin.write(given or b"")
             stdin.seek(0)
-            status, output, complaint = self._git.execute(  # type: ignore[call-overload]
+            status, output, complaint = self._git.execute(
                 ["git", *PLAIN, *arguments],
                 istream=stdin,
                 with_extended_output=True,

@@ -68,7 +68,8 @@ class Ledger:
             self._place(stored)
         except OSError as error:
             self.warn(
-                f"The record is safe in git, but {record.file} could not be written ({error.strerror}). The next command will retry."
+                f"The record is safe in git, but {record.file} could not be written ({error.strerror}). The next "
+                "command will retry."
             )
         return record
 

@@ -59,7 +59,7 @@ def survey(root: Path, git: Git | None, *, recheck: bool = False) -> Survey:
         log = pool.submit(git.log, ["HEAD"], [FOLDER]) if git else None
         if git:
             listed = git.run("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", REFS).splitlines()
-            found.kept = {name: blob for name, blob in map(str.split, listed)}
+            found.kept = dict(map(str.split, listed))
         checked = set() if recheck else set(found.kept.values())
         for path in sorted((root / FOLDER).rglob("[!.]*.json")):
             file, text = path.relative_to(root).as_posix(), path.read_bytes()

@@ -42,7 +42,7 @@ Paths = Annotated[tuple[RelativePath, ...], BeforeValidator(lambda given: [given
 class Column(Strict):
     type: ColumnType = "category"
     levels: Names | None = None
-    from_: Text | None = Field(None, alias="from")
+    from_: Text | None = Field(default=None, alias="from")
     codes: dict[str, str] | None = None
     missing: Texts = ()
     range: tuple[float, float] | None = None

@@ -57,11 +57,18 @@ def complete(
     levels = {name: column.groups for name, column in own.items() if column.groups}
     if compare and compare.levels:
         levels[hypothesis.by[0]] = compare.levels
-    types = {name: column.type for name, column in own.items()}
+    kinds = {name: column.type for name, column in own.items()}
     setting = Setting(
-        types, levels, hypothesis.outcome, hypothesis.by, hypothesis.design, hypothesis.alternative, null,
-        hypothesis.bounds, bool(hypothesis.cluster),
-    )  # fmt: skip
+        kinds,
+        levels,
+        hypothesis.outcome,
+        hypothesis.by,
+        hypothesis.design,
+        hypothesis.alternative,
+        null,
+        hypothesis.bounds,
+        bool(hypothesis.cluster),
+    )
     try:
         for test in hypothesis.tests:
             for key, message in test.objections(setting):
@@ -160,7 +167,8 @@ def _compare(hypothesis: Hypothesis, columns: Catalog) -> Compare | None:
     if len(levels) != 2 and not (given.all_pairs or test.corrects_itself):
         raise Misfit(
             "compare",
-            f"{test.name} compares two groups, and here {by} has {len(levels)}. Write compare: [a, b], all_pairs or {{each_vs: control}}.",
+            f"{test.name} compares two groups, and here {by} has {len(levels)}. Write compare: [a, b], all_pairs or "
+            f"{{each_vs: control}}.",
         )
     if not 0 < math.comb(len(levels), 2) <= MOST_COMPARISONS:
         raise Misfit("compare", f"This gives no pair, or more than the limit of {MOST_COMPARISONS:,} comparisons.")

@@ -80,7 +80,7 @@ def _echo(detail: ErrorDetails, details: list[ErrorDetails]) -> bool:
 
 def _check_the_rest(content: dict[str, Any], details: list[ErrorDetails], problems: list[Problem]) -> None:
     """Sets the faulty parts aside, so that the others are still held to the rules."""
-    rest = copy.deepcopy(content)
+    rest: dict[Any, Any] = copy.deepcopy(content)
     stand_ins: dict[Any, Any] = {"title": "-", "planlock": "1", "sample": {"n": "1"}}
     for detail in details:
         section, *inner = detail["loc"] or [None]

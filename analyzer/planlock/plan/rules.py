@@ -1,9 +1,10 @@
 """The rules that span a whole plan, and the defaults that depend on other keys."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from planlock.errors import listing
+from planlock.model.fields import ColumnType
 from planlock.plan import comparisons, hypothesis_rules
 from planlock.plan.schema import DEFAULT_DRAWS, MOST_DRAWS, Plan
 from planlock.plan.source import Problem
@@ -44,37 +45,30 @@ def _default_draws(plan: Plan) -> int:
 
 def _data_problems(plan: Plan, prepared: Catalog | None) -> Iterator[Problem]:
     data, sample = plan.data, plan.sample
-    checks = [
-        ("data", lambda: check_files(data, data.repeat_for)),
-        ("data", lambda: require_columns("unit", data.unit, data.columns if prepared is None else prepared)),
-        (
-            "data",
-            lambda: require_columns("collected_at", filter(None, [data.collected_at]), data.columns, ["datetime"]),
-        ),
-        (
-            "sample",
-            lambda: require_columns("seeds", ["seed"] * bool(sample.seeds), data.columns, ["id", "number", "category"]),
-        ),
-        (
-            "sample",
-            lambda: require_columns("order_by", filter(None, [sample.order_by]), data.columns, ["number", "datetime"]),
-        ),
+    try:
+        check_files(data, data.repeat_for)
+    except Misfit as misfit:
+        yield misfit.at(("data",))
+    named: list[tuple[str, Sequence[str | None], Catalog | None, Sequence[ColumnType]]] = [
+        ("data.unit", data.unit, prepared, []),
+        ("data.collected_at", [data.collected_at], data.columns, ["datetime"]),
+        ("sample.seeds", ["seed" if sample.seeds else None], data.columns, ["id", "number", "category"]),
+        ("sample.order_by", [sample.order_by], data.columns, ["number", "datetime"]),
     ]
-    for index, (section, check) in enumerate(checks):
+    for key, names, columns, types in named:
         try:
-            if prepared is not None or index != 1:
-                check()
+            require_columns(key, filter(None, names if columns else []), columns or {}, types)
         except Misfit as misfit:
-            yield misfit.at((section,))
+            yield misfit.at(())
     if prepared is not None and sample.order_by in data.columns and sample.order_by not in prepared:
         yield Problem(("sample", "order_by"), "prepare drops this column. Keep it: add it to aggregate's values.")
     if data.repeat_for and not all(f"{{{data.repeat_for}}}" in path for path in data.path):
         yield Problem(("data", "repeat_for"), f"Every path must hold the placeholder {{{data.repeat_for}}}.")
     if plan.collect:
-        yield from _collect_problems(plan)
+        yield from _collect_problems(plan, plan.collect.command)
 
 
-def _collect_problems(plan: Plan) -> Iterator[Problem]:
+def _collect_problems(plan: Plan, command: Sequence[str]) -> Iterator[Problem]:
     data = plan.data
     if len(data.path) > 1 or set("*?") & set(data.path[0]):
         yield Problem(
@@ -86,11 +80,7 @@ def _collect_problems(plan: Plan) -> Iterator[Problem]:
             yield Problem(
                 ("data", "path"), f"collect cannot tell the values of {{{name}}}. Declare its levels, or plan seeds."
             )
-    if (
-        plan.sample.seeds
-        and "seed" not in data.placeholders
-        and any("{seed}" in part for part in plan.collect.command if plan.collect)
-    ):
+    if plan.sample.seeds and "seed" not in data.placeholders and any("{seed}" in part for part in command):
         yield Problem(("data", "path"), "Every seed would write the same file. Put {seed} in the path.")
 
 
@@ -122,7 +112,10 @@ def _family_problems(plan: Plan) -> Iterator[Problem]:
             if one.test.corrects_itself and (
                 len(members) > 1 or family.correction != "none" or len(one.outcome) > 1 or one.for_each
             ):
-                message = f"{one.test.name} corrects itself. Give it a family of its own, with correction: none, for one outcome."
+                message = (
+                    f"{one.test.name} corrects itself. Give it a family of its own, with correction: none, for "
+                    "one outcome."
+                )
                 yield Problem(("families", name, "correction"), message)
             if one.test.corrects_itself and family.intervals == "simultaneous":
                 yield Problem(

@@ -40,8 +40,9 @@ class Source:
         location, value, whole = problem.location, self.content, True
         line = next((self.lines[location[:n]] for n in range(len(location), -1, -1) if location[:n] in self.lines), 0)
         for part in location:
-            if isinstance(value, dict) and part in value or isinstance(value, list) and part in range(len(value)):  # noqa: RUF021
-                value = value[part]
+            inner: Any = dict(enumerate(value)) if isinstance(value, list) else value
+            if isinstance(inner, dict) and part in inner:
+                value = inner[part]
             else:
                 whole = isinstance(value, str) and (isinstance(part, int) or part in ("name", "type", "sql"))
         flat = isinstance(value, list) and all(isinstance(item, str) for item in value)

@@ -85,7 +85,8 @@ def _vetted(sql: str, columns: Mapping[str, Column]) -> str:
         if token[0] == "word" and following == ["("] and (word in FUNCTIONS or word not in KEYWORDS):
             if word not in FUNCTIONS:
                 raise ExpressionError(
-                    f"{token[1]}() is not allowed: an expression is a function of the data alone. {suggestion(word, sorted(FUNCTIONS))}"
+                    f"{token[1]}() is not allowed: an expression is a function of the data alone. "
+                    f"{suggestion(word, sorted(FUNCTIONS))}"
                 )
             if word in NEED_ORDER and "order" not in words[at:]:
                 raise ExpressionError(f"{word}() needs over (order by ...): the order of a file's rows is not data.")

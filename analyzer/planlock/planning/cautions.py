@@ -23,7 +23,10 @@ def cautions(plan: Plan) -> Iterator[str]:
         family = plan.families[hypothesis.family]
         if floor > (needed := family.alpha if family.correction == "max_t" else outlook.alpha) * (1 + 1e-9):
             more = "more units or draws" if test.resamples() else "more units"
-            yield f"{name}: the smallest p that {test.name} can give here is {floor:.2g}, and a finding needs {needed:.2g} to pass on its own. Plan {more}."
+            yield (
+                f"{name}: the smallest p that {test.name} can give here is {floor:.2g}, and a finding needs "
+                f"{needed:.2g} to pass on its own. Plan {more}."
+            )
         binary = any(
             outcome in layout.columns and layout.columns[outcome].type == "binary" for outcome in hypothesis.outcome
         )
@@ -33,11 +36,17 @@ def cautions(plan: Plan) -> Iterator[str]:
             try:
                 slow = outlook.simulated(hypothesis.expect) and layout.rows > QUICK_ROWS
                 if not slow and (power := outlook.curve(hypothesis.expect)(size)) < WANTED_POWER - 0.005:
-                    yield f"{name}: the expected effect gives {power:.0%} power, under {WANTED_POWER:.0%}. `planlock power` says how many units it needs."
+                    yield (
+                        f"{name}: the expected effect gives {power:.0%} power, under {WANTED_POWER:.0%}. `planlock "
+                        "power` says how many units it needs."
+                    )
             except PlanlockError as error:
                 yield f"{name}: its power is unknown. {error}"
     for name, family in plan.families.items():
         own_correction = any(one.family == name and one.test.corrects_itself for one in plan.hypotheses.values())
         if family.correction == "none" and sizes[name] > 1 and not own_correction:
             chance = 1 - (1 - family.alpha) ** sizes[name]
-            yield f"Family {name} has {sizes[name]:,} comparisons and no correction: if they are independent, the chance of a false positive is {chance:.0%}."
+            yield (
+                f"Family {name} has {sizes[name]:,} comparisons and no correction: if they are independent, the "
+                f"chance of a false positive is {chance:.0%}."
+            )

@@ -63,7 +63,7 @@ def plant(
     planted.chance = (
         0.8 if any(one.test.truth_column() for one in users) else planted.shares[-1] if column.type == "binary" else 0.5
     )
-    done = set()
+    done: set[object] = set()
     for one in users:
         contrast = one.by, one.test.term_columns(":".join(one.test.tested_terms()))
         if contrast not in done and all(name in fixed for name in one.by) and (one.role == "test" or not done):
@@ -195,7 +195,7 @@ class _Planter:
             planted.chance = np.clip(0.5 + (self.effect or 0.0) * pattern / 2, 0, 1)
 
     def _slopes(self) -> None:
-        """For a correlation the effect is r; for a model, each tested coefficient in standard deviations or log odds."""
+        """The effect is a correlation's r, or each tested coefficient in standard deviations or log odds."""
         test, effect = self.hypothesis.test, self.effect
         if effect and not test.tested_terms():
             effect = effect / math.sqrt(max(1 - effect**2, 1e-12))

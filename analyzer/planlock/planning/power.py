@@ -22,7 +22,8 @@ def smallest_n(power_at: Curve, target: float, most: int, precision: float = 0.0
     while not power_at(high) >= target:
         if high >= most:
             raise UsageError(
-                f"No sample of up to {most:,} reaches {target:.0%} power. Check that the effect is not zero, lies on the "
+                f"No sample of up to {most:,} reaches {target:.0%} power. Check that the effect is not zero, "
+                "lies on the "
                 "side that the alternative predicts and, for equivalence, within the margin."
             )
         low, high = high, min(most, high * 3)

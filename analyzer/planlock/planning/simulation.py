@@ -17,8 +17,29 @@ from planlock.stats.inputs import Array
 
 MOST_CELLS = 200_000_000
 WORDS = np.array(
-    "the a of model data test plan result score item with from on by and small large first last study".split()
-)  # noqa: SIM905
+    [
+        "the",
+        "a",
+        "of",
+        "model",
+        "data",
+        "test",
+        "plan",
+        "result",
+        "score",
+        "item",
+        "with",
+        "from",
+        "on",
+        "by",
+        "and",
+        "small",
+        "large",
+        "first",
+        "last",
+        "study",
+    ]
+)
 Draw = Callable[[np.random.Generator, dict[str, Array]], Array]
 
 

@@ -18,8 +18,8 @@ def audit_page(audit: Audit) -> Document:
             found=numbers.count(len(findings)),
         ),
         Own(
-            f"Over all of them, {sum(one.survives_holm for one in findings):,} survive Holm's correction and {sum(one.survives_bh for one in findings):,} Benjamini-Hochberg's."
-            * bool(findings)
+            f"Over all of them, {sum(one.survives_holm for one in findings):,} survive Holm's correction and "
+            f"{sum(one.survives_bh for one in findings):,} Benjamini-Hochberg's." * bool(findings)
         ),
         f"Locked and never run: {listing(audit.never_run, 30)}." if audit.never_run else "",
         f"These records could not be read, so the counts may be too low: {listing(audit.unreadable)}."

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from planlock.model.quantities import quantity
 from planlock.model.results import Comparison
 from planlock.report import numbers
-from planlock.report.document import Figure, Own, capital, join, say
+from planlock.report.document import Figure, Own, Words, capital, join, say
 from planlock.report.topic import Topic
 from planlock.stats.corrections import CORRECTIONS
 
@@ -18,11 +18,17 @@ def primary(topic: Topic) -> Iterator[Figure]:
     assert one.estimate
     kind, what = quantity(one.estimate.name), say("{id} ({title})", id=topic.id, title=topic.title(one))
     if "decision" in one.details:
-        caption = "The log likelihood ratio of {what} as the outcomes arrived. The test stops at the first dashed boundary that it reaches: the upper one rejects the null hypothesis."
+        caption = (
+            "The log likelihood ratio of {what} as the outcomes arrived. The test stops at the first dashed boundary "
+            "that it reaches: the upper one rejects the null hypothesis."
+        )
         yield Figure("", "", "path", say(caption, what=what), [one])
         return
     if "look" in one.details:
-        caption = "The evidence for {what} at each planned look, as the *z* of its unadjusted *p*, against the boundary that spends α over the looks. A look on or above the boundary meets the criterion."
+        caption = (
+            "The evidence for {what} at each planned look, as the *z* of its unadjusted *p*, against the boundary "
+            "that spends α over the looks. A look on or above the boundary meets the criterion."
+        )
         yield Figure("", "", "looks", say(caption, what=what), [one])
     scored = one.details.get("metric") and not kind.in_units
     if (
@@ -55,7 +61,10 @@ def primary(topic: Topic) -> Iterator[Figure]:
         f" At most {MOST_POINTS:,} points of a group are drawn, evenly spread."
         * (max(one.n) > MOST_POINTS and not one.binary)
     )
-    caption = "The data behind {what}. Left: {left}. Right: the {name} with its {level} confidence interval; the dashed line marks the null hypothesis.{thinned}"
+    caption = (
+        "The data behind {what}. Left: {left}. Right: the {name} with its {level} confidence interval; the dashed "
+        "line marks the null hypothesis.{thinned}"
+    )
     yield Figure(
         "",
         "",
@@ -81,7 +90,10 @@ def overviews(topics: Sequence[Topic]) -> Iterator[Figure]:
     yield from [together] if together else filter(None, (_forest([topic], topic.computed) for topic in topics[:3]))
     correction = CORRECTIONS[topics[0].family.correction]
     if correction.false_discovery:
-        caption = "The *p*-values of the {size} comparisons of {ids}, ranked, on logarithmic axes. The line is the {name} threshold for a false discovery rate of {alpha}: the last point under it, and all before that, pass."
+        caption = (
+            "The *p*-values of the {size} comparisons of {ids}, ranked, on logarithmic axes. The line is the {name} "
+            "threshold for a false discovery rate of {alpha}: the last point under it, and all before that, pass."
+        )
         size, alpha = numbers.count(every[0].family_size or 0), numbers.exact(topics[0].alpha, bounded=True)
         yield Figure(
             "", "", "ranked", say(caption, size=size, ids=_ids(topics), name=Own(correction.label), alpha=alpha), every
@@ -101,7 +113,7 @@ def _forest(topics: Sequence[Topic], every: Sequence[Comparison]) -> Figure | No
         return None
     hypotheses, levels = [topic.hypothesis for topic in topics], sorted({found.level for found in shown})
     tested = hypotheses[0].role == "test"
-    caption = [
+    caption: list[Words] = [
         say(
             "{name} for each of the {n} {rows} of {ids}{ranked}, with {kind} {level} confidence intervals.",
             name=capital(quantity(shown[0].name).words),
@@ -113,8 +125,8 @@ def _forest(topics: Sequence[Topic], every: Sequence[Comparison]) -> Figure | No
             level=Own(" or ".join(map(numbers.percent, levels))),
         ),
         Own(
-            "Filled blue points met the preregistered criterion, and open grey ones did not. The dashed line marks the null hypothesis."
-            * tested
+            "Filled blue points met the preregistered criterion, and open grey ones did not. The dashed line marks "
+            "the null hypothesis." * tested
         ),
         Own(
             "Dotted lines mark the smallest effect of interest or the margin."

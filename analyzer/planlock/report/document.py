@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self, cast
 
 from planlock.model.results import Comparison
 
@@ -47,8 +47,8 @@ def _parsed(template: str) -> list[tuple[str, Style, bool]]:
         parts += (
             [(match[kind], "", True)]
             if kind == "slot"
-            else [(text, kind, slot) for text, _, slot in _parsed(match[kind])]
-        )  # type: ignore[misc]
+            else [(text, cast(Style, kind), slot) for text, _, slot in _parsed(match[kind])]
+        )
         at = match.end()
     return [part for part in (*parts, (template[at:], "", False)) if part[0]]
 

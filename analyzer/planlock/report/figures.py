@@ -33,7 +33,8 @@ PLAIN_TICKS = FuncFormatter(lambda value, _: f"{value:g}")
 
 def draw_all(document: Document, files: Sequence[str], told: Dossier, table: Prepared | None) -> dict[str, bytes]:
     """`table` is None where the data are not at hand; figures then show what the record holds."""
-    artist, drawn = _Artist(told, table, {topic.id: topic for topic in topics(told.plan, told.results)}), {}
+    artist = _Artist(told, table, {topic.id: topic for topic in topics(told.plan, told.results)})
+    drawn: dict[str, bytes] = {}
     for figure in document.figures:
         if own := [file for file in files if file.startswith(f"figures/{figure.name}.")]:
             with canvas(3.0) as sheet:
@@ -47,7 +48,7 @@ def draw_all(document: Document, files: Sequence[str], told: Dossier, table: Pre
 def _thinned(values: Array) -> Array:
     """Evenly spread over their order, so that the extremes stay."""
     order = np.argsort(values, kind="stable")
-    return order[np.unique(np.linspace(0, len(order) - 1, min(len(order), MOST_POINTS)).astype(int))]
+    return order.take(np.unique(np.linspace(0, len(order) - 1, min(len(order), MOST_POINTS)).astype(int)))
 
 
 def _reference_values(topic: Topic, found: Estimate, *, effects: bool) -> tuple[float, list[float]]:

@@ -128,7 +128,8 @@ def whole_document(document: Document, form: str, pictures: Mapping[str, bytes])
 def _word(page: bytes) -> bytes:
     if not (pandoc := shutil.which("pandoc")):
         raise MissingExtraError(
-            "A Word file needs pandoc, which is not on the PATH. Install it (apt install pandoc, or brew install pandoc)."
+            "A Word file needs pandoc, which is not on the PATH. Install it (apt install pandoc, or brew "
+            "install pandoc)."
         )
     with tempfile.TemporaryDirectory() as folder:
         target, steady = (
@@ -163,7 +164,8 @@ def figure_files(document: Document, forms: Iterable[str]) -> list[str]:
 
 def render(document: Document, told: Dossier, forms: Iterable[str], pictures: Mapping[str, bytes]) -> dict[str, bytes]:
     """Every file of these formats, by name."""
-    texts, files = {}, dict(pictures)
+    texts: dict[str, str] = {}
+    files = dict(pictures)
     for form in forms:
         if form in ("md", "tex"):
             parts = {"results": document} | ({"appendix": _appendix(document)} if document.appendix else {})
@@ -188,6 +190,6 @@ def render(document: Document, told: Dossier, forms: Iterable[str], pictures: Ma
 
 
 def comparable(content: bytes) -> str:
-    """A rendered file without what the plan's records do not decide: line ends, embedded pictures, and other studies."""
+    """A file without what the plan's records do not decide: line ends, embedded pictures, and other studies."""
     text = content.decode(errors="replace").replace("\r\n", "\n")
     return re.sub(r'(?<=src="data:image/png;base64,)[A-Za-z0-9+/=]*|(?<="elsewhere": )\d+', "", text).rstrip()

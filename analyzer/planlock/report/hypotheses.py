@@ -90,7 +90,7 @@ def _conclusion(topic: Topic) -> Rich:
 def _summary(topic: Topic, cited: Rich) -> Iterator[Words]:
     total, role = len(topic.comparisons), topic.hypothesis.role
     good = numbers.count(sum(one.verdict in ("supported", "passed") for one in topic.comparisons))
-    values = {"good": good, "total": numbers.count(total), "cited": cited}
+    values: dict[str, Words] = {"good": good, "total": numbers.count(total), "cited": cited}
     if role == "estimate":
         yield say("{cited} gives the {total} estimates.", **values)
     elif role == "check" or topic.exploratory:
@@ -110,15 +110,18 @@ def _summary(topic: Topic, cited: Rich) -> Iterator[Words]:
     if len(topic.computed) > 1 and _one_scale(topic, topic.computed):
         ordered = sorted(topic.computed, key=lambda one: (one.estimate and one.estimate.value) or 0.0)
         scale, name = topic.scale(topic.computed), _estimate_words(topic.computed[0])
-        low, high = (
-            say("{value} ({title}; {ci})" if one.estimate.ci else "{value} ({title})", value=scale.with_units(scale.number(one.estimate.value)), title=topic.title(one), ci=scale.labelled_interval(one.estimate))
-            for one in (ordered[0], ordered[-1]) if one.estimate
-        )  # fmt: skip
+        low, high = (_extreme(topic, one, scale) for one in (ordered[0], ordered[-1]))
         yield say("The {name}{order} ranged from {low} to {high}.", name=name, order=_order(topic), low=low, high=high)
     if absent := total - len(topic.computed):
         yield Own(f"{capital(counted(absent, 'comparison'))} could not be computed.")
     if role == "test" and not topic.exploratory:
         yield _conclusion(topic)
+
+
+def _extreme(topic: Topic, one: Comparison, scale: Scale) -> Rich:
+    assert one.estimate
+    which = join([topic.title(one), scale.labelled_interval(one.estimate)], "; ")
+    return say("{value} ({which})", value=scale.with_units(scale.number(one.estimate.value)), which=which)
 
 
 def _order(topic: Topic) -> str:
@@ -149,11 +152,9 @@ def _one_scale(topic: Topic, comparisons: Sequence[Comparison]) -> bool:
 def quantity_column(topic: Topic, *, effects: bool) -> tuple[Words, list[Words]]:
     """Where the rows hold different quantities, each cell names its own."""
     found = [one.effect if effects else one.estimate for one in topic.comparisons]
-    if (
-        effects
-        and all(one.effect == one.estimate or one.role == "estimate" for one in topic.comparisons)
-        or not any(found)
-    ):  # noqa: RUF021
+    if (effects and all(one.effect == one.estimate or one.role == "estimate" for one in topic.comparisons)) or not any(
+        found
+    ):
         return "", [""] * len(found)
     alike: dict[tuple[str, str], list[Comparison]] = {}
     for one, value in zip(topic.comparisons, found, strict=True):

@@ -106,7 +106,10 @@ def _size(plan: Plan) -> Iterator[Words]:
 def _stopping(plan: Plan) -> Iterator[Words]:
     if plan.sample.looks:
         spending = "Pocock" if plan.sample.spending == "pocock" else "O'Brien-Fleming"
-        yield f"Analyses at {'; '.join(f'{n:,}' for n in plan.sample.looks)} units, in the order of {plan.sample.order_by}, with Lan-DeMets {spending} spending."
+        yield (
+            f"Analyses at {'; '.join(f'{n:,}' for n in plan.sample.looks)} units, in the order of "
+            f"{plan.sample.order_by}, with Lan-DeMets {spending} spending."
+        )
     elif any(one.test.arrival_column() for one in plan.hypotheses.values()):
         yield Own("A sequential test stops when it first reaches a boundary.")
     else:
@@ -119,9 +122,12 @@ def _analysis(name: str, one: Hypothesis) -> Rich:
     keys["compare"] = one.compare and (keys["compare"]["pairs"] or keys["compare"]["levels"])
     return say(
         "**{name}**: {method}, {n}, with `{keys}`. {why}",
-        name=name, method=one.test.method_name(), n=Own(counted(comparisons.size(one), "comparison")),
-        keys=shown(test | keys)[1:-1], why=sentence(one.rationale) if one.rationale else "",
-    )  # fmt: skip
+        name=name,
+        method=one.test.method_name(),
+        n=Own(counted(comparisons.size(one), "comparison")),
+        keys=shown(test | keys)[1:-1],
+        why=sentence(one.rationale) if one.rationale else "",
+    )
 
 
 def _models(plan: Plan) -> Iterator[Words]:
@@ -136,11 +142,15 @@ def _criteria(plan: Plan) -> Iterator[Words]:
         )
         yield say(
             "Family {name} ({members}; {size}): {correction} correction at α = {alpha}.",
-            name=name, members=members, size=Own(counted(size, "comparison")), correction=Own(CORRECTIONS[family.correction].label),
+            name=name,
+            members=members,
+            size=Own(counted(size, "comparison")),
+            correction=Own(CORRECTIONS[family.correction].label),
             alpha=numbers.exact(family.alpha, bounded=True),
-        )  # fmt: skip
+        )
     yield say(
-        "A comparison meets its criterion when its adjusted *p* is at most α and any smallest effect is reached. Intervals are at {level}.",
+        "A comparison meets its criterion when its adjusted *p* is at most α and any smallest effect is reached. "
+        "Intervals are at {level}.",
         level=numbers.percent(plan.confidence),
     )
 
@@ -218,7 +228,8 @@ def preregistration(plan: Plan, lock: Lock | None, template: str) -> tuple[Docum
         seeds = Own(f"Its seeds are {listing(lock.seeds, 200)}." if lock.seeds else "")
         document.paragraph(
             say(
-                "This preregistration is version {version} of the analysis plan, locked on {at} with the SHA-256 hash `{hash}`.",
+                "This preregistration is version {version} of the analysis plan, locked on {at} with the SHA-256 "
+                "hash `{hash}`.",
                 version=str(lock.version),
                 at=numbers.moment(lock.at),
                 hash=lock.plan_hash,

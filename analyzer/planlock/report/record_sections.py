@@ -36,7 +36,8 @@ def preregistration(document: Document, told: Dossier) -> None:
     if not (told.lock and told.run):
         document.paragraph(
             say(
-                "This is a rehearsal of the plan with the SHA-256 hash `{hash}`. Its data were made up to fit the plan, and nothing was recorded.",
+                "This is a rehearsal of the plan with the SHA-256 hash `{hash}`. Its data were made up to fit the "
+                "plan, and nothing was recorded.",
                 hash=told.results.plan.hash,
             )
         )
@@ -77,7 +78,8 @@ def preregistration(document: Document, told: Dossier) -> None:
     versions = {one.hash: one.version for one in told.locks}
     evidence = [_witness(one, versions.get(one.lock, 1), early) for one, early in told.witnesses]
     alone = say(
-        "That date is the authors' own: the order of lock, data and results rests on the repository's history, with no outside witness."
+        "That date is the authors' own: the order of lock, data and results rests on the repository's history, with "
+        "no outside witness."
     )
     limit = say("No record can show that nobody looked at the data elsewhere.")
     document.paragraph(opening, existing, standing, *(evidence or [alone]), limit)
@@ -105,9 +107,13 @@ def _version(lock: Lock, value: str, ran: Lock) -> Rich:
     unrun = Own(" It has not been run." * (lock.version > ran.version))
     return say(
         "Version {version} (`{hash}`) was locked on {at}, {timing}: {reason}{unrun}",
-        version=str(lock.version), hash=lock.plan_hash[:12], at=numbers.moment(lock.at), timing=Own(TIMINGS[lock.timing(value)]),
-        reason=sentence(lock.reason or "no reason was given"), unrun=unrun,
-    )  # fmt: skip
+        version=str(lock.version),
+        hash=lock.plan_hash[:12],
+        at=numbers.moment(lock.at),
+        timing=Own(TIMINGS[lock.timing(value)]),
+        reason=sentence(lock.reason or "no reason was given"),
+        unrun=unrun,
+    )
 
 
 def deviations(document: Document, told: Dossier) -> None:
@@ -218,16 +224,21 @@ def _sensitivity(total: int, topics: Sequence[Topic]) -> Iterator[Rich]:
         return
     if not findings:
         yield say(
-            "No preregistered criterion was met, so correcting over all of them, as a sensitivity analysis, changes no verdict."
+            "No preregistered criterion was met, so correcting over all of them, as a sensitivity analysis, "
+            "changes no verdict."
         )
         return
     lasting = [(topic, one) for topic, one in findings if passes(one.p_history or 1.0, topic.alpha)]
     lost = [(topic, one) for topic, one in findings if not passes(one.p_history or 1.0, topic.alpha)]
     yield say(
-        "As a sensitivity analysis, Holm's correction was applied over all {total} comparisons: {n} of the {findings} that met the criterion {survive} it{which}.",
-        total=numbers.count(total), n=numbers.count(len(lasting)), findings=Own(counted(len(findings), "finding")),
-        survive=Own("survives" if len(lasting) == 1 else "survive"), which=say(" ({named})", named=_named(lasting)) if lasting else "",
-    )  # fmt: skip
+        "As a sensitivity analysis, Holm's correction was applied over all {total} comparisons: {n} of the "
+        "{findings} that met the criterion {survive} it{which}.",
+        total=numbers.count(total),
+        n=numbers.count(len(lasting)),
+        findings=Own(counted(len(findings), "finding")),
+        survive=Own("survives" if len(lasting) == 1 else "survive"),
+        which=say(" ({named})", named=_named(lasting)) if lasting else "",
+    )
     if failed := [pair for pair in lost if not numbers.at_floor(pair[1])]:
         yield say("Not surviving: {named}.", named=_named(failed))
     if floored := [pair for pair in lost if numbers.at_floor(pair[1])]:
@@ -260,7 +271,8 @@ def reproducibility(document: Document, told: Dossier) -> None:
     attempts = [attempt for one in told.collections for attempt in one.finished]
     started = sum(len(one.started) for one in told.collections)
     collected = Own(
-        f"Collection made {counted(max(started, len(attempts)), 'attempt')}, of which {sum(bool(one.output) for one in attempts):,} succeeded."
+        f"Collection made {counted(max(started, len(attempts)), 'attempt')}, of which "
+        f"{sum(bool(one.output) for one in attempts):,} succeeded."
         if started
         else ""
     )

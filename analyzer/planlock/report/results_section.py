@@ -92,7 +92,8 @@ def _registered(document: Document, told: Dossier) -> None:
         (Own(f"As amended (version {told.run.version})"), [_brief(sides[1].get(key), alpha) for key in keys]),
     ]
     note = say(
-        "Each cell gives the test, the estimate with its confidence interval, the *p*, and whether that version's criterion was met."
+        "Each cell gives the test, the estimate with its confidence interval, the *p*, and whether that version's "
+        "criterion was met."
     )
     document.heading(Own("Registered and amended results"))
     cited, blocks = document.table(
@@ -100,7 +101,8 @@ def _registered(document: Document, told: Dossier) -> None:
     )
     document.paragraph(
         say(
-            "The plan was amended after results had been seen. {cited} sets the registered results beside the amended ones.",
+            "The plan was amended after results had been seen. {cited} sets the registered results beside the "
+            "amended ones.",
             cited=cited,
         )
     )
@@ -120,7 +122,8 @@ def _explorations(document: Document, told: Dossier) -> None:
         document.paragraph(Own("None is on record."))
         return
     opening = say(
-        "These analyses were not preregistered, and every one on record is reported. They can suggest hypotheses, and confirm none."
+        "These analyses were not preregistered, and every one on record is reported. They can suggest hypotheses, "
+        "and confirm none."
     )
     if len(explored) <= MOST_EXPLORATIONS_IN_PROSE:
         document.paragraph(opening)

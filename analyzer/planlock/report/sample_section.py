@@ -1,5 +1,6 @@
 """The Sample part of a report: the flow from rows read to units analysed, and the descriptives."""
 
+import itertools
 from collections.abc import Sequence
 
 from planlock.errors import counted, listing
@@ -54,13 +55,14 @@ def write(document: Document, results: Results, topics: Sequence[Topic], rationa
             opening, say("Preparation left {size} ({cited}).", size=Own(_size(flow[-1])), cited=cited), *alphas, why
         )
         document.blocks += blocks
-        if any(step.step in REMOVING and step.rows < before.rows for before, step in zip(flow, flow[1:], strict=False)):
+        if any(step.step in REMOVING and step.rows < before.rows for before, step in itertools.pairwise(flow)):
             caption = "The flow of the data from the rows read to those analysed, with the rows that each rule removed."
             document.figure(Figure("", "", "flow", say(caption)))
     else:
         document.paragraph(opening, Own("None was excluded."), *alphas, why)
     own = [
-        f"For {one.id}, its own steps left {_size(one.flow[-1])} ({'; '.join(step_words(step).lower()[0] + step_words(step)[1:] for step in one.flow)})."
+        f"For {one.id}, its own steps left {_size(one.flow[-1])} "
+        f"({'; '.join(step_words(step).lower()[0] + step_words(step)[1:] for step in one.flow)})."
         for one in results.hypotheses
         if one.flow
     ]

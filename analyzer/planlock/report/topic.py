@@ -75,7 +75,9 @@ class Topic:
             found for one in comparisons if (found := one.effect if effects else one.estimate)
         ]
         column = self.columns.get(comparisons[0].outcome)
-        return Scale.of(quantities, comparisons[0].binary, column and column.units, 0.0 if effects else self.null)
+        return Scale.of(
+            quantities, comparisons[0].binary, column.units if column else None, 0.0 if effects else self.null
+        )
 
     def adjustment(self, comparison: Comparison) -> str | None:
         """How its p was adjusted; None where it was not."""

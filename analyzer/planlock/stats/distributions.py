@@ -74,7 +74,7 @@ def t_noncentrality(t: Array, df: Array, level: float) -> Array:
     near = (size < 200) & (df < 1e6)
     exact = scipy.special.nctdtrinc(df[near], chances, size[near])
     ends[:, near] = np.where(np.abs(exact) < FAR, exact, ends[:, near])
-    return np.where(t < 0, -ends[::-1], ends)
+    return np.asarray(np.where(t < 0, -ends[::-1], ends))
 
 
 def chi_square_noncentrality(statistic: float, df: float, error_df: float = math.inf) -> Interval:

@@ -40,7 +40,7 @@ def check(space: Workspace, data: Path | None) -> Checked:
         planned=sizes.total(),
         families=dict(sizes),
         warnings=(*cautions(plan), *absent),
-        data=data and _pilot(plan, data),
+        data=_pilot(plan, data) if data else None,
     )
 
 

@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 
@@ -38,6 +38,10 @@ class Collected(Frozen):
     failed: tuple[Failure, ...]
 
 
+def _filled(argument: str, values: Mapping[str, str]) -> str:
+    return PLACEHOLDER.sub(lambda name: values.get(name[1], name[0]), argument)
+
+
 def _jobs(space: Workspace, plan: Plan, lock: Lock, value: str, logs: Path, timeout: float | None) -> list[Job]:
     assert plan.collect
     choices: dict[str, Sequence[str]] = {}
@@ -50,9 +54,7 @@ def _jobs(space: Workspace, plan: Plan, lock: Lock, value: str, logs: Path, time
     for chosen in itertools.product(*choices.values()):
         fields = dict(zip(choices, chosen, strict=True))
         filled = fields | {"path": (path := fill(plan.data.path[0], fields))}
-        command = tuple(
-            PLACEHOLDER.sub(lambda name: filled.get(name[1], name[0]), part) for part in plan.collect.command
-        )  # noqa: B023
+        command = tuple(_filled(argument, filled) for argument in plan.collect.command)
         jobs.append(
             Job(
                 path,
@@ -77,7 +79,8 @@ def collect(
             plan = ledger.history.plan(lock)
             if not plan.collect:
                 raise UsageError(
-                    "The locked plan has no `collect` section, so there is no command to run. Put the data at data.path."
+                    "The locked plan has no `collect` section, so there is no command to run. Put the data "
+                    "at data.path."
                 )
             value, logs = space.value(plan, value), space.repository.root / FOLDER / ".logs" / lock.plan
             jobs = _jobs(space, plan, lock, value, logs, timeout)

@@ -66,10 +66,16 @@ def explore(space: Workspace, source: Source, value: str | None, frame: Any = No
             data, described = load(plan, space.folder, value, main=_frame_table(plan, frame)), None
         analysis, outcomes = analyse(space, plan, data, lock.seeds if frame is None else ())
         draft = Exploration(
-            plan=lock.plan, packages=packages(), lock=lock.hash, version=lock.version, value=value, data=described,
-            outcomes=outcomes, analysis=analysis.model_copy(update={"deviations": ()}),
+            plan=lock.plan,
+            packages=packages(),
+            lock=lock.hash,
+            version=lock.version,
+            value=value,
+            data=described,
+            outcomes=outcomes,
+            analysis=analysis.model_copy(update={"deviations": ()}),
             hypotheses=plan.model_dump(mode="json", include={"hypotheses"})["hypotheses"],
-        )  # fmt: skip
+        )
         known = {one.key for earlier in history.of(lock.plan, Exploration) for one in earlier.analysis.comparisons}
         fresh = any(one.key not in known for one in analysis.comparisons)
         return results.of_exploration(history, ledger.append(draft) if fresh else draft)

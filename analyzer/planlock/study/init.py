@@ -125,7 +125,10 @@ def starter(answers: Answers, like: Path | None, file: str) -> tuple[str, str]:
         path=draft.path,
         format=f"  format: {draft.form}\n" * (draft.form != format_of(draft.path)),
         columns="\n".join(f"    {_flow(name)}: {_flow(column)}" for name, column in draft.columns.items()),
-        unit=f"  unit: {_flow(draft.unit[0] if len(draft.unit) == 1 else draft.unit)}  # names one independent observation\n"
+        unit=(
+            f"  unit: {_flow(draft.unit[0] if len(draft.unit) == 1 else draft.unit)}  # names one independent "
+            "observation\n"
+        )
         if draft.unit
         else "",
         n=60,

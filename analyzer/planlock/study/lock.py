@@ -56,7 +56,8 @@ def lock(space: Workspace, wanted: Witnesses) -> Locked:
             return _settle(space, ledger, locks[-1], wanted, new=False)
         if (found := _data_so_far(space, plan)) and not plan.data.existing:
             raise UsageError(
-                f"Data must come after the lock, and these exist or once did in git: {listing(sorted(found), 5)}. If the study "
+                f"Data must come after the lock, and these exist or once did in git: {listing(sorted(found), 5)}. "
+                "If the study "
                 "analyses existing data, say why under data.existing; every report will disclose it. If they are a "
                 "pilot, give the real data another path."
             )
@@ -88,7 +89,8 @@ def _ready(space: Workspace, wanted: Witnesses) -> Plan:
     plan = space.plan()
     if absent := [file for file, found in code.hashes(space.folder, plan.code_files()).items() if found is None]:
         raise UsageError(
-            f"The plan's code is hashed into its lock, and {listing(absent)} is not there (relative to the plan). Write it first."
+            f"The plan's code is hashed into its lock, and {listing(absent)} is not there (relative to the plan). "
+            "Write it first."
         )
     if wanted.timestamp:
         from planlock.ledger.witness import check_address
@@ -244,5 +246,6 @@ def _witness(ledger: Ledger, lock: Lock, wanted: Witnesses) -> None:
 
 def _unwitnessed(space: Workspace, error: RepositoryError) -> RepositoryError:
     return RepositoryError(
-        f"The plan is locked, but a witness failed: {error}\nTo retry, run `planlock lock {space.shown}` with the same option."
+        f"The plan is locked, but a witness failed: {error}\nTo retry, run `planlock lock {space.shown}` with the "
+        "same option."
     )

@@ -56,7 +56,7 @@ def _status(space: Workspace, history: History) -> PlanStatus:
         if not space.path.is_file():
             space.plan()
         state, step = ("not locked", "lock") if plan else ("not valid", "check")
-        return PlanStatus(name=plan and plan.name, path=file, state=state, next=f"planlock {step} {file}")
+        return PlanStatus(name=plan.name if plan else None, path=file, state=state, next=f"planlock {step} {file}")
     lock, runs = history.locks(name)[-1], history.of(name, Run)
     counted = tally(history, name, runs[-1] if runs else None)
     unexplained = (
@@ -64,9 +64,16 @@ def _status(space: Workspace, history: History) -> PlanStatus:
     )
     state, step = _stage(space, history, lock, unexplained)
     return PlanStatus(
-        name=name, path=file, state=state, next=step, version=lock.version, hash=lock.plan_hash, runs=len(runs),
-        counts=counted.counts, unexplained=tuple(unexplained),
-    )  # fmt: skip
+        name=name,
+        path=file,
+        state=state,
+        next=step,
+        version=lock.version,
+        hash=lock.plan_hash,
+        runs=len(runs),
+        counts=counted.counts,
+        unexplained=tuple(unexplained),
+    )
 
 
 def _stage(space: Workspace, history: History, lock: Lock, unexplained: list[str]) -> tuple[str, str]:

@@ -113,10 +113,14 @@ def _bare_plan(request: Request) -> Plan:
         for name, field in test.model_fields.items()
         if field.is_required() and (key := field.alias or name) in stand_ins
     }
-    hypothesis = {"claim": "-", "test": {"name": request.test, **options}, "alternative": request.alternative}
+    hypothesis: dict[str, Any] = {
+        "claim": "-",
+        "test": {"name": request.test, **options},
+        "alternative": request.alternative,
+    }
     hypothesis |= (
         {"null_value": request.proportions[1]} if single and len(request.proportions) == 2 and test.default_null else {}
-    )  # type: ignore[dict-item]
+    )
     content = {
         "planlock": 1,
         "title": "-",
@@ -163,7 +167,7 @@ def without_plan(request: Request, plot: Path | None) -> Power:
             )
         )
     n = request.n or _needed(outlook, expect, power or TARGET)
-    return _answer(outlook, expect, n, figure=plot and _grid(outlook, expect, power or TARGET, plot))
+    return _answer(outlook, expect, n, figure=_grid(outlook, expect, power or TARGET, plot) if plot else None)
 
 
 def _grid(outlook: Outlook, expect: Expectation, target: float, plot: Path) -> str:
@@ -180,9 +184,14 @@ def _grid(outlook: Outlook, expect: Expectation, target: float, plot: Path) -> s
         baselines = sorted({round(base - room * share, 4) for share in (-0.5, 0, 1, 2)})
         gaps = np.linspace(0.5, 2, 13) * gap
         lines = {
-            f"baseline {one:g}": [(size, _needed(outlook, Expectation(proportions=(one + size, one)), target)) for size in gaps if 0 < one + size < 1]
-            for one in baselines if 0 < one < 0.5 or (one < 1 and not outlook.hypothesis.design.matched)
-        }  # fmt: skip
+            f"baseline {one:g}": [
+                (size, _needed(outlook, Expectation(proportions=(one + size, one)), target))
+                for size in gaps
+                if 0 < one + size < 1
+            ]
+            for one in baselines
+            if 0 < one < 0.5 or (one < 1 and not outlook.hypothesis.design.matched)
+        }
     else:
         sizes = np.linspace(0.4, 1.8, 15) * (expect.effect or 0.5)
         lines = {

@@ -113,7 +113,8 @@ def characteristics(
         raise UsageError(f"--repeat is from 1 to {MOST_REPEATS:,}.")
     if peek_every is not None and not peek_every >= max(1, trial.layout.units / MOST_PEEKS):
         raise UsageError(
-            f"--peek-every counts units, and may give at most {MOST_PEEKS:,} looks at the {trial.layout.units:,} planned."
+            f"--peek-every counts units, and may give at most {MOST_PEEKS:,} looks at the "
+            f"{trial.layout.units:,} planned."
         )
     advance, counts = space.advancing("Rehearsing", repeat), []
     with executor(jobs, scheduler, _local) as (pool, width):

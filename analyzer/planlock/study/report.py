@@ -121,5 +121,5 @@ def export(space: Workspace, template: str, form: str | None, out: Path | None) 
         locked=bool(lock),
         open=tuple(unfilled),
         text=text,
-        file=out and shown(out),
+        file=shown(out) if out else None,
     )

@@ -10,7 +10,6 @@ from planlock.data.load import Dataset, load
 from planlock.errors import PlanError, UsageError
 from planlock.history import checks, deviations, results
 from planlock.ledger.store import Ledger
-from planlock.model.deviations import Deviation
 from planlock.model.records import Lock, Run
 from planlock.model.results import Analysis, Results
 from planlock.plan import comparisons
@@ -76,9 +75,17 @@ def run(space: Workspace, value: str | None) -> Results:
             *deviations.collection_repeated(collections, _present(outputs)),
         )
         draft = Run(
-            plan=lock.plan, packages=packages(), lock=lock.hash, version=lock.version, value=value, data=described,
-            outcomes=outcomes, analysis=analysis, deviations=found, continues=tuple(continued),
-        )  # fmt: skip
+            plan=lock.plan,
+            packages=packages(),
+            lock=lock.hash,
+            version=lock.version,
+            value=value,
+            data=described,
+            outcomes=outcomes,
+            analysis=analysis,
+            deviations=found,
+            continues=tuple(continued),
+        )
         latest = history.latest_run(lock.plan, value)
         return results.of_run(history, latest if latest and _repeats(draft, latest, plan) else ledger.append(draft))
 
@@ -88,8 +95,7 @@ def _present(hashes: Mapping[str, str | None]) -> dict[str, str]:
 
 
 def _repeats(draft: Run, latest: Run, plan: Plan) -> bool:
-    def facts(run: Run) -> tuple[str, str | None, list[str]]:
-        found: Sequence[Deviation] = run.deviations
-        return run.lock, run.data and run.data.values, sorted(one.id for one in found)
+    def facts(run: Run) -> tuple[object, ...]:
+        return run.lock, run.data and run.data.values, sorted(one.id for one in run.deviations)
 
     return facts(draft) == facts(latest) and not checks.differences(latest.analysis, draft.analysis, plan)

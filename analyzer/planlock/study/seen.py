@@ -27,7 +27,8 @@ def require_whole_files(space: Workspace, history: History, lock: Lock, value: s
     attempts = last_attempts(collections(history, lock, value))
     if cut := [path for path, attempt in attempts.items() if attempt is None and (space.folder / path).exists()]:
         raise UsageError(
-            f"{listing(cut, 3)} may be partial: its job is running, or was killed. Finish it first: planlock collect {space.shown}"
+            f"{listing(cut, 3)} may be partial: its job is running, or was killed. Finish it first: planlock collect "
+            f"{space.shown}"
         )
 
 

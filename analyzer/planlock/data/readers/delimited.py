@@ -5,7 +5,7 @@ import csv
 import io
 import itertools
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -34,7 +34,7 @@ class Header(NamedTuple):
     zone: str | None
 
 
-def _rows(content: bytes, separator: str) -> "csv.Reader":
+def _rows(content: bytes, separator: str) -> Any:
     csv.field_size_limit(LONGEST_CELL)
     lines = (line.decode() for line in io.BytesIO(content))
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -94,7 +94,8 @@ def read(content: bytes, request: Request) -> Raw:
 
 
 def _typed_by_hand(content: bytes, header: Header, request: Request) -> list[list[str | None]]:
-    rows, width, reader = [], len(header.names), _rows(content + b"\n\x00", header.separator)
+    rows: list[list[str | None]] = []
+    width, reader = len(header.names), _rows(content + b"\n\x00", header.separator)
     for number, row in enumerate(itertools.islice(reader, header.rows, None), header.rows + 1):
         if row == ["\x00"]:
             return rows

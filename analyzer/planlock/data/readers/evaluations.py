@@ -46,7 +46,8 @@ def read_lm_eval(content: bytes, request: Request) -> Raw | None:
     frame = tabulate(rows(), request, lenient=True)
     if len(filters) > 1 and not _wants(request, "filter"):
         raise DataError(
-            f"{request.file} scores each item under several filters ({listing(sorted(filters))}), which must not be pooled. "
+            f"{request.file} scores each item under several filters ({listing(sorted(filters))}), which must "
+            "not be pooled. "
             "Declare the column `filter` with these levels, and choose one with `where` or `exclude`."
         )
     return Raw(frame, run=(str(model), parts["task"]), items=items)
@@ -75,6 +76,7 @@ def _scores(sample: Mapping[str, Any]) -> dict[str, Any]:
 
 def read_inspect(content: bytes, request: Request) -> Raw | None:
     samples: Iterable[dict[str, Any]]
+    log: Any
     if content.startswith(b"PK"):
         archive = checked_zip(content, request)
         names = dict.fromkeys(archive.namelist())
@@ -133,6 +135,7 @@ def check_runs(runs: Iterable[tuple[str, Mapping[str, str], Raw]]) -> None:
                 and first[2] == fields
             ):
                 raise DataError(
-                    f"doc_id {item} of {raw.run[1]} is a different item in {first[1]} and in {file} (its doc_hash differs), "
+                    f"doc_id {item} of {raw.run[1]} is a different item in {first[1]} and in {file} (its "
+                    "doc_hash differs), "
                     "so the two cannot be compared. Run both on the same version of the task."
                 )

@@ -58,7 +58,8 @@ def match_headers(present: Sequence[str], request: Request) -> dict[str, int]:
         places = [index for index in places if present[index] == header] or places
         if len(places) > 1:
             raise DataError(
-                f"{request.file}: the header '{header}' is repeated, in columns {listing(index + 1 for index in places)}. "
+                f"{request.file}: the header '{header}' is repeated, in columns "
+                f"{listing(index + 1 for index in places)}. "
                 "Rename one in the file; the column's `from` can then name the one to read."
             )
         matched[header] = places[0]

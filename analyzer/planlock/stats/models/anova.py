@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 import scipy
@@ -106,7 +106,9 @@ class Anova(Test):
         if (error_df := int(sizes.sum()) - len(cells) - len(self.covariates)) < 1:
             raise Undefined("there are too few observations to estimate the error")
         means = np.array([(cell - origin).mean(axis=0) for cell in cells])
-        within = np.linalg.qr(np.vstack([cell - origin - mean for cell, mean in zip(cells, means, strict=True)]), "r")
+        within: Any = np.linalg.qr(
+            np.vstack([cell - origin - mean for cell, mean in zip(cells, means, strict=True)]), "r"
+        )
         centred = means - sizes @ means / sizes.sum()
 
         shape = [len(levels) for levels in sample.factors.values()]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from pydantic import field_validator
@@ -119,7 +119,7 @@ class Model(Test):
     null = "the coefficient of {term} in the model of {outcome} is {null}"
     designs = (Design.ONE,)
     alternatives = ALL_ALTERNATIVES
-    honours = ("null_value",)
+    honours: ClassVar[tuple[str, ...]] = ("null_value",)
 
     @field_validator("predictors")
     @classmethod

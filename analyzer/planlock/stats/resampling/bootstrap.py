@@ -33,7 +33,7 @@ class Layout:
         if (
             not systems.matched
             and len(systems.inputs) == 2
-            and not (systems.clusters and np.isin(*systems.clusters).any())
+            and not (systems.clusters and np.isin(systems.clusters[0], systems.clusters[1]).any())
         ):
             strata = group if strata is None else strata + group * (strata.max() + 1)
         keys = systems.keys()

@@ -14,7 +14,8 @@ CELLS = 1 << 16  # weights at a time: they stay in cache
 MERGED_DRAWS = 1 << 14  # counts cost a table for each batch, so their batches are long
 WORTH_THREADS = 1 << 22
 
-Item, Out = TypeVar("Item"), TypeVar("Out")
+Item = TypeVar("Item")
+Out = TypeVar("Out")
 
 
 def in_threads(work: Callable[[Item], Out], items: Sequence[Item], *, worthwhile: bool) -> list[Out]:

@@ -85,7 +85,7 @@ class Swap(Scheme):
     def weights(self, seed: int, draws: range) -> Array:
         n = len(self.blocks)
         if self.arrangements:
-            return ((np.array(draws)[:, None] >> np.arange(n)) & 1).astype(float)
+            return np.asarray((np.array(draws)[:, None] >> np.arange(n)) & 1, dtype=float)
         if self.blocks.merged:
             random, counts = streams.words(seed, self.stream, draws, n).T, self.blocks.counts.tolist()
             tosses = zip(random, counts, strict=True)

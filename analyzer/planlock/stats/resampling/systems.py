@@ -39,7 +39,7 @@ class Systems:
         clusters = [g.cluster for g in groups if g.cluster is not None] or None
         strata = [g.strata for g in groups if g.strata is not None] or None
         for kind, codes in ("clusters", clusters), ("strata", strata):
-            if sample.matched and codes and not np.array_equal(*codes):
+            if sample.matched and codes and not np.array_equal(codes[0], codes[1]):
                 raise Undefined(f"the two rows of a pair lie in different {kind}")
         return cls(inputs, [sample.levels.get(name) for name in columns], measure, sample.matched, clusters, strata)
 

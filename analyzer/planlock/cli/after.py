@@ -1,0 +1,79 @@
+"""The commands that show or check the record. Their docstrings and option texts are the help."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from planlock.cli.options import Formats, Json, Plan, Value
+from planlock.cli.session import UNEXPLAINED, call, finish, verify_status
+
+
+def report(
+    plan: Plan = None,
+    formats: Formats = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Where it goes; reports/NAME by default.")] = None,
+    force: Annotated[bool, Option("--force", help="Replace files that were edited by hand.")] = False,
+    value: Value = None,
+    as_json: Json = False,
+) -> None:
+    """Render the results section from the record."""
+    answer = call(plan, as_json, lambda study: study.report(formats or (), out=out, force=force, value=value))
+    finish(
+        answer.results if as_json else answer,
+        as_json,
+        "reported",
+        UNEXPLAINED if answer.results.status == "deviations_unexplained" else 0,
+    )
+
+
+def export(
+    plan: Plan = None,
+    template: Annotated[
+        str, Option(metavar="NAME", help="The registry whose headings to use: osf or aspredicted.")
+    ] = "osf",
+    form: Annotated[
+        str | None,
+        Option("--format", metavar="NAME", help="md, tex, html or docx; by default, from the name of --out."),
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write it here, not to standard output.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Write the preregistration as a document, with its hash."""
+    finish(call(plan, as_json, lambda study: study.export(template, format=form, out=out)), as_json, "exported")
+
+
+def status(plan: Plan = None, as_json: Json = False) -> None:
+    """Say where each plan stands, and what to do next."""
+    finish(call(plan, as_json, lambda study: study.status()), as_json, "overview")
+
+
+def audit(
+    form: Annotated[
+        Literal["text", "md"], Option("--format", help="Print it for the terminal, or as Markdown.")
+    ] = "text",
+    as_json: Json = False,
+) -> None:
+    """Show the search history of the whole repository."""
+    finish(call(None, as_json, lambda study: study.audit()), as_json, "audited", markdown=form == "md")
+
+
+def verify(
+    plan: Annotated[
+        Path | None, Argument(metavar="[PLAN]", help="The plan's file. Without it, every plan is checked.")
+    ] = None,
+    data: Annotated[Path | None, Option(metavar="DIR", help="The folder that now holds the data.")] = None,
+    trust_code: Annotated[
+        bool, Option("--trust-code", help="Let the repository's own statistic run. Read it first.")
+    ] = False,
+    tsa_root: Annotated[
+        Path | None, Option(metavar="FILE", help="The time-stamping authority's root certificate, in PEM.")
+    ] = None,
+    value: Value = None,
+    as_json: Json = False,
+) -> None:
+    """Check a clone as a reviewer would. It only reads."""
+    answer = call(
+        plan, as_json, lambda study: study.verify(data=data, trust_code=trust_code, tsa_root=tsa_root, value=value)
+    )
+    finish(answer, as_json, "verified", verify_status(answer))

@@ -1,0 +1,173 @@
+"""The commands that come before the lock. Their docstrings and option texts are the help."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import planlock
+from planlock.cli.options import Formats, Json, Plan, Scheduler
+from planlock.cli.session import call, finish, verify_status
+from planlock.errors import UsageError
+
+
+def demo(
+    folder: Annotated[Path, Argument(metavar="[DIR]", help="A new folder for the demo's repository.")] = Path(
+        "planlock-demo"
+    ),
+    example: Annotated[str, Option(metavar="NAME", help="digits, seeds, survey, checkout or mishaps.")] = "digits",
+    as_json: Json = False,
+) -> None:
+    """Watch the whole cycle on a bundled study."""
+    out = sys.stderr if as_json else sys.stdout
+
+    def tell(step: str) -> None:
+        import textwrap
+
+        print(
+            textwrap.fill(step, 79, initial_indent="* ", subsequent_indent="  "),
+            file=out,
+            end="\n" * bool(step),
+            flush=True,
+        )
+
+    answer = call(None, as_json, lambda _: planlock.demo(folder, example=example, tell=tell))
+    finish(answer, as_json, "demonstrated", verify_status(answer.verification))
+
+
+def init(
+    plan: Annotated[Path | None, Argument(metavar="[PLAN]", help="The file to write; plan.yaml by default.")] = None,
+    example: Annotated[
+        str | None, Option(metavar="NAME", help="Copy a bundled study: digits, seeds, survey, checkout or mishaps.")
+    ] = None,
+    like: Annotated[
+        Path | None, Option(metavar="FILE", help="Draft the columns from a pilot file, or a folder of evaluation logs.")
+    ] = None,
+    measure: Annotated[
+        str | None, Option(metavar="KIND", help="What is measured: number, rating, binary or category.")
+    ] = None,
+    groups: Annotated[int | None, Option(metavar="K", help="How many groups or conditions there are.")] = None,
+    paired: Annotated[
+        bool | None, Option("--paired/--independent", help="Whether the same units are in every group.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Write a starter plan."""
+    if sys.stdin.isatty() and sys.stdout.isatty() and not (example or like or as_json):
+        measure = measure or typer.prompt("What is measured: number, rating, binary or category?", default="number")
+        groups = groups or typer.prompt("How many groups or conditions?", default=2)
+        if paired is None and (groups or 0) > 1:
+            paired = typer.confirm("Are the same units (people, items, seeds) in every group?")
+    finish(
+        call(
+            None,
+            as_json,
+            lambda _: planlock.init(plan, example=example, like=like, measure=measure, groups=groups, paired=paired),
+        ),
+        as_json,
+        "started",
+    )
+
+
+def check(
+    plan: Plan = None,
+    data: Annotated[
+        Path | None, Option(metavar="FILE", help="Try whether a pilot or template file would load. No result is shown.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Validate a plan, and warn if it cannot succeed."""
+    finish(call(plan, as_json, lambda study: study.check(data)), as_json, "checked")
+
+
+def power(
+    plan: Plan = None,
+    test: Annotated[str | None, Option(metavar="NAME", help="The test, to ask without a plan.")] = None,
+    effect: Annotated[float | None, Option(metavar="X", help="d, dz, h, f, w or r, as the test has it.")] = None,
+    proportions: Annotated[
+        str | None, Option(metavar="A,B", help="In each group; for pairs, the two discordant shares.")
+    ] = None,
+    n: Annotated[int | None, Option("--n", metavar="N", help="Units in each group, or pairs.")] = None,
+    power: Annotated[float | None, Option("--power", metavar="P", help="The power wanted, such as 0.8.")] = None,
+    groups: Annotated[int | None, Option(metavar="K", help="Groups, for a test of several.")] = None,
+    alpha: Annotated[float, Option(metavar="A", help="The family's error rate.")] = 0.05,
+    alternative: Annotated[str, Option(metavar="SIDE", help="two_sided, greater or less.")] = "two_sided",
+    comparisons: Annotated[int, Option(metavar="M", help="Comparisons that share alpha.")] = 1,
+    plot: Annotated[
+        bool, Option("--plot", help="Without a plan: draw the sample size over a grid of effects.")
+    ] = False,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Where the figure goes, as .png or .pdf.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Work out sample size, power or the smallest detectable effect."""
+
+    def ask(study: Any) -> Any:
+        named = plan if test and plot and plan and plan.suffix in (".png", ".pdf") else None  # as in --plot grid.png
+        if (plan and test and not named) or (
+            not test and (effect is not None or proportions or groups or comparisons != 1)
+        ):
+            raise UsageError("Give either a plan, whose hypotheses say what they expect, or --test with the effect.")
+        if not test:
+            return study.power(n=n, power=power, plot=out)
+        try:
+            shares = [float(share) for share in proportions.split(",")] if proportions else []
+        except ValueError:
+            raise UsageError("--proportions takes numbers with commas between them, such as 0.87,0.85.") from None
+        return planlock.power(
+            test,
+            effect=effect,
+            proportions=shares,
+            n=n,
+            power=power,
+            groups=groups,
+            alpha=alpha,
+            alternative=alternative,
+            comparisons=comparisons,
+            plot=out or named or ("power.png" if plot else None),
+        )
+
+    finish(call(None if test else plan, as_json, ask), as_json, "power" if test else "plan_power")
+
+
+def rehearse(
+    plan: Plan = None,
+    repeat: Annotated[
+        int | None, Option(metavar="R", help="Repeat so often, and give power or error rates in place of a report.")
+    ] = None,
+    null: Annotated[bool, Option("--null", help="Set every effect to its null.")] = False,
+    peek_every: Annotated[
+        int | None, Option(metavar="N", help="Add the rate for someone who looks after every N units.")
+    ] = None,
+    seed: Annotated[int, Option(metavar="S", help="Seed of the made-up data.")] = 0,
+    save_data: Annotated[Path | None, Option(metavar="FILE", help="Keep the made-up table as a CSV template.")] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Where it goes; reports/NAME/rehearsal by default.")] = None,
+    formats: Formats = None,
+    jobs: Annotated[int | None, Option(metavar="N", help="Processes for --repeat.")] = None,
+    scheduler: Scheduler = None,
+    as_json: Json = False,
+) -> None:
+    """Run the plan on made-up data. Nothing is recorded."""
+    answer = call(
+        plan,
+        as_json,
+        lambda study: study.rehearse(
+            repeat,
+            null=null,
+            peek_every=peek_every,
+            seed=seed,
+            save_data=save_data,
+            out=out,
+            format=formats or (),
+            jobs=jobs,
+            scheduler=scheduler,
+        ),
+    )
+    finish(answer.results if as_json and not repeat else answer, as_json, "characteristics" if repeat else "reported")
+
+
+def schema(as_json: Json = False) -> None:
+    """Print the JSON Schema of plans, for editors."""
+    print(json.dumps(planlock.schema(), indent=None if as_json else 1))

@@ -1,0 +1,46 @@
+"""Lines and tables on a terminal. Users' text is never read as markup."""
+
+import re
+import sys
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+COLOURS = {"supported": "green", "passed": "green", "failed": "red", "not_computed": "yellow", "unverifiable": "yellow"}
+
+if hasattr(sys.stdout, "reconfigure"):
+    sys.stdout.reconfigure(errors="replace")
+console = Console(markup=False, highlight=False, emoji=False)
+
+
+def clean(text: str) -> str:
+    """Without the control characters by which a repository's text could rewrite a reviewer's screen."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+
+
+def line(text: str = "", style: str = "", indent: int = 0) -> None:
+    shown = Text(clean(text), style)
+    console.print(Padding(shown, (0, 0, 0, indent), expand=False) if indent else shown)
+
+
+def command(lead: str, words: str) -> None:
+    console.print(Text.assemble(lead, (clean(words), "cyan")), soft_wrap=True)  # unbroken, so that it can be pasted
+
+
+def verdict(word: str) -> Text:
+    return Text(word.replace("_", " "), COLOURS.get(word, ""))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str | Text]], numeric: Sequence[int] = ()) -> None:
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), show_header=any(header))
+    for index, title in enumerate(header):
+        grid.add_column(
+            Text(title), justify="right" if index in numeric else "left", no_wrap=index in numeric, overflow="fold"
+        )
+    for row in rows:
+        grid.add_row(*(Text(clean(cell)) if isinstance(cell, str) else cell for cell in row))
+    console.print(grid)
