@@ -80,7 +80,10 @@ def _null_in_words(one: Judged) -> str:
         return (columns[name].label or name) if isinstance(name, str) and name in columns else name
 
     first, second = (*planned.groups, "", "")[:2]
-    words = {key.rstrip("_"): f"{value:g}" if isinstance(value, float) else label(value) for key, value in one.test}
+    words = {
+        key.rstrip("_"): f"{value:g}" if isinstance(value, float) else label(value)
+        for key, value in vars(one.test).items()
+    }
     words |= {
         "outcome": label(planned.outcome),
         "first": first,

@@ -5,12 +5,14 @@ import os
 import signal
 import sys
 
+# planlock runs its own threads over small products, where BLAS's would only spin; and it uses no pydantic plugin.
+QUICKER = "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "PYDANTIC_DISABLE_PLUGINS"
+
 
 def main() -> None:
-    # planlock runs its own threads over small products, where BLAS's would only spin.
-    for variable in "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS":
-        if variable not in os.environ and "collect" not in sys.argv:  # a job's environment stays the user's own
-            os.environ[variable] = "1"
+    if "collect" not in sys.argv:  # a job's environment stays the user's own
+        for variable in QUICKER:
+            os.environ.setdefault(variable, "1")
     gc.set_threshold(100_000)  # imports make many objects and no garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `collect` ends its jobs and records that
     from planlock.cli.commands import app

@@ -1,6 +1,7 @@
 """Gives cells their declared types: once, for every format."""
 
 import contextlib
+import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -183,7 +184,7 @@ class Typing:
                 typed = typed.fill_null(
                     cells.str.to_lowercase().replace_strict({"true": 1.0, "false": 0.0}, default=None)
                 )
-        if not typed.is_finite().all():
+        if not math.isfinite(typed.sum()):
             typed = typed.set(~typed.is_finite().fill_null(True), None)
         self._stop_at(
             self._unread(cells, typed, column),

@@ -145,7 +145,9 @@ def request_for(
 ) -> Request:
     wanted = {column.from_ or key: column for key, column in files.columns.items() if key not in filled}
     numeric = frozenset(header for header, column in wanted.items() if column.type == "number")
-    return Request(name, list(wanted), numeric, files.sheet, siblings or {})
+    plain = frozenset(header for header in numeric if not (wanted[header].codes or wanted[header].format))
+    shared = len(wanted) < len(files.columns.keys() - set(filled))  # a header that two columns read stays text
+    return Request(name, list(wanted), numeric, frozenset() if shared else plain, files.sheet, siblings or {})
 
 
 def read(files: Files, found: Sequence[Found], *, lenient: bool) -> Table:

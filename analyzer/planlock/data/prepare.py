@@ -73,8 +73,7 @@ class Prepared:
     def note(self, step: str, note: str | None = None, alpha: float | None = None) -> None:
         groups = {}
         if self.by and self.by in self.frame.columns and (levels := self.columns[self.by].levels):
-            counts = dict(self.frame[self.by].to_physical().value_counts(name=ROW).rows())
-            groups = {level: counts.get(code, 0) for code, level in enumerate(levels)} if len(levels) <= 12 else {}
+            groups = {level: int((self.frame[self.by] == level).sum()) for level in levels} if len(levels) <= 12 else {}
         self.flow += (
             FlowStep(step=step, rows=self.frame.height, units=self.units(), note=note, groups=groups, alpha=alpha),
         )

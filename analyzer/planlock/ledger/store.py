@@ -1,13 +1,13 @@
 """Writes the record. A record is safe once it is under refs/planlock/; its file and its commit follow."""
 
 import contextlib
-import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
 from filelock import FileLock
+from pydantic_core import to_json
 
 from planlock.errors import RepositoryError, listing
 from planlock.history.chain import History, Kind
@@ -42,15 +42,21 @@ class Ledger:
 
     def sealed(self, draft: Kind) -> tuple[Kind, Stored]:
         heads = self.history.heads()
-        content = draft.model_dump(mode="json") | {
+        content = {"format": draft.format, "kind": draft.kind, "hash": ""} | draft.model_dump(
+            mode="json", exclude_defaults=True
+        )
+        content |= {
             "sequence": max((record.sequence for record in heads), default=0) + 1,
             "after": sorted(record.hash for record in heads),
             "at": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
             "commit": self.head,
         }
         content["hash"] = content_hash(content)
-        record = type(draft).model_validate(content)
-        return record, Stored(record, record.file, json.dumps(content, indent=1, ensure_ascii=False).encode() + b"\n")
+        record = draft.model_copy(
+            update={key: content[key] for key in ("sequence", "at", "commit", "hash")}
+            | {"after": tuple(content["after"])}
+        )
+        return record, Stored(record, record.file, to_json(content, indent=1) + b"\n")
 
     def append(self, draft: Kind) -> Kind:
         record, stored = self.sealed(draft)

@@ -1,4 +1,7 @@
-"""The records under `.planlock/`. Users keep these for years: add fields with defaults, and change none."""
+"""The records under `.planlock/`. Users keep these for years: add fields with defaults, and change none.
+
+A field that holds its default is not written, so the defaults here and in `results` are part of the format.
+"""
 
 import json
 from functools import cache

@@ -8,6 +8,7 @@ import numpy as np
 import scipy
 
 from planlock.stats.inputs import Array, Assumption, Interval, Tails
+from planlock.stats.threads import in_threads
 
 FAR = 1e4  # beyond this noncentrality the exact inversions are slow or fail, and the normal limit is as good
 
@@ -72,7 +73,8 @@ def t_noncentrality(t: Array, df: Array, level: float) -> Array:
     stretch = np.nan_to_num(np.sqrt(scipy.special.chdtri(df, chances) / df) - 1)
     ends = size + np.array([[-1], [1]]) * np.hypot(z_critical(level), size * stretch)
     near = (size < 200) & (df < 1e6)
-    exact = scipy.special.nctdtrinc(df[near], chances, size[near])
+    invert = scipy.special.nctdtrinc
+    exact = in_threads(lambda chance: invert(df[near], chance, size[near]), [1 - tail, tail], worthwhile=len(t) > 200)
     ends[:, near] = np.where(np.abs(exact) < FAR, exact, ends[:, near])
     return np.asarray(np.where(t < 0, -ends[::-1], ends))
 

@@ -8,6 +8,7 @@ import numpy as np
 from planlock.stats.inputs import Array
 
 EPSILON = float(np.finfo(float).eps)
+CHUNK = 1 << 16
 TIE = 64 * EPSILON  # relative; far below the 14th digit, and above what a few operations lose
 
 
@@ -19,9 +20,12 @@ def moments(values: Array, scale: float | None = None) -> tuple[float, float]:
     """Mean and variance. The variance is exactly 0 where the values differ by rounding alone, given `scale`."""
     count = len(values)
     mean = float(np.add.reduce(values)) / count
-    deviations = values - mean
-    deviations *= deviations
-    variance = float(np.add.reduce(deviations)) / max(count - 1, 1)
+    squares = 0.0
+    for start in range(0, count, CHUNK):  # in cache, and without a second copy of a long column
+        deviations = values[start : start + CHUNK] - mean
+        deviations *= deviations
+        squares += float(np.add.reduce(deviations))
+    variance = squares / max(count - 1, 1)
     noise = 8 * EPSILON * (abs(mean) if scale is None else scale)
     return mean, variance if math.sqrt(variance) > noise else 0.0
 
@@ -49,7 +53,7 @@ def as_typed(values: Array, scale: float) -> Array:
     if not len(known):
         return values
     tolerance = min(16 * EPSILON * scale, 1e-9 * magnitude(known))
-    for places in range(10):
+    for places in range(10 if magnitude(known) < 1e15 else 0):
         # The first few values rule out most precisions without a pass over all of them.
         if all(magnitude(part - part.round(places)) <= tolerance for part in (known[:64], known)):
             return values.round(places) + 0.0

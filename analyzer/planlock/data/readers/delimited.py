@@ -23,6 +23,7 @@ from planlock.plan.text import to_utf8
 
 SEPARATORS = ",;\t| "
 LONGEST_CELL = 1 << 30
+SMALL = 4096  # bytes; below this, starting polars' reader costs more than it saves
 
 
 class Header(NamedTuple):
@@ -77,20 +78,26 @@ def read(content: bytes, request: Request) -> Raw:
         return Raw(pl.DataFrame(schema=dict.fromkeys(request.headers or (), pl.String)))
     header = _find_header(content, request)
     picked = match_headers(header.names, request)
-    schema = {str(index): pl.String for index in range(len(header.names))}
-    cells = None
+    as_text: dict[str, Any] = {str(index): pl.String for index in range(len(header.names))}
+    as_numbers = as_text | {str(picked[name]): pl.Float64 for name in request.plain}
     # polars is fast, but takes quotes only where RFC 4180 puts them, and needs every row to fit the header.
-    stray_quote = b'"' in content and re.search(
-        rb'[^\n"%s]"[^\n"%s]| "' % ((re.escape(header.separator.encode()),) * 2), content
-    )
-    if header.separator != " " and not stray_quote and len(content) > 4096:
-        with contextlib.suppress(pl.exceptions.PolarsError):
-            cells = pl.read_csv(
-                content, has_header=False, separator=header.separator, skip_lines=header.lines, schema=schema
-            )
-    if cells is None:
-        cells = pl.DataFrame(_typed_by_hand(content, header, request), schema=schema, orient="row")
+    if header.separator != " " and len(content) > SMALL and not _stray_quote(content, header.separator):
+        for schema in as_numbers, as_text:
+            with contextlib.suppress(pl.exceptions.PolarsError):
+                cells = pl.read_csv(
+                    content, has_header=False, separator=header.separator, skip_lines=header.lines, schema=schema
+                )
+                return without_blank_rows(cells, picked, header.rows + 1, header.zone)
+    cells = pl.DataFrame(_typed_by_hand(content, header, request), schema=as_text, orient="row")
     return without_blank_rows(cells, picked, header.rows + 1, header.zone)
+
+
+def _stray_quote(content: bytes, separator: str) -> bool:
+    """Whether a quote stands inside a field, or after a space that follows a separator."""
+    if b'"' not in content:
+        return False
+    edge = re.escape(separator)
+    return bool(pl.Series([content]).cast(pl.String).str.contains(f'[^\\n"{edge}]"[^\\n"{edge}]|{edge} +"').item())
 
 
 def _typed_by_hand(content: bytes, header: Header, request: Request) -> list[list[str | None]]:

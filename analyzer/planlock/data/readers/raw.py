@@ -17,6 +17,7 @@ class Request:
     file: str
     headers: Sequence[str] | None  # None asks for every column, to draft a plan from
     numeric: frozenset[str] = frozenset()  # the headers that hold numbers
+    plain: frozenset[str] = frozenset()  # those of them that need no codes or format, and may come as numbers
     sheet: str | None = None
     siblings: Mapping[str, bytes] = field(default_factory=dict)  # every file that is read with this one
 

@@ -10,8 +10,8 @@ import scipy
 
 from planlock.stats.inputs import Array, Question, Tails, Undefined
 from planlock.stats.resampling.blocks import Blocks
-from planlock.stats.resampling.engine import CELLS, replicate
-from planlock.stats.resampling.schemes import Bootstrap
+from planlock.stats.resampling.engine import replicate
+from planlock.stats.resampling.schemes import CELLS, Bootstrap
 from planlock.stats.resampling.statistics import Measure
 from planlock.stats.resampling.systems import Systems, totals
 

@@ -1,36 +1,15 @@
 """Runs a statistic over all the draws of a scheme, a few at a time, on every core."""
 
-import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from collections.abc import Callable
 
 import numpy as np
 
 from planlock.stats.inputs import Array, Question
-from planlock.stats.resampling.schemes import Scheme
+from planlock.stats.resampling.schemes import CELLS, Scheme
+from planlock.stats.threads import in_threads
 
-CELLS = 1 << 16  # weights at a time: they stay in cache
 MERGED_DRAWS = 1 << 14  # counts cost a table for each batch, so their batches are long
 WORTH_THREADS = 1 << 22
-
-Item = TypeVar("Item")
-Out = TypeVar("Out")
-
-
-def in_threads(work: Callable[[Item], Out], items: Sequence[Item], *, worthwhile: bool) -> list[Out]:
-    def quietly(item: Item) -> Out:
-        with np.errstate(all="ignore"):  # each thread has its own setting; callers look for NaN themselves
-            return work(item)
-
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if not worthwhile or cores == 1 or len(items) == 1:
-        return list(map(quietly, items))
-    pool = ThreadPoolExecutor(min(cores, 16))
-    try:
-        return list(pool.map(quietly, items))
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def over_draws(
@@ -41,6 +20,8 @@ def over_draws(
         question.advance(share * len(draws) / total)
         return values
 
+    # Once glibc has freed one large array it keeps smaller ones, and stops faulting in fresh pages for every batch.
+    np.empty(16 * CELLS)
     stride = step * max(1, total // step // 64)
     batches = [range(total)[start : start + stride] for start in range(0, total, stride)]
     # A user's function may not be safe to call from two threads.

@@ -8,9 +8,9 @@ import numpy as np
 from planlock.model.fields import Alternative
 from planlock.stats.inputs import Array, Question
 from planlock.stats.resampling import streams
-from planlock.stats.resampling.engine import CELLS, WORTH_THREADS, over_draws
+from planlock.stats.resampling.engine import WORTH_THREADS, over_draws
 from planlock.stats.resampling.permutation import T_TOLERANCE, Permutation
-from planlock.stats.resampling.schemes import Swap, swap_arrangements
+from planlock.stats.resampling.schemes import CELLS, Swap, swap_arrangements
 
 STREAM = 4
 

@@ -95,7 +95,11 @@ def shuffled_labels(systems: Systems, most: int, *, of_means: bool, merge: bool 
         tolerance = T_TOLERANCE + systems.noise * math.sqrt(blocks.units) / max(float(features[:, 1].std()), 1e-300)
         everything = whole @ features
         return Permutation(
-            scheme, lambda dealt: t(own := dealt @ features, everything - own), assignment, tolerance, studentized=True
+            scheme,
+            lambda dealt: t(own := totals(dealt, features), everything - own),
+            assignment,
+            tolerance,
+            studentized=True,
         )
     measure = systems.bind(pooled, rows, block, len(blocks))
     everything = totals(whole, measure.features)

@@ -8,10 +8,13 @@ from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
+import scipy
 
 from planlock.stats.inputs import Array
 from planlock.stats.resampling import streams
 from planlock.stats.resampling.blocks import Blocks
+
+CELLS = 1 << 17  # weights at a time: they stay in cache
 
 
 class Scheme(ABC):
@@ -49,6 +52,7 @@ class Bootstrap(Scheme):
     def __init__(self, blocks: Blocks) -> None:
         super().__init__(blocks)
         self._sizes = blocks.per_block(np.diff(blocks.edges)).astype(np.uint64)
+        self._ones = np.ones(max(CELLS, len(blocks)))
         self._starts = blocks.per_block(blocks.edges[:-1])
 
     def weights(self, seed: int, draws: range) -> Array:
@@ -66,11 +70,11 @@ class Bootstrap(Scheme):
         picks = halves.view(np.int64)
         if stratified:
             picks += self._starts
-        if len(draws) > 1:
-            picks += np.arange(0, picks.size, n)[:, None]
-        weights = np.zeros(picks.size)
-        np.add.at(weights, picks.ravel(), 1.0)
-        return weights.reshape(picks.shape)
+        # A sparse matrix adds up its repeated entries, and unlike bincount it lets other threads run meanwhile.
+        rows = np.arange(0, picks.size + 1, n)
+        return np.asarray(
+            scipy.sparse.csr_array((self._ones[: picks.size], picks.ravel(), rows), picks.shape).toarray()
+        )
 
 
 def swap_arrangements(units: int, most: int) -> int | None:

@@ -24,6 +24,11 @@ def _indicators(columns: Array, width: int) -> Any:
     return scipy.sparse.csr_array((np.ones(rows), columns, np.arange(rows + 1)), (rows, width))
 
 
+def _running(totals: Array) -> Array:
+    """Weights are whole, and whole numbers add up ten times sooner."""
+    return totals.astype(np.int64).cumsum(axis=1)
+
+
 def mean(values: Array) -> Measure:
     return Measure(np.column_stack([values, np.ones(len(values))]), lambda totals: totals[:, 0] / totals[:, 1])
 
@@ -49,7 +54,7 @@ def _trimmed(values: Array, cut: Callable[[Array], Any]) -> Measure:
     gaps = np.diff(distinct)
 
     def value(totals: Array) -> Any:
-        cumulative = totals.cumsum(axis=1)
+        cumulative = _running(totals)
         n = cumulative[:, -1:]
         dropped = cut(n)
         # Each gap between neighbours counts once for every kept value that lies above it.
@@ -77,6 +82,7 @@ def _averaged_f1(predicted: Array, truth: Array, *, weighted: bool) -> Measure:
     said, true = np.divmod(cells, k)
     hits = np.where(said == true, true, k)  # misses go to a column that is dropped
     margins = scipy.sparse.hstack([_indicators(said, k), _indicators(true, k), _indicators(hits, k + 1)]).tocsr()
+    margins = margins.toarray() if k <= 20 else margins
 
     def value(confusion: Array) -> Any:
         called, present, right = np.split((confusion @ margins)[:, :-1], 3, axis=1)
@@ -95,8 +101,8 @@ def auc(scores: Array, truth: Array) -> Measure:
     tied = np.flatnonzero(below < up_to)
 
     def value(totals: Array) -> Any:
-        positives, negatives = totals[:, : len(highs)], totals[:, len(highs) :].cumsum(axis=1)
-        wins = np.vecdot(positives, negatives.take(below, axis=1))
+        positives, negatives = totals[:, : len(highs)], _running(totals[:, len(highs) :])
+        wins = np.vecdot(positives, negatives.take(below, axis=1).astype(float))
         wins += np.vecdot(positives[:, tied], negatives[:, up_to[tied]] - negatives[:, below[tied]]) / 2
         return wins / (positives.sum(axis=1) * negatives[:, -1])
 

@@ -32,20 +32,21 @@ def _invert(
     """A count for each number of trials. `ratio(n, k)` is P(k + 1) / P(k), and `most` bounds the trials."""
     reach = math.ceil(7 * math.sqrt(most * share * (1 - share))) + 8
     width, uniform = min(2 * reach, most) + 1, (random >> np.uint64(64 - BITS)).astype(np.int64)
-    sizes, row = np.unique(trials, return_inverse=True)
-    order = np.argsort(keys := (row.astype(np.int64) << (BITS + 1)) + uniform)  # sorted searches stay in cache
-    keys, counts, step = keys[order], np.empty(len(trials), dtype=np.int64), max(1, TABLE_CELLS // width)
-    for first in range(0, len(sizes), step):
-        n = sizes[first : first + step, None]
+    counts, step = np.empty(len(trials), dtype=np.int64), max(1, TABLE_CELLS // width)
+    sizes = np.arange(trials.min(), trials.max() + 1)
+    for start in range(0, len(sizes), step):
+        n = sizes[start : start + step, None]
         lowest = np.maximum((n * share).astype(np.int64) - reach, least(n))
         table = np.ones((len(n), width))
         table[:, 1:] = np.maximum(ratio(n.astype(float), lowest + np.arange(width - 1.0)), 0)
         table = table.cumprod(axis=1).cumsum(axis=1)
         table *= 2.0**BITS / table[:, -1:]
-        edges = np.ceil(table).astype(np.int64) + (np.arange(first, first + len(n))[:, None] << (BITS + 1))
-        part = slice(*np.searchsorted(keys, [first << (BITS + 1), (first + len(n)) << (BITS + 1)]))
-        rows, columns = np.divmod(np.searchsorted(edges.ravel(), keys[part], side="right"), width)
-        counts[order[part]] = lowest[rows, 0] + columns
+        # Each row of the table is lifted above the one before, so that one search serves them all.
+        edges = np.ceil(table).astype(np.int64) + (np.arange(len(n))[:, None] << (BITS + 1))
+        chosen = np.flatnonzero((trials >= n[0]) & (trials <= n[-1])) if len(sizes) > step else slice(None)
+        row = trials[chosen] - n[0]
+        place = np.searchsorted(edges.ravel(), (row << (BITS + 1)) + uniform[chosen], side="right")
+        counts[chosen] = (lowest[:, 0] - np.arange(len(n)) * width)[row] + place
     return counts
 
 

@@ -14,7 +14,7 @@ from planlock.stats.resampling.statistics import Measure
 
 def totals(weights: Array, features: Any) -> Array:
     if isinstance(features, np.ndarray):
-        return np.asarray(weights @ features)
+        return np.asarray(np.dot(weights, features))  # `@` would keep other threads waiting
     if weights.shape[1] < 4000:
         return np.ascontiguousarray(weights @ features)
     # scipy is quicker at one long vector than at a few side by side.

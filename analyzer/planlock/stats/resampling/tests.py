@@ -18,12 +18,12 @@ from planlock.stats.base import ALL_ALTERNATIVES, ANY_TYPE, NUMERIC, Finding, Ob
 from planlock.stats.inputs import Design, Question, Sample, Setting, Tails, Undefined
 from planlock.stats.means import one_sample, standardised, two_samples
 from planlock.stats.resampling.bootstrap import Distribution, Layout, distribution
-from planlock.stats.resampling.engine import in_threads
 from planlock.stats.resampling.max_t import Member
 from planlock.stats.resampling.permutation import Permutation, shuffled_labels, swapped_pairs
 from planlock.stats.resampling.schemes import shuffle_arrangements, swap_arrangements
 from planlock.stats.resampling.statistics import METRICS, Metric, custom
 from planlock.stats.resampling.systems import Systems
+from planlock.stats.threads import in_threads
 
 FUNCTION = re.compile(r"(.+\.py):([^\W\d]\w*)")
 FEW_UNITS = 30
