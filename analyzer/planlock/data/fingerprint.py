@@ -17,7 +17,7 @@ def canonical(table: pl.DataFrame) -> pl.DataFrame:
     """Sorted by the categories and then by the other columns, each set in the order of its names; missing first."""
     categories = sorted(name for name, dtype in table.schema.items() if isinstance(dtype, pl.Enum))
     others = sorted(set(table.columns).difference(categories))
-    cells = math.prod(len(table[name].dtype.categories) + 1 for name in categories)  # type: ignore[attr-defined]
+    cells = math.prod(len(dtype.categories) + 1 for dtype in table.dtypes if isinstance(dtype, pl.Enum))
     one_number = len(others) == 1 and table[others[0]].dtype.is_numeric()
     if not (one_number and categories and cells <= 20 and table.height > 200_000) or any(table.null_count().row(0)):
         return table.sort(categories + others)

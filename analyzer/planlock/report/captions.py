@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from planlock.model.quantities import quantity
 from planlock.model.results import Comparison
 from planlock.report import numbers
-from planlock.report.document import Figure, Own, Words, capital, join, say
+from planlock.report.document import Figure, Own, Words, capital, definite, join, plain, say, series
 from planlock.report.topic import Topic
 from planlock.stats.corrections import CORRECTIONS
 
+DOTTED = "Dotted lines mark the smallest effect of interest, or the margin."
 MOST_LABELS, MOST_POINTS, MOST_GROUPS = 40, 2000, 12
 
 
@@ -30,6 +31,8 @@ def primary(topic: Topic) -> Iterator[Figure]:
             "that spends α over the looks. A look on or above the boundary meets the criterion."
         )
         yield Figure("", "", "looks", say(caption, what=what), [one])
+    if one.binary and len(topic.computed) > 1:
+        return  # two bars would add nothing to the forest plot
     scored = one.details.get("metric") and not kind.in_units
     if (
         scored
@@ -57,13 +60,14 @@ def primary(topic: Topic) -> Iterator[Figure]:
             + "; bars mark the means",
             outcome=topic.label(one.outcome),
         )
+    dotted = Own(f" {DOTTED}" * bool(topic.references(one.estimate)[1]))
     thinned = Own(
         f" At most {MOST_POINTS:,} points of a group are drawn, evenly spread."
         * (max(one.n) > MOST_POINTS and not one.binary)
     )
     caption = (
-        "The data behind {what}. Left: {left}. Right: the {name} with its {level} confidence interval; the dashed "
-        "line marks the null hypothesis.{thinned}"
+        "The data behind {what}. Left: {left}. Right: {name} with its {level} confidence interval; the dashed "
+        "line marks the null hypothesis.{dotted}{thinned}"
     )
     yield Figure(
         "",
@@ -73,8 +77,9 @@ def primary(topic: Topic) -> Iterator[Figure]:
             caption,
             what=what,
             left=left,
-            name=Own(kind.words),
+            name=Own(definite(kind.words)),
             level=numbers.percent(one.estimate.level),
+            dotted=dotted,
             thinned=thinned,
         ),
         [one],
@@ -101,7 +106,7 @@ def overviews(topics: Sequence[Topic]) -> Iterator[Figure]:
 
 
 def _ids(topics: Sequence[Topic]) -> str:
-    return topics[0].id if len(topics) == 1 else f"{topics[0].id} {'and' if len(topics) == 2 else 'to'} {topics[-1].id}"
+    return plain(series([topic.id for topic in topics])) if len(topics) <= 5 else f"{len(topics)} hypotheses"
 
 
 def _forest(topics: Sequence[Topic], every: Sequence[Comparison]) -> Figure | None:
@@ -128,9 +133,6 @@ def _forest(topics: Sequence[Topic], every: Sequence[Comparison]) -> Figure | No
             "Filled blue points met the preregistered criterion, and open grey ones did not. The dashed line marks "
             "the null hypothesis." * tested
         ),
-        Own(
-            "Dotted lines mark the smallest effect of interest or the margin."
-            * any(one.smallest_effect or one.margin for one in hypotheses)
-        ),
+        Own(DOTTED * any(topic.references(shown[0], effects=not on_one_scale)[1] for topic in topics)),
     ]
     return Figure("", "", "forest", join(caption), rows, of_effects=not on_one_scale)

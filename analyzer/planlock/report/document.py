@@ -81,6 +81,11 @@ def sentence(text: str) -> str:
     return text if text.rstrip("\"')”’").endswith((".", "?", "!")) else f"{text}."
 
 
+def definite(method: str) -> str:
+    """The paired t-test, but Welch's t-test."""
+    return method if method.split(" ")[0].endswith("'s") else f"the {method}"
+
+
 def capital(text: str) -> str:
     """Only where the first word is an ordinary one: gpt_4 and pH stay as they are."""
     first = text.split(" ")[0].replace("-", "")

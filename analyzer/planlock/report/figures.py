@@ -51,16 +51,6 @@ def _thinned(values: Array) -> Array:
     return order.take(np.unique(np.linspace(0, len(order) - 1, min(len(order), MOST_POINTS)).astype(int)))
 
 
-def _reference_values(topic: Topic, found: Estimate, *, effects: bool) -> tuple[float, list[float]]:
-    """The null, and the smallest effects or margins, on the scale of this quantity."""
-    kind, hypothesis, smallest = quantity(found.name), topic.hypothesis, topic.hypothesis.smallest_effect
-    null = 1.0 if kind.ratio else 0.0 if effects or not kind.signed else topic.null
-    size = smallest and (smallest.effect if effects else smallest.estimate)
-    signs = {"greater": [1], "less": [-1]}.get(hypothesis.alternative, [1, -1]) if kind.signed else [1]
-    marks = [size**sign if kind.ratio else null + sign * size for sign in signs] if size else []
-    return null, marks + ([] if effects else list(hypothesis.margin))
-
-
 def _ends(found: Sequence[Estimate], factor: float, shown: Sequence[float]) -> tuple[Array, Array, Array]:
     """Values and interval ends. An unbounded end runs to the edge of what is shown."""
     table = np.array([[one.value, *(one.ci or (one.value, one.value))] for one in found], dtype=float) * factor
@@ -124,7 +114,7 @@ class _Artist:
             self._groups(left, topic, one, sample)
         if not (sample or one.binary):
             left.set_title(NO_DATA, color=GREY, fontsize=8)
-        factor, (null, marks) = topic.scale([one]).factor, _reference_values(topic, one.estimate, effects=False)
+        factor, (null, marks) = topic.scale([one]).factor, topic.references(one.estimate)
         value, low, high = _ends([one.estimate], factor, [null, *marks])
         right.vlines(0, low, high, color=BLUE, lw=2)
         right.plot(0, value, "o", color=BLUE, ms=7)
@@ -183,7 +173,7 @@ class _Artist:
         labelled, several = len(rows) <= MOST_LABELS, len({one.hypothesis for one in rows}) > 1
         rows = rows if labelled else sorted(rows, key=lambda one: -(shown(one).value or 0.0))
         references = [
-            _reference_values(self.topics[name], shown(rows[0]), effects=effects)
+            self.topics[name].references(shown(rows[0]), effects=effects)
             for name in dict.fromkeys(one.hypothesis for one in rows)
         ]
         nulls, marks = (
@@ -298,6 +288,7 @@ class _Artist:
         box: dict[str, Any] = {"boxstyle": "round,pad=0.45", "facecolor": "white", "edgecolor": BLUE}
         for depth, step in enumerate([flow[0], *(step for _, step in changes)]):
             title = "Read" if not depth else "Analysed" if step.rows == flow[-1].rows else "Left"
+            step = flow[-1] if title == "Analysed" else step
             groups = ", ".join(f"{name} {rows:,}" for name, rows in step.groups.items()) if title != "Left" else ""
             text = f"{title}: {step.rows:,} rows" + f", {step.units:,} units" * (step.units != step.rows)
             axes.text(

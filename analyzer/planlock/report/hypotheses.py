@@ -6,7 +6,7 @@ from planlock.errors import counted, listing
 from planlock.model.quantities import quantity
 from planlock.model.results import Comparison
 from planlock.report import numbers, sentences
-from planlock.report.document import Block, Document, Own, Rich, Words, capital, join, say, sentence
+from planlock.report.document import Block, Document, Own, Rich, Words, capital, definite, join, say, sentence
 from planlock.report.numbers import Scale, at_floor, p_value
 from planlock.report.topic import Topic
 
@@ -33,25 +33,25 @@ def write(document: Document, topic: Topic, marks: Words = "") -> None:
 
 def _method(topic: Topic) -> Iterator[Rich]:
     hypothesis, first = topic.hypothesis, (topic.computed or topic.comparisons)[0]
-    methods = listing(dict.fromkeys(one.method for one in topic.computed or topic.comparisons)).replace(
-        ", exact", " or the exact"
-    )
+    methods = " or ".join(dict.fromkeys(definite(one.method) for one in topic.computed or topic.comparisons))
     rows = say(" on the rows where `{where}`", where=hypothesis.where) if hypothesis.where else ""
     if hypothesis.role == "estimate":
         yield say(
-            "This is an estimate{rows}, with the interval of the {method}; it tests nothing.", rows=rows, method=methods
+            "This is an estimate{rows}, with the interval of {method}; it tests nothing.", rows=rows, method=methods
         )
         return
     sides = {"two_sided": "", "equivalent": ", as two one-sided tests"}.get(hypothesis.alternative, ", one-sided")
     verb = Own("checked" if hypothesis.role == "check" else "tested")
     yield say(
-        "This was {verb}{rows} with the {method}{sides}, at α = {alpha}.",
+        "This was {verb}{rows} with {method}{sides}, at α = {alpha}.",
         verb=verb,
         rows=rows,
         method=methods,
         sides=Own(sides),
         alpha=numbers.exact(topic.alpha, bounded=True),
     )
+    if particulars := hypothesis.test.particulars():
+        yield say("It used {particulars}.", particulars=particulars)
     several = len({one.null for one in topic.comparisons}) > 1
     yield say(
         "The null hypothesis{which} is that {null}.",
@@ -222,7 +222,7 @@ def _table(document: Document, topic: Topic) -> tuple[Rich, list[Block]]:
     for one in rows:
         fallback = one.details.get("fallback")
         for reason in filter(
-            None, [one.reason, fallback and f"the {one.method} ran, as planned, because {fallback['because']}"]
+            None, [one.reason, fallback and f"{definite(one.method)} ran, as planned, because {fallback['because']}"]
         ):
             reasons.setdefault(reason, []).append(topic.title(one))
     simultaneous = topic.family.intervals == "simultaneous" or any("own_correction" in one.details for one in rows)

@@ -83,11 +83,15 @@ def _character(character: str) -> str:
     return rf"\ensuremath{{{command}}}"
 
 
-def escape(text: str) -> str:
-    """A long word may break after a mark, or every so many letters."""
+def _pieces(word: str) -> list[str]:
+    """A long word may break after a mark, and a run of letters as long as a hash may break anywhere."""
+    parts = re.findall(r"[^_/.:-]+[_/.:-]*|[_/.:-]+", word) if len(word) > LONGEST_WORD else [word]
+    return [piece for part in parts for piece in (re.findall(".{1,4}", part) if len(part) > 20 else [part])]
 
+
+def escape(text: str) -> str:
     def breakable(word: str) -> str:
-        pieces = re.findall(r"[^_/.:-]{1,16}[_/.:-]*|[_/.:-]+", word) if len(word) > LONGEST_WORD else [word]
+        pieces = _pieces(word)
         return r"\allowbreak{}".join("".join(map(_character, piece)) for piece in pieces)
 
     words = re.split(r"(\s+)", unicodedata.normalize("NFC", text))
@@ -120,8 +124,8 @@ def widths(table: Table) -> list[float]:
     least, most = [], []
     for header, *cells in zip(table.header, *table.rows, strict=True):
         texts = [re.sub(r"([<>=]) ", r"\1~", plain(cell)) for cell in cells]
-        words = [word for text in (plain(header), *texts) for word in text.split()]
-        least.append(min(LONGEST_WORD + 3, max(map(len, words), default=1)) * 1.08 + 0.6)
+        words = [word for text in (plain(header), *texts) for whole in text.split() for word in _pieces(whole)]
+        least.append(max(map(len, words), default=1) * 1.08 + 0.6)
         most.append(max(least[-1], len(plain(header)) / 2 + 2, *(len(text) * 0.96 + 0.5 for text in texts)))
     room = LINE_CHARACTERS - GAP * (len(least) - 1)
     if sum(most) <= room or sum(least) >= room:

@@ -21,7 +21,7 @@ SYMBOLS = {
 def fixed(value: float, decimals: int, *, bounded: bool = False) -> Own:
     if abs(value) >= 1e15 or (decimals > MOST_DECIMALS and value):
         return Own(f"{value:.2e}".replace("-", "−"))
-    text = f"{abs(value):,.{min(decimals, MOST_DECIMALS)}f}"
+    text = f"{abs(value) * (1 + 4e-16):,.{min(decimals, MOST_DECIMALS)}f}"  # halves go up
     sign = "−" if value < 0 and text.strip("0.,") else ""
     return Own(sign + (text[1:] if bounded and text.startswith("0.") else text))
 

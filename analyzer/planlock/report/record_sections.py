@@ -45,7 +45,7 @@ def preregistration(document: Document, told: Dossier) -> None:
     first, lock, value = told.locks[0], told.lock, told.run.value
     ran = (
         say(
-            " The results below follow version {version} (SHA-256 `{hash}`).",
+            "The results below follow version {version} (SHA-256 `{hash}`).",
             version=str(lock.version),
             hash=lock.plan_hash,
         )
@@ -53,10 +53,9 @@ def preregistration(document: Document, told: Dossier) -> None:
         else ""
     )
     opening = say(
-        "The analysis plan was locked in git on {at} (SHA-256 `{hash}`).{ran}",
+        "The analysis plan was locked in git on {at} (SHA-256 `{hash}`).",
         at=numbers.moment(first.at),
         hash=first.plan_hash,
-        ran=ran,
     )
     existing = (
         say(
@@ -81,8 +80,8 @@ def preregistration(document: Document, told: Dossier) -> None:
         "That date is the authors' own: the order of lock, data and results rests on the repository's history, with "
         "no outside witness."
     )
-    limit = say("No record can show that nobody looked at the data elsewhere.")
-    document.paragraph(opening, existing, standing, *(evidence or [alone]), limit)
+    limit = say("The record covers only what was done through planlock.")
+    document.paragraph(opening, *(evidence or [alone]), limit, existing, standing, ran)
     if len(told.locks) > 1:
         document.blocks.append(Bullets([_version(one, value, lock) for one in told.locks[1:]]))
 
@@ -231,14 +230,22 @@ def _sensitivity(total: int, topics: Sequence[Topic]) -> Iterator[Rich]:
     lasting = [(topic, one) for topic, one in findings if passes(one.p_history or 1.0, topic.alpha)]
     lost = [(topic, one) for topic, one in findings if not passes(one.p_history or 1.0, topic.alpha)]
     yield say(
-        "As a sensitivity analysis, Holm's correction was applied over all {total} comparisons: {n} of the "
-        "{findings} that met the criterion {survive} it{which}.",
+        "As a sensitivity analysis, Holm's correction was applied over all {total} comparisons.",
         total=numbers.count(total),
-        n=numbers.count(len(lasting)),
-        findings=Own(counted(len(findings), "finding")),
-        survive=Own("survives" if len(lasting) == 1 else "survive"),
-        which=say(" ({named})", named=_named(lasting)) if lasting else "",
     )
+    if len(findings) == 1 and lasting:
+        yield say("The one finding survives it ({named}).", named=_named(lasting))
+    elif not lost:
+        topic, weakest = max(lasting, key=lambda pair: pair[1].p_history or 0)
+        p = numbers.p_equals(weakest.p_history or 1.0, topic.alpha)
+        yield say("All {n} findings survive it (largest adjusted {p}).", n=numbers.count(len(findings)), p=p)
+    elif lasting:
+        of = Own(
+            f"Of the {len(findings):,} findings, {len(lasting):,} {'survives' if len(lasting) == 1 else 'survive'}"
+        )
+        yield say("{of} it: {named}.", of=of, named=_named(lasting))
+    elif not all(numbers.at_floor(one) for _, one in lost):
+        yield say("No finding survives it.")
     if failed := [pair for pair in lost if not numbers.at_floor(pair[1])]:
         yield say("Not surviving: {named}.", named=_named(failed))
     if floored := [pair for pair in lost if numbers.at_floor(pair[1])]:
@@ -262,8 +269,8 @@ def reproducibility(document: Document, told: Dossier) -> None:
     if not (run and run.data and told.lock):
         return
     document.heading(Own("Reproducibility"))
-    drawn = "drawn at the lock" if plan.sample.seeds and plan.sample.seeds.count else "planned"
-    seeds = Own(f"The seeds, {drawn}, were {listing(told.seeds, 30)}." if told.seeds else "")
+    drawn = "seeds drawn at the lock" if plan.sample.seeds and plan.sample.seeds.count else "planned seeds"
+    seeds = Own(f"The {drawn} were {listing(told.seeds, 30)}." if told.seeds else "")
     resampled = any(test.resamples() for hypothesis in plan.hypotheses.values() for test in hypothesis.tests)
     draws = Own(
         f"Resampling used {plan.resampling.draws:,} draws from seed {plan.resampling.seed}." if resampled else ""

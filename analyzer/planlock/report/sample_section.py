@@ -49,6 +49,7 @@ def write(document: Document, results: Results, topics: Sequence[Topic], rationa
         for step in flow
         if step.alpha is not None
     ]
+    lead: list[Words] = []
     if any(step.step in REMOVING or step.rows != flow[0].rows for step in flow):
         cited, blocks = _flow_table(document, flow)
         document.paragraph(
@@ -59,7 +60,7 @@ def write(document: Document, results: Results, topics: Sequence[Topic], rationa
             caption = "The flow of the data from the rows read to those analysed, with the rows that each rule removed."
             document.figure(Figure("", "", "flow", say(caption)))
     else:
-        document.paragraph(opening, Own("None was excluded."), *alphas, why)
+        lead = [opening, Own("None was excluded."), *alphas, why]
     own = [
         f"For {one.id}, its own steps left {_size(one.flow[-1])} "
         f"({'; '.join(step_words(step).lower()[0] + step_words(step)[1:] for step in one.flow)})."
@@ -77,7 +78,7 @@ def write(document: Document, results: Results, topics: Sequence[Topic], rationa
         else ""
     )
     cited, blocks = _descriptives(document, topics)
-    document.paragraph(*own, incomplete, say("{cited} describes the units analysed.", cited=cited))
+    document.paragraph(*lead, *own, incomplete, say("{cited} describes the units analysed.", cited=cited))
     document.blocks += blocks
 
 
@@ -128,12 +129,13 @@ def _descriptives(document: Document, topics: Sequence[Topic]) -> tuple[Words, l
         ]
 
     repeated, grouped = len({key[:2] for key in rows}) < len(rows), any(key[1] != "all" for key in rows)
+    of = f" of {next(iter(spreads))}" * (len(spreads) == 1)
     rates = [
-        Own(f"{100 * key[2].mean:.1f}%") if binary and key[2].mean is not None else ""
+        Own(numbers.fixed(100 * key[2].mean, 1) + "%") if binary and key[2].mean is not None else ""
         for key, (_, binary) in rows.items()
     ]
     columns: list[tuple[Words, Sequence[Words]]] = [
-        (Own("Outcome"), [outcome for outcome, _, _ in rows]),
+        (Own("Outcome"), [outcome if len(spreads) > 1 or not grouped else "" for outcome, _, _ in rows]),
         (Own("Group"), [place if grouped else "" for _, place, _ in rows]),
         (Own("In"), [name if repeated else "" for name, _ in rows.values()]),
         (say("*n*"), [numbers.count(described.n) for _, _, described in rows]),
@@ -142,4 +144,4 @@ def _descriptives(document: Document, topics: Sequence[Topic]) -> tuple[Words, l
         (say("*Mdn*"), column("median")),
         (Own("Rate"), rates),
     ]
-    return document.table(Own("Descriptive statistics."), columns, text=(0, 1, 2))
+    return document.table(f"Descriptive statistics{of}.", columns, text=(0, 1, 2))

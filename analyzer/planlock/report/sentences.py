@@ -6,7 +6,7 @@ from planlock.errors import counted
 from planlock.model.quantities import quantity
 from planlock.model.results import Comparison, Estimate, passes
 from planlock.report import numbers
-from planlock.report.document import Own, Rich, Words, capital, join, plain, say
+from planlock.report.document import Own, Rich, Words, capital, definite, join, plain, say
 from planlock.report.numbers import Scale, at_floor, p_equals
 from planlock.report.topic import Topic
 
@@ -120,7 +120,7 @@ def _omnibus(topic: Topic, one: Comparison, estimate: Estimate, size: Rich) -> R
         return say("The departure of {outcome} from its planned distribution was {size}", outcome=outcome, size=size)
     what = "the interaction " * (" × " in factor)
     return say(
-        "The association of {outcome} with {what}{factor} was {size}",
+        "The size of the association of {outcome} with {what}{factor} was {size}",
         outcome=outcome,
         what=Own(what),
         factor=factor,
@@ -162,7 +162,8 @@ def _test(topic: Topic, one: Comparison) -> Iterator[Words]:
         return
     # A checker recomputes a two-sided p from the statistic before it, so no other p may stand there unmarked.
     nominal, alternative = one.details.get("p_nominal", one.p), topic.hypothesis.alternative
-    yield numbers.statistic(one.statistic, sample_size(topic, one)) if one.statistic else ""
+    if one.statistic and not (one.estimate and one.statistic.value == one.estimate.value and not one.statistic.df):
+        yield numbers.statistic(one.statistic, sample_size(topic, one))
     tested = join(
         [
             p_equals(nominal, topic.alpha),
@@ -202,13 +203,15 @@ def _notes(topic: Topic, one: Comparison) -> Iterator[Rich]:
     details = one.details
     if fallback := details.get("fallback"):
         yield say(
-            "As planned, the {ran} replaced the {first}, because {why}.",
-            ran=one.method,
-            first=fallback["from"],
+            "As planned, {ran} replaced {first}, because {why}.",
+            ran=definite(one.method),
+            first=definite(fallback["from"]),
             why=fallback["because"],
         )
     if one.reason:
         yield say("{reason}.", reason=one.reason[0].upper() + one.reason[1:])
+    elif one.estimate and one.estimate.ci == (None, None):
+        yield say("So few units cannot bound the interval at this level.")
     if details.get("singular_fit"):
         yield say("The fit was singular: a variance or a correlation of the random effects lay at its boundary.")
     if "look" in details:

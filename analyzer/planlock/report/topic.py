@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from planlock.model.quantities import quantity
 from planlock.model.results import Comparison, Estimate, Results, Verdict
 from planlock.plan.data_schema import Column
 from planlock.plan.schema import Family, Hypothesis, Plan
@@ -78,6 +79,15 @@ class Topic:
         return Scale.of(
             quantities, comparisons[0].binary, column.units if column else None, 0.0 if effects else self.null
         )
+
+    def references(self, found: Estimate, *, effects: bool = False) -> tuple[float, list[float]]:
+        """The null, and the smallest effects or margins, on the scale of this quantity."""
+        kind, smallest = quantity(found.name), self.hypothesis.smallest_effect
+        null = 1.0 if kind.ratio else 0.0 if effects or not kind.signed else self.null
+        size = smallest and (smallest.effect if effects else smallest.estimate)
+        signs = {"greater": [1], "less": [-1]}.get(self.hypothesis.alternative, [1, -1]) if kind.signed else [1]
+        marks = [size**sign if kind.ratio else null + sign * size for sign in signs] if size else []
+        return null, marks + ([] if effects else list(self.hypothesis.margin))
 
     def adjustment(self, comparison: Comparison) -> str | None:
         """How its p was adjusted; None where it was not."""

@@ -77,6 +77,10 @@ class Test(Strict):
     def method_name(self) -> str:
         return self.label
 
+    def particulars(self) -> str:
+        """The options that a reader must know, to follow "It used"."""
+        return ""
+
     def null_template(self, design: Design) -> str:
         return self.null
 

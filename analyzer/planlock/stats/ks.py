@@ -90,6 +90,12 @@ class KolmogorovSmirnov(Test):
     def null_template(self, design: Design) -> str:
         return self.null if design is Design.TWO else "{outcome} follows the planned distribution"
 
+    def particulars(self) -> str:
+        if not (planned := self.distribution):
+            return ""
+        values = " and ".join(f"{name} {getattr(planned, name):g}" for name in PARAMETERS[planned.name])
+        return f"the {planned.name} distribution with {values} as its reference"
+
     def objections(self, setting: Setting) -> Iterator[Objection]:
         if setting.by and self.distribution:
             yield "test.distribution", "Two groups are compared with each other. Remove distribution, or by."

@@ -124,6 +124,9 @@ class ZTest(OneSampleT):
     sigma: Positive
     label = "z-test"
 
+    def particulars(self) -> str:
+        return f"a known standard deviation of {self.sigma:g}"
+
     def null_model(self) -> NullModel:
         return NullModel(sd=self.sigma)
 

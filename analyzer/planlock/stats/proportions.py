@@ -236,7 +236,7 @@ class FisherExact(ProportionDifference):
             self._p(first[0], first[0] + second[0], first[1], second[1], question),
             self._floor(first[0] + second[0], first[1], second[1], question),
             question.bound(interval),
-            risk_ratio(first, second, question),
+            risk_ratio(first, second, question) | {"floor_basis": "a table with these totals"},
             reason=None if finite(ratio) is not None else "an empty cell leaves the odds ratio without a finite value",
         )
 

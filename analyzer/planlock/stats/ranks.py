@@ -80,6 +80,8 @@ class MannWhitney(Test):
         statistic = Statistic(name="U", value=u)
         found = rank_finding(self.label, estimate, effect, statistic, self.distribution(ties, n1), question)
         found.bound, found.details = question.bound(interval), {"auc": auc}
+        if len(ties) < n1 + n2:
+            found.details["floor_basis"] = f"groups of {n1:,} and {n2:,} with these ties"
         return found
 
     def distribution(self, ties: Array, n1: int) -> Exact | Normal:

@@ -28,6 +28,9 @@ class Sprt(OneProportion):
     def needs(self) -> Iterator[tuple[str, str, Types]]:
         yield "order_by", self.order_by, ("number", "datetime")
 
+    def particulars(self) -> str:
+        return f"the alternative proportion {self.p1:g} and a type II error rate of {self.beta:g}"
+
     def arrival_column(self) -> str:
         return self.order_by
 

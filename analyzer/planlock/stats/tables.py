@@ -59,6 +59,10 @@ class ChiSquareFit(Test):
         if self.expected and abs(sum(self.expected.values()) - 1) > 0.011:
             yield "test.expected", f"The shares add up to {sum(self.expected.values()):g}. Make them add up to 1."
 
+    def particulars(self) -> str:
+        shares = (f"{level} {share:g}" for level, share in sorted((self.expected or {}).items()))
+        return f"the expected shares {listing(shares, 12)}" if self.expected else "equal expected shares"
+
     def completed(self, setting: Setting) -> Self:
         return self.model_copy(update={"expected": None}) if len(set((self.expected or {}).values())) == 1 else self
 

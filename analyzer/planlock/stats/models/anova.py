@@ -62,6 +62,11 @@ class Anova(Test):
     def method_name(self) -> str:
         return "analysis of covariance" if self.covariates else self.label
 
+    def particulars(self) -> str:
+        parts = [f"the covariates {', '.join(self.covariates)}"] * bool(self.covariates)
+        factorial = any(":" in term for term in self.tested_terms()) or len(self.tested_terms()) > 1
+        return " and ".join(parts + [f"type {'I' * self.ss_type} sums of squares"] * (factorial or self.ss_type == 2))
+
     def needs(self) -> Iterator[tuple[str, str, Types]]:
         return (("covariates", name, NUMERIC) for name in self.covariates)
 

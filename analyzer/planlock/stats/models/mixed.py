@@ -26,6 +26,10 @@ class MixedModel(Model):
     label = "linear mixed model (REML, Satterthwaite's degrees of freedom)"
     iterative = True
 
+    def particulars(self) -> str:
+        slopes = f" and slopes of {', '.join(self.slopes)}" * bool(self.slopes)
+        return f"{super().particulars()}, with random intercepts{slopes} for each {self.groups}"
+
     def _slope_variables(self) -> list[str]:
         return list(dict.fromkeys(name for slope in self.slopes for name in split_term(slope)))
 

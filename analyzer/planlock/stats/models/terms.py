@@ -126,6 +126,9 @@ class Model(Test):
     def _tidy(cls, text: str) -> str:
         return " + ".join(map(":".join, parse_predictors(text)))
 
+    def particulars(self) -> str:
+        return f"the predictors {self.predictors.replace(':', ' × ')}"
+
     def variables(self) -> list[str]:
         return list(dict.fromkeys(itertools.chain(*parse_predictors(self.predictors))))
 

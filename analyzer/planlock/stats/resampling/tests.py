@@ -257,9 +257,8 @@ class PermutationTest(Resampled):
             found.statistic = Statistic(name="permuted_t", value=permutation.observed * (1 - 2 * backwards))
         if exact := permutation.scheme.arrangements:
             found.method, found.details["arrangements"] = f"exact {self.label}", exact
-        found.details["floor_basis"] = f"{exact:,} arrangements" if exact else f"{question.draws:,} draws"
-        if exact and sample.groups[0].cluster is None:
-            del found.details["floor_basis"]
+        if not exact or sample.groups[0].cluster is not None or found.p_floor > 2 / exact:
+            found.details["floor_basis"] = "the rearrangements of these data" if exact else f"{question.draws:,} draws"
         return found
 
     def family_member(self, sample: Sample, question: Question) -> Member:
