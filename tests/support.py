@@ -3,12 +3,15 @@
 import contextlib
 import json
 import os
+import re
+import shutil
 import subprocess
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
+import pytest
 from typer.testing import CliRunner
 
 from planlock import Study
@@ -171,3 +174,18 @@ def assert_current(path, text):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8")
     assert path.read_text(encoding="utf-8") == text, f"{path.name} is out of date: run `make docs`"
+
+
+def tool(name):
+    """The path of a program that some tests need."""
+    return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+def compiled(folder, file="standalone"):
+    """The text of a LaTeX file's PDF. Nothing may run into the margin or off the page."""
+    command = [tool("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", f"{file}.tex"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout[-1500:]
+    assert not re.findall(r"Overfull \\.box \((?:[2-9]|\d\d+)\..*|Float too large.*", done.stdout)
+    text = subprocess.run([tool("pdftotext"), f"{file}.pdf", "-"], cwd=folder, capture_output=True, text=True).stdout
+    return " ".join(text.split())

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from planlock.analysis.samples import Sampler, Selection
+from planlock.analysis.samples import Sampler, Selection, values_of
 from planlock.analysis.table import at_each_look, narrowed
 from planlock.data.prepare import Prepared
 from planlock.model.quantities import quantity
@@ -20,10 +20,11 @@ from planlock.plan.comparisons import Planned
 from planlock.plan.schema import Family, Hypothesis, Plan
 from planlock.stats.base import Finding, Test
 from planlock.stats.corrections import CORRECTIONS
-from planlock.stats.inputs import Question, Sample, Undefined
+from planlock.stats.inputs import Array, Question, Sample, Undefined
 from planlock.stats.looks import Schedule
 
 CHECK_ALPHA, SMALL_COUNT = 0.05, 5
+OUT_OF_REACH = "the values are too large or too small to compute with: rescale them in a derive step"
 FALLBACK_REASONS = {"small_expected_counts": "an expected count was below 5"}
 
 
@@ -87,14 +88,16 @@ def _compute(plan: Plan, name: str, table: Prepared, question: Question, context
         return replace(question, function=context.functions.get(reference)) if reference else question
 
     test, asked = hypothesis.test, asked_of(hypothesis.test)
-    findings = map(_sound, test.compute_all(samples, asked))
+    usable = {outcome: _within_reach(values_of(sampler.table, outcome).array) for outcome in hypothesis.outcome}
+    computed = iter(test.compute_all([sample for sample in samples if usable[sample.outcome]], asked))
+    findings = (_sound(next(computed)) if usable[one.outcome] else Undefined(OUT_OF_REACH) for one in planned)
     judged = [
         Judged(sampler, one, selection, sample, test, asked, found)
         for one, selection, sample, found in zip(planned, selections, samples, findings, strict=True)
     ]
     if fallback := hypothesis.fallback:
         for one in judged:
-            if why := _fallback_reason(fallback.when, one):
+            if usable[one.planned.outcome] and (why := _fallback_reason(fallback.when, one)):
                 one.test, one.question = fallback.test, asked_of(fallback.test)
                 one.found = _sound(fallback.test.attempt(replace(one.sample, shared={}), one.question))
                 if isinstance(one.found, Finding):
@@ -102,6 +105,12 @@ def _compute(plan: Plan, name: str, table: Prepared, question: Question, context
     if not test.resamples():
         context.advance(len(judged))
     return judged
+
+
+def _within_reach(values: Array) -> bool:
+    """Whether the values can be squared."""
+    size = max(float(np.fmax.reduce(values, initial=0)), -float(np.fmin.reduce(values, initial=0)))
+    return not size or 1e-70 < size < 1e70
 
 
 def _sound(found: Finding | Undefined) -> Finding | Undefined:
@@ -115,6 +124,10 @@ def _sound(found: Finding | Undefined) -> Finding | Undefined:
     ):
         return Undefined("the values are too extreme to compute with")
     found.p = min(1.0, max(float(found.p), sys.float_info.min))
+    if not found.reason and found.estimate.ci == (None, None):
+        found.reason = "so few units cannot bound the interval at this level"
+    if not found.reason and found.effect.value is None:
+        found.reason = "the effect size has no finite value"
     if found.p_floor is not None:
         found.p_floor = min(found.p, max(float(found.p_floor), sys.float_info.min))
     return found

@@ -53,7 +53,8 @@ def summarise(
 def _describe(values: Array, kind: str) -> Descriptives:
     if kind not in ("number", "binary") or not len(values):
         return Descriptives(n=len(values))
-    mean, variance = moments(values)
+    with np.errstate(all="ignore"):
+        mean, variance = moments(values)
     if kind == "binary" or len(values) < 2:
         return Descriptives(n=len(values), mean=finite(mean))
     middle = [(len(values) - 1) // 2, len(values) // 2]

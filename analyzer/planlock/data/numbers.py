@@ -3,7 +3,7 @@
 import polars as pl
 
 AMBIGUOUS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
-_SPACED = r"^[-+]?\d{1,3}(?:[ '’\x{a0}\x{202f}\x{2009}]\d{3})+(?:[.,]\d+)?$"
+_SPACED = r"^[-+]?\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?$"
 # Written with a decimal point, or with a decimal comma.
 STYLES = {
     ".": r"^[-+]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d*)?(?:[eE][-+]?\d+)?$",
@@ -12,7 +12,7 @@ STYLES = {
 
 
 def tidy(text: pl.Series) -> pl.Series:
-    text = text.str.strip_chars().str.replace(r"^[−–]", "-")
+    text = text.str.normalize("NFKC").str.strip_chars().str.replace(r"^[−–]", "-")
     return text.str.replace_all(r"[^-+\d.,]", "").zip_with(text.str.contains(_SPACED), text)
 
 

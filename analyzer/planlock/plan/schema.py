@@ -1,5 +1,6 @@
 """The plan language, format 1. Within a format no default may change: locked plans depend on them."""
 
+import itertools
 import re
 from typing import Annotated, Any, Literal, Self
 
@@ -108,6 +109,10 @@ class SamplePlan(Strict):
             raise ValueError("Planned looks need all three of looks, spending (obrien_fleming or pocock) and order_by.")
         if list(self.looks) != sorted(set(self.looks)):
             raise ValueError("List the looks in rising order, each once.")
+        if any(later - one < self.looks[-1] / 200 for one, later in itertools.pairwise(self.looks)):
+            raise ValueError(
+                "Two looks are too close for their boundaries to be computed. Space them by 0.5% of the last."
+            )
         return self
 
 

@@ -14,4 +14,4 @@ def to_utf8(content: bytes) -> bytes:
 
 def fold(name: str) -> str:
     """Without what people do not see or do not mean: letter case, stray spaces, and how an accent was composed."""
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -210,8 +210,6 @@ def _notes(topic: Topic, one: Comparison) -> Iterator[Rich]:
         )
     if one.reason:
         yield say("{reason}.", reason=one.reason[0].upper() + one.reason[1:])
-    elif one.estimate and one.estimate.ci == (None, None):
-        yield say("So few units cannot bound the interval at this level.")
     if details.get("singular_fit"):
         yield say("The fit was singular: a variance or a correlation of the random effects lay at its boundary.")
     if "look" in details:

@@ -1,5 +1,6 @@
 """What every test is: its options, the design that it accepts, its null in words, and its computation."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
@@ -53,6 +54,7 @@ class Test(Strict):
     honours: ClassVar[tuple[str, ...]] = ()  # of null_value, cluster and strata
     outcome_types: ClassVar[Types] = NUMERIC
     default_null: ClassVar[float] = 0.0
+    largest_effect: ClassVar[float] = math.inf
     crosses_factors: ClassVar[bool] = False  # `by` may name several columns
     corrects_itself: ClassVar[bool] = False  # compares pairs, and needs every group to do so
     iterative: ClassVar[bool] = False  # so that its numbers agree to fewer digits between machines

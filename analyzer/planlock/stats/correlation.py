@@ -42,6 +42,7 @@ def correlation_finding(name: str, r: float, n: int, variance: float, question: 
 class Correlation(Test):
     with_: Text = Field(alias="with")
     designs = (Design.ONE,)
+    largest_effect = 1.0
 
     def needs(self) -> Iterator[tuple[str, str, Types]]:
         yield "with", self.with_, NUMERIC

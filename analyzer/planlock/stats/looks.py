@@ -12,7 +12,7 @@ from planlock.stats.inputs import Array
 from planlock.stats.numeric import crossing
 
 Spending = Literal["obrien_fleming", "pocock"]
-NODES = 96  # of Gauss-Legendre quadrature over the region in which a study goes on
+NODES = 128  # of Gauss-Legendre quadrature over the region in which a study goes on
 REACH = 9.0  # no mass that matters lies further from zero
 
 

@@ -30,12 +30,17 @@ def moments(values: Array, scale: float | None = None) -> tuple[float, float]:
     return mean, variance if math.sqrt(variance) > noise else 0.0
 
 
+def tie_width(sizes: Array) -> Array:
+    """Whole numbers that differ never tie, however large."""
+    return np.asarray(np.minimum(TIE * sizes, 0.5))
+
+
 def ranks(values: Array, scales: Array | None = None) -> tuple[Array, Array]:
     """Midranks, and the size of each run of ties. `scales` are the sizes of the numbers that each value came from."""
     order = np.argsort(values)
     ordered = values[order]
     sizes = np.abs(ordered) if scales is None else scales[order]
-    apart = np.diff(ordered) > TIE * np.maximum(sizes[1:], sizes[:-1])
+    apart = np.diff(ordered) > tie_width(np.maximum(sizes[1:], sizes[:-1]))
     starts = np.flatnonzero(np.concatenate([[True], apart]))
     ties = np.diff(starts, append=len(values))
     ranked = np.empty(len(values))

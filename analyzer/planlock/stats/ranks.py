@@ -13,7 +13,7 @@ from planlock.stats import rank_distributions
 from planlock.stats.base import OMNIBUS, Finding, Test
 from planlock.stats.distributions import chi_square_noncentrality, transformed, wilson, z_critical
 from planlock.stats.inputs import Array, Design, Question, Sample, Tails, Undefined
-from planlock.stats.numeric import TIE, crossing, ranks, tie_correction
+from planlock.stats.numeric import crossing, ranks, tie_correction, tie_width
 from planlock.stats.pairwise import PairwiseSums
 from planlock.stats.rank_distributions import Exact, Normal
 
@@ -82,6 +82,8 @@ class MannWhitney(Test):
         found.bound, found.details = question.bound(interval), {"auc": auc}
         if len(ties) < n1 + n2:
             found.details["floor_basis"] = f"groups of {n1:,} and {n2:,} with these ties"
+            if estimate.ci and estimate.ci[0] == estimate.ci[1]:
+                found.reason = "the values are so often tied that the shift's interval has no width: read Cliff's delta"
         return found
 
     def distribution(self, ties: Array, n1: int) -> Exact | Normal:
@@ -115,7 +117,7 @@ class Wilcoxon(Test):
         sample.require(1)
         differences = sample.differences - question.null
         scales = np.abs(sample.ys).max(axis=0) + abs(question.null)
-        kept = np.abs(differences) > TIE * scales
+        kept = np.abs(differences) > tie_width(scales)
         differences, n = differences[kept], int(kept.sum())
         if not n:
             estimate = question.estimate("pseudomedian", question.null, None)

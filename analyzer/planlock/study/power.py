@@ -159,6 +159,8 @@ def without_plan(request: Request, plot: Path | None) -> Power:
         )
     if sized:
         expect = _expectation(request.effect, request.proportions)
+        if abs(expect.effect or 0) >= (largest := outlook.hypothesis.test.largest_effect):
+            raise UsageError(f"The effect of {request.test} lies between -{largest:g} and {largest:g}.")
     else:
         steps = 7 if outlook.simulated(Expectation(effect=1)) else 45
         expect = Expectation(

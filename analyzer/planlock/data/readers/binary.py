@@ -14,6 +14,7 @@ from planlock.data.readers.raw import (
     header_score,
     match_headers,
     qualtrics_rows,
+    refuse_totals,
     too_large,
     unpacked_limit,
     without_blank_rows,
@@ -74,7 +75,8 @@ def read_excel(content: bytes, request: Request) -> Raw:
         )
     at = scores[sheet].index(max(scores[sheet]))
     picked, start = match_headers(tops[sheet][at], request), at + 1 + qualtrics_rows(tops[sheet][at + 1 :])
-    raw = without_blank_rows(sheets[sheet][start:], picked, start + 1)
+    cells = sheets[sheet][start:]
+    raw = refuse_totals(without_blank_rows(cells, picked, start + 1), cells, request)
     if not (numeric := request.numeric & picked.keys()):
         return raw
     # As text, the library rounds numbers to nine decimals.

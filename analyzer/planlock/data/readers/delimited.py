@@ -5,6 +5,7 @@ import csv
 import io
 import itertools
 import re
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -16,6 +17,7 @@ from planlock.data.readers.raw import (
     header_score,
     match_headers,
     qualtrics_rows,
+    refuse_totals,
     without_blank_rows,
 )
 from planlock.errors import DataError
@@ -78,18 +80,21 @@ def read(content: bytes, request: Request) -> Raw:
         return Raw(pl.DataFrame(schema=dict.fromkeys(request.headers or (), pl.String)))
     header = _find_header(content, request)
     picked = match_headers(header.names, request)
+    cells = _cells(content, header, picked, request)
+    return refuse_totals(without_blank_rows(cells, picked, header.rows + 1, header.zone), cells, request)
+
+
+def _cells(content: bytes, header: Header, picked: Mapping[str, int], request: Request) -> pl.DataFrame:
     as_text: dict[str, Any] = {str(index): pl.String for index in range(len(header.names))}
     as_numbers = as_text | {str(picked[name]): pl.Float64 for name in request.plain}
     # polars is fast, but takes quotes only where RFC 4180 puts them, and needs every row to fit the header.
     if header.separator != " " and len(content) > SMALL and not _stray_quote(content, header.separator):
         for schema in as_numbers, as_text:
             with contextlib.suppress(pl.exceptions.PolarsError):
-                cells = pl.read_csv(
+                return pl.read_csv(
                     content, has_header=False, separator=header.separator, skip_lines=header.lines, schema=schema
                 )
-                return without_blank_rows(cells, picked, header.rows + 1, header.zone)
-    cells = pl.DataFrame(_typed_by_hand(content, header, request), schema=as_text, orient="row")
-    return without_blank_rows(cells, picked, header.rows + 1, header.zone)
+    return pl.DataFrame(_typed_by_hand(content, header, request), schema=as_text, orient="row")
 
 
 def _stray_quote(content: bytes, separator: str) -> bool:

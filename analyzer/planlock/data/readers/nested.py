@@ -78,7 +78,8 @@ def tabulate(records: Iterable[Any], request: Request, *, lenient: bool = False)
 
 def json_lines(content: bytes, request: Request, numbers: list[int]) -> Iterator[Any]:
     """Adds the line of each record, from 0, to `numbers`. Only \\n ends a line: text may hold other separators."""
-    for index, line in enumerate(to_utf8(content).split(b"\n")):
+    content = to_utf8(content)
+    for index, line in enumerate(content.split(b"\n" if b"\n" in content else b"\r")):
         if line.strip():
             numbers.append(index)
             yield parse(line, f"{request.file}, row {index + 1}")

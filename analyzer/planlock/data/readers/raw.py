@@ -1,5 +1,6 @@
 """What a reader is asked for and what it gives, and how headers are matched."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -9,6 +10,7 @@ from planlock.errors import DataError, listing, suggestion
 from planlock.plan.text import fold
 
 MOST_UNPACKED, MOST_RATIO, ALWAYS_UNPACKED = 4_000_000_000, 200, 250_000_000
+TOTALS = {"total", "totals", "grand total", "sum", "mean", "average", "overall"}
 HEADER_ROWS = 100  # how far down a header is looked for
 
 
@@ -82,6 +84,26 @@ def qualtrics_rows(following: Sequence[Sequence[str]]) -> int:
     """How many further header rows follow the names. The last of them holds import ids."""
     marked = [any(cell.lstrip().startswith('{"ImportId"') for cell in row) for row in following[:2]]
     return marked.index(True) + 1 if any(marked) else 0
+
+
+def refuse_totals(raw: Raw, cells: pl.DataFrame, request: Request) -> Raw:
+    """A spreadsheet's last row may be labelled as, and be, the sum or the mean of the others. That is no unit."""
+    if raw.frame.height < 3:
+        return raw
+    number = raw.row_number(raw.frame.height - 1)
+    if any(isinstance(cell, str) and fold(cell).rstrip(":") in TOTALS for cell in cells.row(number - raw.first_row)):
+        for name in request.numeric:
+            values = (
+                raw.frame[name].cast(pl.String).str.strip_chars().str.replace(",", ".").cast(pl.Float64, strict=False)
+            )
+            summaries = values[:-1].sum(), values[:-1].mean()
+            if values[-1] is not None and any(
+                isinstance(one, float) and math.isclose(one, values[-1], rel_tol=0.005) for one in summaries
+            ):
+                raise DataError(
+                    f"{request.file}, row {number}: this row sums up those above it, and is not data. Remove it."
+                )
+    return raw
 
 
 def without_blank_rows(cells: pl.DataFrame, picked: Mapping[str, int], first_row: int, zone: str | None = None) -> Raw:

@@ -29,8 +29,10 @@ def _maximise(basis: Array, y: Array, offset: Array | None = None) -> Any:
         fit = Logit(y, basis, offset=offset, check_rank=False).fit(disp=False, maxiter=60, tol=1e-10)
     except np.linalg.LinAlgError:
         fit = None
-    converged = fit is not None and fit.mle_retvals["converged"]
-    if (not converged or np.abs(basis @ fit.params).max() > 20) and _separated(basis, y):
+    converged = fit is not None and np.abs(fit.model.score(fit.params)).max() < 1e-8 * len(y)
+    if (not (converged and fit.mle_retvals["converged"]) or np.abs(basis @ fit.params).max() > 20) and _separated(
+        basis, y
+    ):
         raise Undefined("the predictors separate the outcomes, so no finite estimate exists")
     if not converged:
         raise Undefined("the fit did not converge")

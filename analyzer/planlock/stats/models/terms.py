@@ -146,6 +146,15 @@ class Model(Test):
 
     def objections(self, setting: Setting) -> Iterator[Objection]:
         yield from unknown_terms(self.tested_terms(), parse_predictors(self.predictors))
+        terms = parse_predictors(self.predictors)
+        present = {frozenset(), *map(frozenset, terms)}
+        for term, factor in ((term, name) for term in terms for name in term if setting.types[name] == "category"):
+            # Without the lower term, coding to sum to zero would force its mean effect to zero.
+            if frozenset(lower := [name for name in term if name != factor]) not in present:
+                yield (
+                    "test.predictors",
+                    f"{':'.join(term)} needs {':'.join(lower)} beside it. Write {' * '.join(term)}.",
+                )
         if set(setting.outcomes) & set(self.variables()):
             yield "test.predictors", "The outcome cannot predict itself. Remove it from the predictors."
         joint = [t for t in self.tested_terms() if any(len(setting.levels.get(v, ())) > 2 for v in split_term(t))]

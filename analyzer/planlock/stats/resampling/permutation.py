@@ -90,6 +90,8 @@ def shuffled_labels(systems: Systems, most: int, *, of_means: bool, merge: bool 
     if min(assignment.sum(), blocks.units - assignment.sum()) < 2 and (of_means or systems.clusters):
         raise Undefined("a group has only one unit or cluster")
     scheme, whole = Shuffle(blocks, assignment, most), blocks.counts[None].astype(float)
+    if scheme.arrangements == 1:
+        raise Undefined("no stratum holds both groups, so there is nothing to shuffle")
     if of_means:
         features, t = welch_t(sum_by(block, pooled[0][rows, None], len(blocks))[:, 0] / sizes)
         tolerance = T_TOLERANCE + systems.noise * math.sqrt(blocks.units) / max(float(features[:, 1].std()), 1e-300)
