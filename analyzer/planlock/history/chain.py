@@ -8,6 +8,7 @@ from planlock.plan.load import stored
 from planlock.plan.schema import Plan
 
 Kind = TypeVar("Kind", bound=Record)
+POINTER = "is a Git LFS pointer (`git lfs pull` fetches the record)"  # why a record is unreadable, and not damaged
 
 
 def position(record: Record) -> tuple[int, str, str]:

@@ -1,12 +1,13 @@
 """The judgements of `verify`. Each takes records and facts, and returns its verdict with its evidence."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from planlock.errors import listing
-from planlock.history.chain import History
+from planlock.history.chain import POINTER, History
 from planlock.model.deviations import Frozen
 from planlock.model.records import Lock, Record, Run
 from planlock.model.results import Analysis, Comparison
@@ -42,7 +43,11 @@ def worst(judgements: Sequence[Judgement]) -> Judgement:
 def records(history: History, lost: Sequence[Record], elsewhere: Sequence[Record], *, shallow: bool) -> Judgement:
     """`lost` are known to the history of HEAD and absent from the work tree; `elsewhere` are on other refs."""
     known = {record.file for record in lost}
-    damaged = [f"{one.file} {one.why}." for one in history.unreadable if not one.newer or one.file in known]
+    damaged = [
+        f"{one.file} {one.why}."
+        for one in history.unreadable
+        if one.why != POINTER and (not one.newer or one.file in known)
+    ]
     unread = {one.file for one in history.unreadable}
     gone = [record.file for record in lost if record.file not in unread]
     named = {earlier for record in history.by_hash.values() for earlier in record.after} - history.by_hash.keys()
@@ -62,16 +67,18 @@ def records(history: History, lost: Sequence[Record], elsewhere: Sequence[Record
     )
 
 
-def plan(history: History, name: str, current: Plan | str) -> Judgement:
-    """`current` is the plan in the file, or why there is none."""
+def plan(history: History, name: str, current: Plan | str, *, stray: bool) -> Judgement:
+    """`current` is the plan in the file, or why there is none. A `stray` latest lock came here without its plan."""
     *earlier, lock = history.locks(name)
     if isinstance(current, str):
         return "failed", current
+    if earlier and earlier[-1].version == lock.version:
+        return "unverifiable", f"Two locks share version {lock.version}, and no amendment has settled which holds."
+    if stray and any(not changes(history.plan(one), current) for one in earlier):
+        return "unverifiable", f"Version {lock.version} was locked elsewhere, and no amendment has settled which holds."
     if found := changes(history.plan(lock), current):
         fields = listing(f"{change.field} ({shown(change.old)} -> {shown(change.new)})" for change in found)
         return "failed", f"The file differs from version {lock.version} in {fields}."
-    if earlier and earlier[-1].version == lock.version:
-        return "unverifiable", f"Two locks share version {lock.version}, and no amendment has settled which holds."
     return "passed", f"The file is version {lock.version}, {lock.plan_hash[:12]}."
 
 
@@ -114,10 +121,14 @@ def order(history: History, run: Run, locked: Plan, facts: Ancestry | str) -> Ju
     )
 
 
-def data(run: Run, values: str, files: int) -> Judgement:
+def data(run: Run, values: str, hashes: Collection[str]) -> Judgement:
+    """`hashes` are of the files' bytes."""
     assert run.data
+    files = len(hashes)
     if values == run.data.values:
         return "passed", f"The data have the values that the run saw, {values[:12]}."
+    if Counter(hashes) < Counter(run.data.files.values()):
+        return "unverifiable", f"Only {files:,} of the {len(run.data.files):,} files that the run read are here."
     count = f" There are {files:,} files, where the run read {len(run.data.files):,}." * (files != len(run.data.files))
     return "failed", f"The data have the fingerprint {values[:12]}, and the run saw {run.data.values[:12]}.{count}"
 

@@ -1,5 +1,6 @@
 """Counts every comparison once, and corrects over all of them."""
 
+import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,7 +37,11 @@ def unseen(entries: Iterable[Entry], seen: set[str]) -> list[Entry]:
 
 def marks(history: History, name: str) -> set[str]:
     """What shows that two plans share data: a path, a file's bytes or an outcome's values."""
-    found: set[str] = set()
+    found = {
+        posixpath.normpath(posixpath.join(posixpath.dirname(lock.path), path))
+        for lock in history.locks(name)
+        for path in lock.content["data"]["path"]
+    }
     for look in history.of(name, Look):
         found.update(look.outcomes, *((look.data.files.keys(), look.data.files.values()) if look.data else ()))
     return found

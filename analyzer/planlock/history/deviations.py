@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from planlock.errors import listing
 from planlock.history.chain import History, position
-from planlock.model.deviations import Deviation, Timing
-from planlock.model.records import Attempt, Collection, Explanation, Lock, Look, Restoration, Run
+from planlock.model.deviations import Deviation
+from planlock.model.records import Attempt, Collection, Explanation, Lock, Look, Record, Restoration, Run
 from planlock.model.results import Status
 from planlock.plan.diff import Change, changes, old_and_new
 from planlock.plan.schema import Plan
@@ -92,14 +92,21 @@ def _amendments(history: History, run: Run) -> Iterator[Deviation]:
             yield deviation.model_copy(update={"timing": timing, "reason": lock.reason})
 
 
+def _timed(deviation: Deviation, shown_by: Record, looks: Sequence[Look]) -> Deviation:
+    informed = position(looks[0]) < position(shown_by)
+    return deviation.model_copy(update={"timing": "after_results" if informed else "after_data"})
+
+
 def _lasting(history: History, run: Run, plan: Plan) -> Iterator[Deviation]:
     looks = history.looks(run.plan, run.value)
-    predates = next((look.data for look in looks if look.data and look.data.predates), None)
-    if predates and not plan.data.existing:
-        yield Deviation.of(
-            "data_predates_lock", predates.values, "Data arrive after the lock.", predates.predates or ""
+    old = next((look for look in looks if look.data and look.data.predates), None)
+    if old and old.data and not plan.data.existing:
+        deviation = Deviation.of(
+            "data_predates_lock", old.data.values, "Data arrive after the lock.", old.data.predates or ""
         )
-    if removed := sorted({one for record in history.of(run.plan, Restoration) for one in record.removed}):
+        yield _timed(deviation, old, looks)
+    if restorations := history.of(run.plan, Restoration):
+        removed = sorted({one for record in restorations for one in record.removed})
         kinds = Counter(history.by_hash[one].kind if one in history.by_hash else "record" for one in removed)
         what = listing(f"{count} {kind}{'s' * (count > 1)}" for kind, count in sorted(kinds.items()))
         deviation = Deviation.of(
@@ -108,24 +115,21 @@ def _lasting(history: History, run: Run, plan: Plan) -> Iterator[Deviation]:
             "Every record is kept.",
             f"A commit deleted {what}; planlock restored and counted all.",
         )
-        yield deviation.model_copy(
-            update={"timing": "after_results" if kinds.keys() & {"run", "exploration"} else "after_data"}
-        )
+        yield _timed(deviation, restorations[-1], looks)
 
 
 def of_run(history: History, run: Run, plan: Plan) -> tuple[Deviation, ...]:
     looks = history.looks(run.plan, run.value)
 
-    def timing(deviation: Deviation) -> Timing:
+    def first_with(deviation: Deviation) -> Run:
         runs = (other for other in looks if isinstance(other, Run))
-        first = next(
+        return next(
             other
             for other in runs
             if any(one.id == deviation.id for one in (*other.deviations, *other.analysis.deviations))
         )
-        return "after_results" if position(looks[0]) < position(first) else "after_data"
 
-    recorded = [one.model_copy(update={"timing": timing(one)}) for one in (*run.deviations, *run.analysis.deviations)]
+    recorded = [_timed(one, first_with(one), looks) for one in (*run.deviations, *run.analysis.deviations)]
     explained = {one.deviation: one for one in history.of(run.plan, Explanation) if one.value == run.value}
     return tuple(
         one.model_copy(update=explained[one.id].model_dump(include={"reason", "type", "impact"}))

@@ -1,5 +1,6 @@
 """Commits as a guest: only the named files, through the user's hooks, signing and identity, on a private index."""
 
+import os
 import shutil
 from collections.abc import Sequence
 
@@ -13,6 +14,16 @@ OPERATIONS = {
     "rebase-merge": "a rebase",
     "rebase-apply": "a rebase",
 }
+PRIVATE_INDEX = "planlock-index"
+
+
+def require_outside_own_hook() -> None:
+    """A command that a hook starts would wait for ever for the one whose commit ran the hook."""
+    if os.environ.get("GIT_INDEX_FILE", "").endswith(PRIVATE_INDEX):
+        raise RepositoryError(
+            "A git hook ran a planlock command that writes, during planlock's own commit. Take it out of the hook; "
+            "`verify`, `status` and `audit` may stay."
+        )
 
 
 def require_calm(git: Git) -> None:
@@ -30,7 +41,7 @@ def commit(git: Git, records: Sequence[str], message: str, users_files: Sequence
     add = "update-index", "--add", "-z", "--stdin"
     # The records enter the real index first. After a kill, the user's next commit then adds them, not deletes them.
     git.run(*add, given=listed(records), shielded=True)
-    real, private = git.own_folder / "index", git.own_folder / "planlock-index"
+    real, private = git.own_folder / "index", git.own_folder / PRIVATE_INDEX
     try:
         private.with_suffix(".lock").unlink(missing_ok=True)
         shutil.copy2(real, private)  # its file times spare git from reading every file again

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from planlock.errors import RepositoryError
 
-# Settings of the user's that would change what is parsed here.
-PLAIN = "-c", "log.showSignature=false", "-c", "log.follow=false", "-c", "core.quotePath=false", "-c", "color.ui=false"
+# Settings of the user's that would change what is parsed here, or refuse a record for its line ends.
+SWITCHED_OFF = "log.showSignature", "log.follow", "core.quotePath", "color.ui", "core.safecrlf"
+PLAIN = [part for setting in SWITCHED_OFF for part in ("-c", f"{setting}=false")]
 
 
 class Git:
@@ -93,13 +94,15 @@ class Git:
     def log(self, start: Sequence[str], pathspecs: Sequence[str]) -> list[tuple[str, str, str, str]]:
         """Every change to these paths, oldest first: commit, A, M or D, blob and path. No branch is passed over."""
         options = "--full-history", "--topo-order", "--reverse", "--root", "--no-renames", "--no-abbrev", "--raw", "-z"
-        status, output, _ = self.attempt("log", *options, "--format=%H", *start, "--", *pathspecs)
-        fields, changes, commit = iter([] if status else output.decode(errors="surrogateescape").split("\0")), [], ""
+        # -c shows what a merge itself changed. An empty repository has no HEAD, and that alone is no failure.
+        output = self.run("log", *options, "-c", "--format=%H", "--ignore-missing", *start, "--", *pathspecs)
+        fields, changes, commit = iter(output.split("\0")), [], ""
         for field in map(str.strip, fields):
             if field.startswith(":"):
-                _, _, old, new, change = field.split()
-                changes.append((commit, change, old if change == "D" else new, next(fields)))
-            else:
+                *sides, letters = field.split()  # modes, then blobs: one for each parent and one for the commit
+                old, *_, new = sides[len(sides) // 2 :]
+                changes.append((commit, letters[0], old if letters[0] == "D" else new, next(fields)))
+            elif field:
                 commit = field
         return changes
 

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 from pydantic_core import to_json
@@ -42,7 +43,7 @@ class Ledger:
 
     def sealed(self, draft: Kind) -> tuple[Kind, Stored]:
         heads = self.history.heads()
-        content = {"format": draft.format, "kind": draft.kind, "hash": ""} | draft.model_dump(
+        content: dict[str, Any] = {"format": draft.format, "kind": draft.kind, "hash": ""} | draft.model_dump(
             mode="json", exclude_defaults=True
         )
         content |= {
@@ -85,7 +86,7 @@ class Ledger:
         self._place(stored)
         try:
             self.commit(subject, files)
-        except RepositoryError as error:
+        except (RepositoryError, OSError) as error:
             (self.git.root / stored.file).unlink()
             del self.found.present[record.hash]
             with contextlib.suppress(OSError):
@@ -129,6 +130,12 @@ class Ledger:
             commits.commit(self.git, pending, f"planlock: {subject or self.subject}", users_files)
             self.head, self._repaired = self.git.resolve("HEAD"), set()
 
+    def commit_or_warn(self) -> None:
+        try:
+            self.commit()
+        except (RepositoryError, OSError) as error:
+            self.warn(f"The record is safe, but not committed yet; the next command will retry. {error}")
+
     def _place(self, stored: Stored) -> None:
         write_whole(self.git.root / stored.file, stored.text)
         self.found.present[stored.record.hash] = stored
@@ -164,11 +171,9 @@ def warn_of_unreadable(history: History, warn: Callable[[str], None]) -> None:
 @contextlib.contextmanager
 def writing(git: Git, warn: Callable[[str], None]) -> Iterator[Ledger]:
     """One command at a time, on a work tree that has every known record; commits what is new at the end."""
+    commits.require_outside_own_hook()
     with FileLock(git.common_folder / "planlock-turn"):
         ledger = Ledger(git, survey(git.root, git), warn)
         ledger._recover()
         yield ledger
-        try:
-            ledger.commit()
-        except RepositoryError as error:
-            warn(f"The record is safe, but not committed yet; the next command will retry. {error}")
+        ledger.commit_or_warn()

@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from planlock.history.chain import History
+from planlock.history.chain import POINTER, History
 from planlock.ledger.git import Git
 from planlock.model.records import FOLDER, Record, Unreadable, parse_record
 
 REFS = "refs/planlock/"
 NAMED_HASH = re.compile(r"-([0-9a-f]{12})\.json$")
+LFS = b"version https://git-lfs."
 EVERY_REF = f"--exclude={REFS}*", "--all"
 
 
@@ -65,7 +66,7 @@ def survey(root: Path, git: Git | None, *, recheck: bool = False) -> Survey:
             file, text = path.relative_to(root).as_posix(), path.read_bytes()
             record = parse_record(file, text, trusted=_blob_id(text) in checked)
             if isinstance(record, Unreadable):
-                found.unreadable.append(record)
+                found.unreadable.append(Unreadable(file=file, why=POINTER) if text.startswith(LFS) else record)
             else:
                 found.present.setdefault(record.hash, Stored(record, file, text))
         changes = log.result() if log else []
@@ -83,6 +84,13 @@ def survey(root: Path, git: Git | None, *, recheck: bool = False) -> Survey:
         ]
         found.strays = _read(git, unknown, found)
     return found
+
+
+def count_sparse_as_present(git: Git, found: Survey) -> None:
+    """A sparse checkout leaves records out of the work tree, though nobody removed them."""
+    listed = set(git.run("ls-files", "-t", "-z", "--", FOLDER).split("\0"))
+    for name in [name for name, stored in found.lost.items() if f"S {stored.file}" in listed]:
+        found.present[name] = found.lost.pop(name)
 
 
 def on_other_refs(git: Git, found: Survey) -> dict[str, Stored]:

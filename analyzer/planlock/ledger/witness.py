@@ -1,6 +1,7 @@
 """Others' word for a lock: a remote, a signed tag, or an RFC 3161 time-stamping authority."""
 
 import base64
+import contextlib
 import http.client
 import queue
 import threading
@@ -70,8 +71,10 @@ def _post(url: str, body: bytes) -> bytes:
 
 def check_address(url: str) -> None:
     _library()
-    if urlsplit(url).scheme not in ("http", "https") or not urlsplit(url).hostname:
-        raise UsageError(f"--timestamp takes the http or https address of an RFC 3161 authority, not '{url}'.")
+    with contextlib.suppress(ValueError):
+        if urlsplit(url).scheme in ("http", "https") and urlsplit(url).hostname:
+            return
+    raise UsageError(f"--timestamp takes the http or https address of an RFC 3161 authority, not '{url}'.")
 
 
 def _stamps(reply: Any, lock_hash: str) -> bool:

@@ -13,6 +13,7 @@ from planlock.data.paths import as_segment, fill
 from planlock.errors import UsageError
 from planlock.history.deviations import changed_files, last_attempts
 from planlock.model.deviations import Frozen
+from planlock.model.digest import digest
 from planlock.model.records import FOLDER, Attempt, Collection, Lock
 from planlock.plan.data_schema import PLACEHOLDER
 from planlock.plan.schema import Plan
@@ -55,16 +56,8 @@ def _jobs(space: Workspace, plan: Plan, lock: Lock, value: str, logs: Path, time
         fields = dict(zip(choices, chosen, strict=True))
         filled = fields | {"path": (path := fill(plan.data.path[0], fields))}
         command = tuple(_filled(argument, filled) for argument in plan.collect.command)
-        jobs.append(
-            Job(
-                path,
-                command,
-                space.folder,
-                logs / f"{as_segment('+'.join(chosen)) or 'job'}.log",
-                logs / "stop",
-                timeout,
-            )
-        )
+        name = f"{as_segment('+'.join(chosen))[:50] or 'job'}-{digest(path)[:8]}"  # its own, whatever the levels
+        jobs.append(Job(path, command, space.folder, logs / f"{name}.log", logs / "stop", timeout))
     return jobs
 
 
@@ -147,6 +140,8 @@ def _run(
 
     def harvest(done: set[Future[list[Attempt]]]) -> None:
         for future in done:
+            if not future.cancelled() and isinstance(error := future.exception(), UsageError):
+                raise error  # the whole cluster is lost
             job = running.pop(future)
             if future.cancelled() or future.exception():
                 job.clear()
@@ -166,6 +161,9 @@ def _run(
     finally:
         if running:
             stop.touch()
-            harvest(wait(running, timeout=10).done)
+            # Ctrl-C reaches the jobs too, and one that catches it may end with 0 and half a file.
+            for job in (running[future] for future in wait(running, timeout=10).done):
+                job.clear()
+                finished.append(Attempt(path=job.path, status=None, problem="it was interrupted"))
         if finished:
             record(finished, [])

@@ -12,8 +12,17 @@ from pathlib import Path
 
 import psutil
 
-from planlock.model.digest import text_digest
+from planlock.model.digest import digest, text_digest
 from planlock.model.records import Attempt
+
+
+def output_hash(path: Path) -> str | None:
+    """Of a job's file, or of its folder where the format reads folders. None where it holds nothing."""
+    if path.is_dir():
+        visible = (one for one in path.rglob("[!.]*") if one.is_file())
+        inside = {one.relative_to(path).as_posix(): found for one in visible if (found := output_hash(one))}
+        return digest(inside) if inside else None
+    return text_digest(content) if path.is_file() and (content := path.read_bytes()) else None
 
 
 @dataclass(frozen=True)
@@ -36,8 +45,10 @@ class Job:
             host, pid, born = json.loads(self.marker.read_text())
             if host == socket.gethostname() and abs(psutil.Process(pid).create_time() - born) < 2:
                 _kill(pid)
-        if (output := self.folder / self.path).is_file():
-            shutil.move(output, self.log.with_suffix(".partial"))
+        if (output := self.folder / self.path).exists():
+            shutil.rmtree(aside := self.log.with_suffix(".partial"), ignore_errors=True)
+            aside.unlink(missing_ok=True)
+            shutil.move(output, aside)
         cut_short = self.marker.exists()
         self.marker.unlink(missing_ok=True)
         return cut_short
@@ -47,20 +58,11 @@ class Job:
         lost = [Attempt(path=self.path, status=None, problem="its worker was lost")] * self.clear()
         (output := self.folder / self.path).parent.mkdir(parents=True, exist_ok=True)
         status, problem = self._execute()
-        if not problem and not (output.is_file() and output.stat().st_size):
-            problem = "it wrote no file"
-        if problem:
+        if not (written := None if problem else output_hash(output)):
+            problem = problem or "it wrote no file"
             self.clear()
         self.marker.unlink(missing_ok=True)
-        return [
-            *lost,
-            Attempt(
-                path=self.path,
-                status=status,
-                problem=problem,
-                output=None if problem else text_digest(output.read_bytes()),
-            ),
-        ]
+        return [*lost, Attempt(path=self.path, status=status, problem=problem, output=written)]
 
     def _execute(self) -> tuple[int | None, str | None]:
         with self.log.open("ab", buffering=0) as log:

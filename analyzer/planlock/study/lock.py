@@ -19,7 +19,7 @@ from planlock.plan.diff import changes
 from planlock.plan.schema import Plan
 from planlock.planning.cautions import cautions
 from planlock.study import code
-from planlock.study.workspace import Workspace, packages
+from planlock.study.workspace import Repository, Workspace, packages
 
 
 class Locked(Frozen):
@@ -155,10 +155,10 @@ def _seeds(plan: Plan, history: History, locks: Sequence[Lock]) -> tuple[int, ..
 
 
 def _own_files(space: Workspace, plan: Plan) -> list[str]:
-    named = (
-        space.repository.relative(path) for path in (space.path, *(space.folder / file for file in plan.code_files()))
-    )
-    return [name for name in named if not name.startswith("../")]
+    """Code in a submodule, or outside the repository, is hashed but cannot be committed here."""
+    named = (space.path, *(space.folder / file for file in plan.code_files()))
+    real = (path.parent.resolve() / path.name for path in named)
+    return [space.repository.relative(path) for path in real if Repository(path.parent).root == space.repository.root]
 
 
 def _append(
@@ -185,23 +185,19 @@ def _append(
 
 def _settle(space: Workspace, ledger: Ledger, lock: Lock, wanted: Witnesses, *, new: bool) -> Locked:
     """Does whatever is still to do for a lock: its commit, its tag and its witnesses."""
+    from planlock.ledger import witness
+
     plan, git = ledger.history.plan(lock), ledger.git
     if lock.file in ledger.uncommitted():
         ledger.commit(f"lock {lock.plan}, version {lock.version}", _own_files(space, plan))
     commit = ledger.found.added.get(lock.hash[:12]) or ledger.head or ""
     message = f"{plan.title}\n\nPlan {lock.plan_hash}\nLock {lock.hash}"
     try:
-        if new or wanted.sign or not git.resolve(f"refs/tags/{lock.tag}"):
+        if new or not git.resolve(f"refs/tags/{lock.tag}") or (wanted.sign and not witness.signed(git, lock)):
             own = lock.hash.encode() in git.attempt("cat-file", "tag", f"refs/tags/{lock.tag}")[1]
-            git.run(
-                "tag",
-                "--sign" if wanted.sign else "--annotate",
-                *["--force"] * own,
-                "--message",
-                message,
-                lock.tag,
-                commit,
-            )
+            git.run("tag", *["--sign"] * wanted.sign, *["--force"] * own, "--message", message, lock.tag, commit)
+        if wanted.sign and not witness.signed(git, lock):  # some releases of git then tag without, and exit with 0
+            raise RepositoryError("git could not sign the tag. Check user.signingKey.")
     except RepositoryError as error:
         if wanted.sign:
             raise _unwitnessed(space, error) from None
@@ -209,7 +205,7 @@ def _settle(space: Workspace, ledger: Ledger, lock: Lock, wanted: Witnesses, *, 
     try:
         _witness(ledger, lock, wanted)
     except RepositoryError as error:
-        ledger.commit()
+        ledger.commit_or_warn()
         raise _unwitnessed(space, error) from None
     timings = set(lock.timings.values())
     return Locked(
@@ -239,9 +235,11 @@ def _witness(ledger: Ledger, lock: Lock, wanted: Witnesses) -> None:
         note(Witness(plan=lock.plan, lock=lock.hash, method="signature", where=lock.tag))
     if wanted.timestamp:
         note(witness.timestamp(lock, wanted.timestamp))
-    if wanted.push and note(witness.push(ledger.git, lock)):
-        ledger.commit()
-        witness.push(ledger.git, lock)  # with the record of the push itself
+    if wanted.push:
+        ledger.commit()  # the other witnesses go with it
+        if note(witness.push(ledger.git, lock)):
+            ledger.commit()
+            witness.push(ledger.git, lock)  # with the record of the push itself
 
 
 def _unwitnessed(space: Workspace, error: RepositoryError) -> RepositoryError:

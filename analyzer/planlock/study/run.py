@@ -1,6 +1,6 @@
 """`run`: executes the locked plan, and records it before anything is shown."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from planlock.analysis import identity
 from planlock.analysis.judge import Context, judge
@@ -9,7 +9,10 @@ from planlock.analysis.table import prepare
 from planlock.data.load import Dataset, load
 from planlock.errors import PlanError, UsageError
 from planlock.history import checks, deviations, results
+from planlock.history.chain import History
 from planlock.ledger.store import Ledger
+from planlock.ledger.survey import Survey
+from planlock.model.deviations import Deviation
 from planlock.model.records import Lock, Run
 from planlock.model.results import Analysis, Results
 from planlock.plan import comparisons
@@ -17,6 +20,7 @@ from planlock.plan.load import validate
 from planlock.plan.schema import Plan
 from planlock.plan.source import parse
 from planlock.study import code, seen
+from planlock.study.jobs import output_hash
 from planlock.study.workspace import Workspace, packages
 
 
@@ -35,25 +39,27 @@ def settled_lock(space: Workspace, ledger: Ledger) -> Lock:
     settle = f'Make the file say what you mean, and settle it: planlock amend {space.shown} --reason "..."'
     if sum(other.version == lock.version for other in history.locks(lock.plan)) > 1:
         raise UsageError(f"Two locks share version {lock.version}, as after amending on two branches. {settle}")
-    if space.plan_if_valid() != history.plan(lock) and not _committed_with_its_plan(space, ledger, lock):
+    if is_stray(space, ledger.found, history, lock):
         raise UsageError(
             f"Version {lock.version} was locked on a branch or commit that is not part of this one. {settle}"
         )
     return lock
 
 
-def _committed_with_its_plan(space: Workspace, ledger: Ledger, lock: Lock) -> bool:
-    if not (commit := ledger.found.added.get(lock.hash[:12])):
+def is_stray(space: Workspace, found: Survey, history: History, lock: Lock) -> bool:
+    """Whether the lock came here without its plan: neither the file nor the lock's commit has it."""
+    git, plan = space.repository.git_if_any, history.plan(lock)
+    if not git or space.plan_if_valid() == plan:
         return False
-    [content] = ledger.git.blobs([f"{commit}:{lock.path}"])
-    if ledger.git.shallow or lock.version == 1:
+    if not (commit := found.added.get(lock.hash[:12])):
         return True
-    try:
-        return validate(parse(lock.path, content or b"")).model_copy(update={"name": lock.plan}) == ledger.history.plan(
-            lock
-        )
-    except PlanError:
+    if git.shallow or lock.version == 1:
         return False
+    [content] = git.blobs([f"{commit}:{lock.path}"])
+    try:
+        return validate(parse(lock.path, content or b"")).model_copy(update={"name": lock.plan}) != plan
+    except PlanError:
+        return True
 
 
 def run(space: Workspace, value: str | None) -> Results:
@@ -67,12 +73,14 @@ def run(space: Workspace, value: str | None) -> Results:
         described = seen.describe(space, history, lock, value, data)
         differing, continued = seen.against_earlier(space, history, lock, value, data, described)
         collections = seen.collections(history, lock, value)
-        outputs = code.hashes(space.folder, deviations.last_attempts(collections))
+        outputs = {
+            path: now for path in deviations.last_attempts(collections) if (now := output_hash(space.folder / path))
+        }
         found = (
             *deviations.plan_edited(plan, space.plan_if_valid()),
             *deviations.data_changed(differing, described.values),
             *deviations.code_changed(lock, code.hashes(space.folder, lock.code), collections),
-            *deviations.collection_repeated(collections, _present(outputs)),
+            *deviations.collection_repeated(collections, outputs),
         )
         draft = Run(
             plan=lock.plan,
@@ -84,14 +92,15 @@ def run(space: Workspace, value: str | None) -> Results:
             outcomes=outcomes,
             analysis=analysis,
             deviations=found,
-            continues=tuple(continued),
+            continues=tuple(one.hash for one in continued if _code(one.deviations) == _code(found)),
         )
         latest = history.latest_run(lock.plan, value)
         return results.of_run(history, latest if latest and _repeats(draft, latest, plan) else ledger.append(draft))
 
 
-def _present(hashes: Mapping[str, str | None]) -> dict[str, str]:
-    return {path: found for path, found in hashes.items() if found}
+def _code(found: Sequence[Deviation]) -> list[str]:
+    """Equal for runs of the same code. Only then does a later look stand for an earlier one."""
+    return [one.id for one in found if one.kind == "code_changed"]
 
 
 def _repeats(draft: Run, latest: Run, plan: Plan) -> bool:

@@ -2,8 +2,9 @@
 
 import contextlib
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, time, timedelta, timezone
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from planlock.data.load import Dataset, load
@@ -21,6 +22,12 @@ GRACE = timedelta(minutes=5)  # for clocks that disagree
 
 def collections(history: History, lock: Lock, value: str) -> list[Collection]:
     return [one for one in history.of(lock.plan, Collection) if one.value == value]
+
+
+def uncollected(space: Workspace, made: Sequence[Collection], files: Iterable[Path]) -> list[Path]:
+    """A job's output is newer than its lock, though a pilot may have written the same bytes."""
+    outputs = {space.folder / one.path for collection in made for one in collection.finished if one.output}
+    return [file for file in files if outputs.isdisjoint([file, *file.parents])]
 
 
 def require_whole_files(space: Workspace, history: History, lock: Lock, value: str) -> None:
@@ -53,13 +60,7 @@ def describe(space: Workspace, history: History, lock: Lock, value: str, data: D
 def _signs_of_age(space: Workspace, history: History, lock: Lock, value: str, data: Dataset) -> Iterator[str]:
     reference, plan = history.lock_before_data(lock.plan, value), history.plan(lock)
     cutoff, files = datetime.fromisoformat(reference.at) - GRACE, list(data.main.files)
-    # A job's output is newer than its lock, though a pilot may have written the same bytes.
-    collected = {
-        space.folder / path
-        for path, one in last_attempts(collections(history, lock, value)).items()
-        if one and one.output
-    }
-    unvouched = [file for file in files if file not in collected]
+    unvouched = uncollected(space, collections(history, lock, value), files)
 
     def these(some: list[object]) -> str:
         return "the data file" if len(files) == 1 else f"{len(some):,} of the {len(files):,} data files"
@@ -90,21 +91,21 @@ def _rows_before(plan: Plan, data: Dataset, cutoff: datetime, utc_offset: int) -
 
 def against_earlier(
     space: Workspace, history: History, lock: Lock, value: str, data: Dataset, seen: Seen
-) -> tuple[list[Look], list[str]]:
-    """The earlier looks that saw other values, and the hashes of the runs that these data only continue."""
+) -> tuple[list[Look], list[Run]]:
+    """The earlier looks that saw other values, and the runs that these data only continue."""
     plan, looks = history.plan(lock), history.looks(lock.plan, value)
     finished = {run.data.values for run in looks if isinstance(run, Run) and run.data and not run.analysis.unfinished}
     readings: dict[str, Dataset | None] = {lock.hash: data}
     outcomes: dict[tuple[str, str], str] = {}
 
     def compare(look: Look, then: Seen) -> str:
-        if then.values == seen.values or sorted(then.files.values()) == sorted(seen.files.values()):
+        if then.values == seen.values or then.files == seen.files:
             return "same"
         version = history.plan(history.lock_of(look) or lock)
         if look.lock not in readings:
             readings[look.lock] = _as_read_by(version, plan, space, value)
         if not (now := readings[look.lock]):
-            return "changed"
+            return "same" if sorted(then.files.values()) == sorted(seen.files.values()) else "changed"
         if now.values == then.values:
             return "same"
         growing = then.cells and then.values not in finished
@@ -115,7 +116,7 @@ def against_earlier(
             outcomes[look.lock, look.data.values] = compare(look, look.data)
     judged = [(look, outcomes[look.lock, look.data.values]) for look in looks if look.data]
     continued = [
-        look.hash for look, outcome in judged if outcome == "grown" and isinstance(look, Run) and look.lock == lock.hash
+        look for look, outcome in judged if outcome == "grown" and isinstance(look, Run) and look.lock == lock.hash
     ]
     return [look for look, outcome in judged if outcome == "changed"], continued
 

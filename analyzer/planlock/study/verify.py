@@ -10,9 +10,9 @@ from planlock.errors import CodeError, DataError, MissingExtraError, NoDataError
 from planlock.history import checks, results
 from planlock.history.chain import History
 from planlock.history.checks import Check, Judgement, Verification
-from planlock.history.deviations import changed_files, last_attempts
+from planlock.history.deviations import changed_files
 from planlock.ledger import ancestry, witness
-from planlock.ledger.survey import Survey, on_other_refs
+from planlock.ledger.survey import Survey, count_sparse_as_present, on_other_refs
 from planlock.model.digest import digest
 from planlock.model.records import Lock, Run, Witness
 from planlock.model.release import RELEASE
@@ -21,7 +21,7 @@ from planlock.report import formats
 from planlock.report.results_section import results_section
 from planlock.study import code, seen
 from planlock.study.report_files import ReportFolder
-from planlock.study.run import analyse
+from planlock.study.run import analyse, is_stray
 from planlock.study.workspace import Repository, Workspace, packages, workspaces
 
 
@@ -37,6 +37,8 @@ def verify(repository: Repository, only: Workspace | None, options: Options) -> 
     if options.data and not options.data.is_dir():
         raise UsageError(f"--data takes the folder that holds the data, and {options.data} is not one.")
     found, git = repository.survey(recheck=True), repository.git_if_any
+    if git and found.lost:
+        count_sparse_as_present(git, found)
     history = found.history()
     elsewhere = [stored.record for stored in {**found.strays, **(on_other_refs(git, found) if git else {})}.values()]
     whole = checks.records(
@@ -52,6 +54,11 @@ def verify(repository: Repository, only: Workspace | None, options: Options) -> 
             for check, judgements in _checks(space, found, history, name, runs, options):
                 if judgements:
                     status, detail = checks.worst(judgements)
+                    if status == "failed" and whole[0] == "unverifiable":
+                        status, detail = (
+                            "unverifiable",
+                            f"{detail} Records that cannot be read here may account for this.",
+                        )
                     listed.append(Check(check=check, status=status, detail=detail, plan=name))
             unexplained += [one.id for run in runs for one in results.of_run(history, run).deviations if not one.reason]
     return Verification(checks=tuple(listed), unexplained=tuple(unexplained))
@@ -63,7 +70,8 @@ def _all_plans(repository: Repository, history: History) -> list[Workspace]:
     known = [
         lock
         for lock in locks
-        if (repository.root / lock.path).is_file() or (repository.root / "reports" / lock.plan).is_dir()
+        if (repository.root / lock.path).is_file()
+        or (history.values(lock.plan) and (repository.root / "reports" / lock.plan).is_dir())
     ]
     placed = [Workspace(repository.root / lock.path, repository) for lock in known]
     return [
@@ -89,7 +97,7 @@ def _checks(
         current = str(error)
     locks = history.locks(name)
     intact = [judged for lock in locks if (judged := checks.lock_intact(lock, digest(lock.content)))[0] != "passed"]
-    yield "plan", [checks.plan(history, name, current), *intact]
+    yield "plan", [checks.plan(history, name, current, stray=is_stray(space, found, history, locks[-1])), *intact]
     each = [dict(_run_checks(space, found, history, run, options)) for run in runs]
     for check in "order", "data", "results", "report":
         labelled = ((run.value, one[check]) for run, one in zip(runs, each, strict=True) if check in one)
@@ -107,7 +115,7 @@ def _run_checks(
         data = load(plan, space.folder, run.value, options.data)
         if run.analysis.unfinished and run.data.cells and data.values != run.data.values:
             data = data.earlier(plan, run.data.cells)  # units that came since are on their way to the next look
-        judged = checks.data(run, data.values, len(data.files))
+        judged = checks.data(run, data.values, data.files.values())
     except (NoDataError, MissingExtraError) as error:
         judged = (
             "unverifiable",
@@ -116,7 +124,10 @@ def _run_checks(
     except DataError as error:
         judged = "failed", f"The data no longer load: {error}"
     data = data if judged[0] == "passed" else None
-    yield "order", checks.order(history, run, plan, _ancestry(space, found, history, run, data))
+    yield (
+        "order",
+        checks.order(history, run, plan, _ancestry(space, found, history, run, data, moved=bool(options.data))),
+    )
     yield "data", judged
     yield "results", _recomputed(space, run, lock, plan, data, options)
     if report := _report(space, history, run):
@@ -124,7 +135,7 @@ def _run_checks(
 
 
 def _ancestry(
-    space: Workspace, found: Survey, history: History, run: Run, data: Dataset | None
+    space: Workspace, found: Survey, history: History, run: Run, data: Dataset | None, *, moved: bool
 ) -> checks.Ancestry | str:
     git, lock = space.repository.git_if_any, results.lock_of(history, run)
     if not git or git.shallow:
@@ -138,12 +149,10 @@ def _ancestry(
     added = {one: found.added[one[:12]] for one in history.by_hash if one[:12] in found.added}
     first = ancestry.first_commits(git, space.folder, paths.patterns(plan.data, given), every_ref=False)
     committed = all(one.name in first for one in paths.find(plan.data, space.folder, given))
-    collected = {space.folder / path for path in last_attempts(seen.collections(history, lock, run.value))}
-    old = (
-        ancestry.behind(git, reference.tips, [file for file in data.main.files if file not in collected])
-        if data
-        else []
-    )
+    made = seen.collections(history, lock, run.value)
+    # Once they have moved, the files that jobs wrote cannot be told from the others.
+    files = seen.uncollected(space, made, data.main.files) if data and not (made and moved) else []
+    old = ancestry.behind(git, reference.tips, files)
     return checks.Ancestry(
         after={one.hash: ancestry.descendants(git, added.get(one.hash)) for one in history.locks(run.plan)},
         added=added,
