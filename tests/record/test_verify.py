@@ -1,0 +1,206 @@
+"""`verify`: what passes, what fails, and what cannot be told."""
+
+import json
+import shutil
+
+import pytest
+
+from planlock import UsageError
+from planlock.model.records import content_hash
+from support import PLAN, Repo, runs, statuses
+
+CHECKS = "records", "plan", "order", "data", "results", "report"
+OWN = PLAN.replace("paired_t", "{name: paired_bootstrap, statistic: 'own.py:middle'}") + "resampling: {draws: 999}\n"
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    made = Repo.create(tmp_path_factory.mktemp("verify") / "study")
+    made.publish()
+    made.study.report("md")
+    made.commit("Report")
+    return made
+
+
+@pytest.fixture
+def paper(original):
+    return original.clone()
+
+
+def others(repo, **options):
+    """The checks that did not pass."""
+    return {name: status for name, status in statuses(repo.study.verify(**options)).items() if status != "passed"}
+
+
+def reseal(path, change):
+    content = json.loads(path.read_text())
+    change(content)
+    content["hash"] = content_hash(content)
+    path.unlink()
+    path.with_name(f"{path.name[:-17]}{content['hash'][:12]}.json").write_text(json.dumps(content))
+
+
+def test_a_clone_passes_and_reading_writes_nothing(paper):
+    def everything():
+        return {path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes()) for path in paper.root.rglob("*")}
+
+    before = everything()
+    assert [(one["check"], one["status"]) for one in paper.json("verify")["checks"]] == [(c, "passed") for c in CHECKS]
+    paper.cli("status")
+    paper.cli("audit")
+    assert everything() == before
+
+
+def test_reformatting_fails_nothing(paper):
+    for path in paper.records():
+        path.write_text(json.dumps(json.loads(path.read_text()), sort_keys=True, indent=4))
+    paper.write("study.yaml", "# A comment.\n" + PLAN.replace("1..8", "[1, 2, 3, 4, 5, 6, 7, 8]"))
+    assert not others(paper)
+
+
+def test_crlf_fails_nothing(original):
+    copy = original.clone("--config", "core.autocrlf=true")
+    assert b"\r\n" in copy.records()[0].read_bytes()
+    assert not others(copy)
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "expected"),
+    [
+        ("study.yaml", "paired_t", "wilcoxon", {"plan": "failed"}),
+        ("data/runs.csv", "61.5", "71.5", {"data": "failed", "results": "unverifiable"}),
+        ("data/runs.csv", "61.5", "high", {"data": "failed", "results": "unverifiable"}),
+        ("reports/study/results.md", ".042", ".002", {"report": "failed"}),
+    ],
+)
+def test_an_edit_fails_its_own_check(paper, file, old, new, expected):
+    paper.edit(file, old, new)
+    assert others(paper) == expected
+    paper.cli("verify", status=4)
+
+
+def test_a_deleted_last_record_is_known_to_history(paper):
+    paper.git("rm", *map(str, paper.records("run")))
+    paper.commit()
+    assert others(paper) == {"records": "failed"}
+
+
+def test_a_deleted_record_is_known_to_the_chain(paper):
+    paper.study.declare(1, "One.")
+    shutil.rmtree(paper.root / ".git")
+    paper.records("run")[0].unlink()
+    assert others(paper) == {"records": "failed"}
+
+
+@pytest.mark.parametrize(("factor", "expected"), [(1 + 1e-11, "passed"), (1 + 1e-7, "failed")])
+def test_results_are_recomputed(paper, factor, expected):
+    def change(run):
+        run["analysis"]["comparisons"][0]["p"] *= factor
+
+    reseal(paper.records("run")[0], change)
+    assert statuses(paper.study.verify())["results"] == expected
+
+
+def test_deviations_are_recomputed(repo):
+    repo.lock()
+    repo.run(runs(range(2, 9)))
+    reseal(repo.records("run")[0], lambda run: run["analysis"].update(deviations=[]))
+    assert others(repo)["results"] == "failed"
+
+
+def test_a_report_must_follow_later_looks(paper):
+    paper.study.declare(9, "A sweep.")
+    assert others(paper) == {"report": "failed"}
+    paper.study.report("md")
+    assert not others(paper)
+
+
+def test_a_report_from_another_release_is_unverifiable(paper):
+    manifest = "reports/study/.rendered"
+    paper.write(manifest, json.dumps(json.loads(paper.read(manifest)) | {"release": "0.0.0"}))
+    paper.write("reports/study/results.md", "Other words.\n")
+    assert others(paper) == {"report": "unverifiable"}
+
+
+def test_an_old_commit_still_verifies(paper):
+    paper.run(runs(lift=1))
+    paper.commit()
+    paper.git("checkout", "origin/main")
+    verification = paper.study.verify()
+    assert verification.passed
+    assert "not judged" in verification.checks[0].detail
+
+
+def test_without_history_only_the_order_is_unverifiable(original, paper):
+    shutil.rmtree(paper.root / ".git")
+    for copy in paper, original.clone("--depth", "1"):
+        assert others(copy) == {"order": "unverifiable"}
+        copy.cli("verify", status=5)
+
+
+def test_a_sparse_checkout_lacks_no_record(original):
+    assert others(original.clone("--sparse")) == {"data": "unverifiable", "results": "unverifiable"}
+
+
+def test_records_that_are_lfs_pointers_are_unverifiable(paper):
+    for path in paper.records():
+        path.write_text("version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n")
+    assert others(paper) == {"records": "unverifiable"}
+
+
+def test_unexplained_deviations_come_between_failed_and_unverifiable(repo):
+    repo.lock()
+    repo.run(runs(range(2, 9)))
+    assert len(repo.json("verify", status=3)["unexplained"]) == 1
+    repo.study.explain("seeds", "A node died.")
+    repo.cli("verify", status=5)  # the data are not committed
+
+
+def test_order_fails_only_where_no_run_owns_up(repo):
+    repo.write("pilot.csv", runs())
+    repo.commit()
+    repo.publish()
+    assert others(repo) == {"order": "unverifiable"}
+    reseal(repo.records("run")[0], lambda run: run["data"].update(predates=None))
+    assert others(repo)["order"] == "failed"
+
+
+def test_absent_data_are_unverifiable_until_they_are_pointed_to(paper, tmp_path):
+    shutil.move(paper.root / "data", tmp_path / "data")
+    assert others(paper) == {"data": "unverifiable", "results": "unverifiable"}
+    paper.write("data/runs.csv", "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n")
+    assert others(paper) == {"data": "unverifiable", "results": "unverifiable"}
+    assert not others(paper, data=tmp_path)
+    paper.cli("verify", "--data", tmp_path / "data")
+    with pytest.raises(UsageError, match="folder"):
+        paper.study.verify(data=tmp_path / "nowhere")
+
+
+def test_data_that_are_partly_absent_are_unverifiable(repo):
+    repo.lock(PLAN.replace("data/runs.csv", "data/*.csv"))
+    repo.write("data/more.csv", runs(range(5, 9)))
+    repo.run(runs(range(1, 5)))
+    (repo.root / "data/more.csv").unlink()
+    assert others(repo)["data"] == "unverifiable"
+    repo.edit("data/runs.csv", "61.5", "71.5")
+    assert others(repo)["data"] == "failed"
+
+
+def test_code_runs_only_when_it_is_trusted(repo):
+    repo.write("own.py", "open(__file__ + '.ran', 'w').close()\ndef middle(values):\n    return values.mean()\n")
+    repo.lock(OWN)
+    repo.run(runs())
+    (trace := repo.root / "own.py.ran").unlink()
+    repo.study.report("md")
+    assert (others(repo)["results"], trace.exists()) == ("unverifiable", False)
+    assert ("results" in others(repo, trust_code=True), trace.exists()) == (False, True)
+
+
+def test_an_abandoned_plan_fails_nothing_but_a_reported_one_must_be_there(paper):
+    paper.write("idle.yaml", PLAN.replace("data/", "far/"))
+    paper.study_at("idle.yaml").lock()
+    paper.write("reports/idle/rehearsal/results.md", "Made up.\n")
+    paper.git("rm", "idle.yaml")
+    paper.cli("verify")
+    paper.git("rm", "study.yaml")
+    paper.cli("verify", status=4)
