@@ -118,7 +118,7 @@ class Repo:
         return Repo(target)
 
     def records(self, kind=""):
-        return sorted((self.root / ".planlock").glob(f"*/*{kind}*.json"))
+        return sorted((self.root / ".planlock").glob(f"*/*{kind}-*.json"))
 
     def lock(self, plan=PLAN):
         self.write("study.yaml", plan)

@@ -7,11 +7,11 @@ import re
 import shlex
 import subprocess
 import sys
+import typing
 from pathlib import Path
 
 import pytest
 import typer
-from support import ROOT, Repo, assert_current
 
 import planlock
 from planlock.cli.commands import app
@@ -19,6 +19,7 @@ from planlock.plan.load import validate
 from planlock.plan.source import parse
 from planlock.stats.catalogue import catalogue
 from planlock.stats.choosing import CHOICES
+from support import ROOT, Repo, assert_current
 
 DOCS, MARK = ROOT / "docs", "<!-- generated -->\n"
 PAGES = [ROOT / "README.md", ROOT / "plans/README.md", *sorted(DOCS.glob("*.md"))]
@@ -109,6 +110,13 @@ def test_the_gate_recipe_ships_only_a_large_enough_gain_and_keeps_the_record(rep
     assert "-run-" in repo.git("ls-tree", "-r", "--name-only", "origin/main")
 
 
+def option(name, field):
+    choices = typing.get_args(field.annotation) if typing.get_origin(field.annotation) is typing.Literal else ()
+    values = [] if field.is_required() or field.default in (None, ()) else [field.default, *choices]
+    listed = "required" if field.is_required() else ", ".join(dict.fromkeys(f"`{str(one).lower()}`" for one in values))
+    return f"`{name}`" + f" ({listed})" * bool(listed)
+
+
 def catalogue_page():
     kinds = {
         "number": "A number",
@@ -123,21 +131,10 @@ def catalogue_page():
         yield f"| {words} | " + " | ".join(f"[`{name}`](#{name})" if name else "" for name in names) + " |"
     yield (
         "\nFor F1, AUC, BLEU or clustered items, use `paired_bootstrap` or `paired_permutation`. To adjust for other "
-        "variables, use a model.\n\n## Reference"
+        "variables, use a model.\n\n## Reference\n\nAn option's first value is its default."
     )
     for name, test in catalogue().items():
-        options = [
-            f"`{field.alias or key}`"
-            + (
-                " (required)"
-                if field.is_required()
-                else f" (`{str(field.default).lower()}`)"
-                if field.default not in (None, ())
-                else ""
-            )
-            for key, field in test.model_fields.items()
-            if key != "name"
-        ]
+        options = [option(field.alias or key, field) for key, field in test.model_fields.items() if key != "name"]
         null = re.sub(r"\{(\w+)\}", lambda slot: f"*{slot[1].replace('null', 'null_value')}*", test.null)
         yield f"\n### {name}\n\n{inspect.cleandoc(test.__doc__)}\n"
         yield f"- Design: {' or '.join(design.value for design in test.designs)}. Null: {null}."

@@ -7,10 +7,10 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT, Repo, compiled
 
 import planlock
 from planlock.study.init import examples
+from support import ROOT, Repo, compiled
 
 TEXTS = "results.md", "results.tex", "standalone.tex", "numbers.tex"
 
@@ -32,7 +32,7 @@ def test_a_study_verifies_and_its_report_is_current(name, tmp_path):
         shutil.copytree(rendered, kept, ignore=shutil.ignore_patterns(".*"))
     for file in TEXTS:
         assert steady((kept / file).read_text()) == steady((rendered / file).read_text()), "run `make docs`"
-    assert sorted(os.listdir(kept / "figures")) == sorted(os.listdir(rendered / "figures"))
+    assert {one.name for one in kept.glob("figures/*")} == {one.name for one in rendered.glob("figures/*")}
 
 
 @pytest.mark.parametrize("name", examples())

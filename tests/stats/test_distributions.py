@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 from statsmodels.stats import proportion
 
-from planlock.stats import distributions, proportions
+from planlock.stats import distributions, two_proportions
 
 COUNTS = [(0, 1), (1, 1), (0, 12), (5, 12), (12, 12), (3, 100_000)]
 
@@ -24,7 +24,7 @@ def test_one_proportion(counts):
 @pytest.mark.parametrize("second", [(0, 9), (4, 9), (9, 9)])
 def test_two_proportions(first, second):
     expected = proportion.confint_proportions_2indep(*first, *second, method="newcomb")
-    assert proportions.newcombe(first, second)(0.95) == pytest.approx(expected)
+    assert two_proportions.newcombe(first, second)(0.95) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(

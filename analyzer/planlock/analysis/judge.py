@@ -33,6 +33,7 @@ class Context:
     """What an analysis is given beside its plan and table."""
 
     functions: Mapping[str, Callable[..., Any]] = field(default_factory=dict)  # the user's own, by reference
+    tables: Mapping[str, Prepared] = field(default_factory=dict)  # made up for single hypotheses, in a rehearsal
     intervals: bool = True
     advance: Callable[[float], None] = lambda share: None  # in comparisons
 
@@ -52,13 +53,14 @@ class Judged:
 
 def judge(plan: Plan, table: Prepared, context: Context) -> dict[str, list[Judged]]:
     """The comparisons of each hypothesis."""
-    tables, sizes = at_each_look(plan, table), comparisons.family_sizes(plan)
+    shared, sizes = at_each_look(plan, table), comparisons.family_sizes(plan)
     judged = {}
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")  # whatever matters is found in the numbers and given as a reason
         for name, hypothesis in plan.hypotheses.items():
             question = comparisons.question(plan, hypothesis, sizes[hypothesis.family or ""])
             question = replace(question, intervals=context.intervals, advance=context.advance)
+            tables = at_each_look(plan, context.tables[name]) if name in context.tables else shared
             if plan.sample.spending and hypothesis.role == "test":
                 judged[name] = _over_looks(plan, name, tables, question, context)
             else:
@@ -66,7 +68,7 @@ def judge(plan: Plan, table: Prepared, context: Context) -> dict[str, list[Judge
         for name, family in plan.families.items():
             order = family.order or [key for key, one in plan.hypotheses.items() if one.family == name]
             _correct(family, [one for key in order for one in judged[key]])
-    more_looks = len(tables) < len(plan.sample.looks)
+    more_looks = len(shared) < len(plan.sample.looks)
     for name, members in judged.items():
         for one in members:
             one.verdict = _verdict(plan.hypotheses[name], one, more_looks)

@@ -55,7 +55,8 @@ def _comparisons(name: str, rows: Sequence[Comparison]) -> None:
     shown_rows = rows if len(rows) <= MOST_ROWS else sorted(rows, key=lambda one: one.p or 1.0)[:MOST_ROWS]
     scales = [numbers.Scale.of([one.estimate], one.binary) if one.estimate else None for one in shown_rows]
     what = ""
-    if first.estimate:
+    mixed = len({one.estimate.name for one in rows if one.estimate}) > 1
+    if first.estimate and not mixed:
         units = numbers.Scale.of([first.estimate], first.binary).units
         what = (
             f"; {quantity(first.estimate.name).words}{f' in {units}' * bool(units)} with "
@@ -66,7 +67,8 @@ def _comparisons(name: str, rows: Sequence[Comparison]) -> None:
         ["", "estimate", "p", "adjusted", ""],
         (
             [
-                ", ".join(part for part in one.title.split(", ") if part not in common),
+                ", ".join(part for part in one.title.split(", ") if part not in common)
+                + (f" ({quantity(one.estimate.name).words})" if mixed and one.estimate else ""),
                 scale.cell(one.estimate) if scale else "",
                 *("" if p is None else numbers.p_value(p) for p in (one.p, one.p_adjusted)),
                 verdict(one.verdict),
@@ -76,7 +78,9 @@ def _comparisons(name: str, rows: Sequence[Comparison]) -> None:
         numeric=(1, 2, 3),
     )
     for one in shown_rows:
-        if one.verdict == "not_computed" or one.details.get("large_enough") is False:
+        if one.verdict == "not_computed" or (
+            one.details.get("large_enough") is False and (one.p_adjusted or 1) <= 0.05
+        ):
             line(
                 f"{one.title}: "
                 f"{one.reason if one.verdict == 'not_computed' else 'short of the smallest effect of interest'}.",
@@ -90,12 +94,13 @@ def results(found: Results, plan: Path | None = None, gate: bool = False, advise
     target = f" {shlex.quote(str(plan))}" * bool(plan) + f" --for {shlex.quote(found.plan.value or '')}" * bool(
         found.plan.value
     )
+    name = found.plan.name + f" for {found.plan.value}" * bool(found.plan.value)
     state = (
         "exploratory, adjusted over the whole record"
         if found.exploratory
         else found.status.replace("deviations_", "with deviations, ").replace("_", " ")
     )
-    line(f"{found.plan.name}, version {found.plan.version} ({found.plan.hash[:12]}): {state}", "bold")
+    line(f"{name}, version {found.plan.version} ({found.plan.hash[:12]}): {state}", "bold")
     by_id: dict[str, list[Comparison]] = {}
     for one in found.comparisons:
         by_id.setdefault(one.hypothesis, []).append(one)
@@ -143,6 +148,13 @@ def checked(answer: Checked) -> None:
     line(f"Hash: {answer.hash}")
     if pilot := answer.data:
         line(f"The pilot data load: {counted(pilot.rows, 'row')} in {counted(pilot.files, 'file')}.")
+        if pilot.rows_left not in (None, pilot.rows):
+            line(f"Preparation leaves {counted(pilot.rows_left or 0, 'row')}.", "" if pilot.rows_left else "yellow")
+        for name, code in pilot.suspect.items():
+            line(
+                f"{name} holds {code:g}, far from its other values. If it means no answer, add missing: [{code:g}].",
+                "yellow",
+            )
         for title, counts in (
             ("Missing or undeclared cells", pilot.missing),
             ("Rows with an undeclared level", pilot.undeclared),
@@ -282,7 +294,11 @@ def characteristics(answer: Characteristics) -> None:
         for f in answer.families
     )
     table(["family", "any finding", "without correction", peeking], rows, (1, 2, 3))
-    line("± is one Monte Carlo standard error, in percentage points.", "dim")
+    line(
+        "± is one Monte Carlo standard error, in percentage points. A hypothesis is supported when all of its "
+        "comparisons are, unless it has require: any.",
+        "dim",
+    )
     if answer.figure:
         command("Figure: ", answer.figure)
 

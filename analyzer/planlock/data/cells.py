@@ -190,7 +190,7 @@ class Typing:
             self._unread(cells, typed, column),
             column,
             "is not a number",
-            "the column's `missing` lists codes for no value",
+            "the column's `codes` turn words into numbers, its `missing` lists codes for no value",
         )
         if codes := [value for code in column.missing if (value := _number(code)) is not None]:
             typed = typed.set(typed.is_in(codes).fill_null(False), None)

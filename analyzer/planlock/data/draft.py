@@ -15,6 +15,7 @@ from planlock.plan.data_schema import Format
 from planlock.plan.text import fold
 
 MOST_LEVELS, MOST_ROWS = 12, 20_000
+MISSING_CODES = [-9999.0, -999.0, -99.0, -88.0, -77.0, -9.0, 99.0, 999.0, 9999.0]
 ID_WORDS = {"id", "seed", "item", "subject", "participant", "person", "user", "epoch", "line", "responseid", "fold"}
 FACTOR_WORDS = {"model", "task", "filter", "condition", "group", "arm", "system", "variant"}
 
@@ -28,8 +29,17 @@ def cells_of(found: Sequence[Found], form: Format) -> pl.DataFrame:
     return pl.concat(frames, how="diagonal")
 
 
+def likely_missing_code(values: pl.Series) -> float | None:
+    """A code such as -99 that lies far from every other value."""
+    others = values.filter(~values.is_in(MISSING_CODES)).drop_nulls().to_numpy()
+    for code in values.filter(values.is_in(MISSING_CODES)).unique().sort() if len(others) else []:
+        if max(others.min() - code, code - others.max()) > others.max() - others.min():
+            return float(code)
+    return None
+
+
 def draft_column(cells: pl.Series) -> Any:
-    """A type, or a list of levels."""
+    """A type, a list of levels, or a mapping."""
     words = set(fold(cells.name).replace("_", " ").split())
     distinct = cells.drop_nulls().str.strip_chars().unique(maintain_order=True).head(MOST_ROWS)
     spellings = {fold(text): text for text in reversed(distinct.to_list()) if fold(text) not in FOLDED_MISSING}
@@ -43,8 +53,9 @@ def draft_column(cells: pl.Series) -> Any:
     if {text.removesuffix(".0") for text in spellings} <= TRUTH.keys():
         return "binary"
     tidy = numbers.tidy(texts)
-    if numbers.in_style(tidy, ".").fill_null(numbers.in_style(tidy, ",")).null_count() == 0:
-        return "id" if texts.str.contains(r"^0\d").any() else "number"
+    if not (values := numbers.in_style(tidy, ".").fill_null(numbers.in_style(tidy, ","))).has_nulls():
+        number = {"type": "number", "missing": [int(code)]} if (code := likely_missing_code(values)) else "number"
+        return "id" if texts.str.contains(r"^0\d").any() else number
     if texts.str.contains(r"^(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4})").all():
         return "datetime"
     if len(texts) <= MOST_LEVELS and len(texts) < cells.count() and texts.str.len_chars().le(60).all():

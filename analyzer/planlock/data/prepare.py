@@ -9,7 +9,7 @@ import polars as pl
 
 from planlock.data.cells import SHADOW
 from planlock.data.load import Dataset
-from planlock.errors import DataError, listing
+from planlock.errors import DataError, counted, listing
 from planlock.model.results import FlowStep
 from planlock.plan import sql
 from planlock.plan.data_schema import Aggregate, Column, Derived, Join, Scale, Step, Unpivot
@@ -169,7 +169,10 @@ class Prepared:
         elif step.aggregate:
             frame, note = self._aggregated(step.aggregate, after), " and ".join(step.aggregate.by)
         elif step.join:
-            frame, note = self._joined(step.join), listing(step.join.path)
+            frame = self._joined(step.join)
+            added = [name for name in after if name not in self.columns]
+            unmatched = frame.filter(pl.all_horizontal(pl.col(added).is_null())).height if added else 0
+            note = listing(step.join.path) + f", with no values for {counted(unmatched, 'row')}" * bool(unmatched)
         self.columns = after
         self.replace(frame)
         return self.note(step.kind, step.reason or note, alpha)
@@ -205,8 +208,7 @@ class Prepared:
         return keys.with_columns(self._computed(aggregate.values, after, aggregate.by))
 
     def _joined(self, join: Join) -> pl.DataFrame:
-        if self.data is None:  # a rehearsal makes up the joined columns with the rest
-            return self.frame
+        assert self.data
         table = next(table for one, table in self.data.joined if one == join).frame
         keys = {
             f"{ROW}{index}": pl.col(name).cast(sql.DTYPES["number" if table[name].dtype.is_numeric() else "text"])

@@ -48,6 +48,8 @@ def complete(
         attempt(require_columns, "outcome", hypothesis.outcome, own, test.accepted_outcomes())
         for option, name, types in test.needs():
             attempt(require_columns, f"{_key(hypothesis, test)}.{option}", [name], own, types)
+    if hypothesis.expect:
+        attempt(require_columns, "expect.within", hypothesis.expect.within, own, DISCRETE)
     compare = attempt(_compare, hypothesis, own)
     problems += [misfit.at(location) for misfit in _unhonoured(hypothesis)]
     if len(problems) > before:

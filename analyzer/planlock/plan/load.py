@@ -21,7 +21,7 @@ FIXES = {
     "float_parsing": "Write a number, with a point for decimals and no percent sign: 0.05.",
     "int_parsing": "Write a whole number, without separators.",
     "bool_parsing": "Write true or false.",
-    "string_type": "Text is expected here. Quote this, if it holds ': ' or starts with { or [.",
+    "string_type": "One piece of text is expected here. Quote this, if it holds ': ' or starts with { or [.",
     "string_too_short": "This is empty. Fill it in.",
     "too_short": "This is empty or too short. Fill it in.",
     "too_long": "This lists too many values. If they are decimals, write them with a point, not a comma.",
@@ -105,6 +105,8 @@ def _problem(detail: ErrorDetails, content: Any) -> Problem:
         return Problem(
             location, f"There is no such key here. {suggestion(str(location[-1]), _keys(location, content))}{stray}"
         )
+    if kind == "missing" and "test" in location[:-1]:
+        return Problem(location, f"This option is required. Write the test as {{name: NAME, {location[-1]}: VALUE}}.")
     if kind == "literal_error":
         choices = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
         return Problem(location, f"This is not one of the choices. {suggestion(str(detail['input']), choices)}")

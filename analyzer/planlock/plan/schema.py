@@ -168,6 +168,8 @@ class Expectation(Strict):
     effect: float | None = None
     proportions: Annotated[tuple[Annotated[float, Field(ge=0, le=1)], ...], BeforeValidator(as_list)] = ()
     sd: Positive | None = None
+    within: Names = ()  # for a model of repeated rows: the factors that vary within a unit
+    rows: Size | None = None  # and a unit's rows at each of their levels
 
     @classmethod
     def longhand(cls, given: Any) -> Any:

@@ -78,6 +78,8 @@ def _syntax_message(file: str, text: str, error: yaml.YAMLError) -> str:
     number = min(error.problem_mark.line, len(lines) - 1)
     began = f" (in what starts on line {error.context_mark.line + 1})" if error.context_mark else ""
     fix = "Check the indentation and the brackets, and quote this text if it holds ': ' or starts with a symbol."
+    if "nesting" in str(error.problem):
+        fix = f"The limit is {MOST_DEPTH} levels."
     if "\t" in lines[number]:
         fix = "Indent with spaces, not tabs."
     return f"{file}:{number + 1}: not valid YAML: {error.problem}{began}.\n    {lines[number].strip()[:120]}\n  {fix}"

@@ -32,6 +32,7 @@ FUNCTIONS = frozenset(
     sum median stddev stddev_samp stdev variance var var_samp quantile_cont quantile_disc corr covar covar_pop
     covar_samp row_number rank dense_rank lag lead first_value last_value""".split()  # noqa: SIM905
 )
+SPELT_OTHERWISE = {"mean": "avg", "average": "avg", "sd": "stddev", "std": "stddev", "ifelse": "if", "n": "count"}
 NEED_ORDER = frozenset({"row_number", "lag", "lead", "first_value", "last_value"})
 PARTIAL = frozenset({"ln", "log", "log2", "log10", "log1p", "sqrt", "pow", "power", "asin", "acos", "corr", "mod"})
 DTYPES: dict[ColumnType, pl.DataType] = {
@@ -83,6 +84,8 @@ def _vetted(sql: str, columns: Mapping[str, Column]) -> str:
     for at, (token, word) in enumerate(zip(tokens, words, strict=True)):
         following, name = words[at + 1 : at + 2], _column(token, columns)
         if token[0] == "word" and following == ["("] and (word in FUNCTIONS or word not in KEYWORDS):
+            if word in SPELT_OTHERWISE:
+                raise ExpressionError(f"In SQL, {word}() is written {SPELT_OTHERWISE[word]}().")
             if word not in FUNCTIONS:
                 raise ExpressionError(
                     f"{token[1]}() is not allowed: an expression is a function of the data alone. "
@@ -93,6 +96,8 @@ def _vetted(sql: str, columns: Mapping[str, Column]) -> str:
             name = None
         elif word in ("select", "with", "table") and not name:
             raise ExpressionError("Subqueries are not allowed. Use a join step to bring in another file.")
+        elif word in ("|", "&", "!"):
+            raise ExpressionError(f"In SQL, conditions are joined with or, and and not. Write one in place of {word}.")
         elif word in ("--", "/*", ";"):
             raise ExpressionError(f"'{word}' would hide the text after it. Remove it.")
         elif word in KEYWORDS and (following == ["by"] or word in ("by", "end") and "case" in words[:at]):  # noqa: RUF021
@@ -161,7 +166,9 @@ def result_type(sql: str, columns: Mapping[str, Column], *, aggregated: bool = F
         result = blank.group_by("").agg(parsed.alias(" ")) if aggregated else blank.with_columns(parsed.alias(" "))
     except pl.exceptions.PolarsError as error:
         kinds = listing(f"{name} is {columns[name].type}" for name in sorted(used))
-        raise ExpressionError(f"This cannot be computed ({brief(error)}). Here {kinds}.") from None
+        dates = any(columns[name].type == "datetime" for name in used)
+        cause = "A date is written date '2027-01-05'" if dates else f"This cannot be computed ({brief(error)})"
+        raise ExpressionError(f"{cause}. Here {kinds}.") from None
     dtype = result[" "].dtype
     if isinstance(dtype, pl.List):
         raise ExpressionError(

@@ -1,5 +1,6 @@
 """The columns that each step of `prepare` leaves, worked out without data."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from planlock.errors import suggestion
@@ -65,11 +66,19 @@ def _derived(
 ) -> dict[str, Column]:
     made = {}
     for name, one in sorted(values.items()):
+        if new := [
+            word
+            for word in re.findall(r"\w+", one.sql)
+            if word in values and word not in columns and f"'{word}'" not in one.sql and f"{word}(" not in one.sql
+        ]:
+            raise Misfit(f"{key}.{name}", f"{new[0]} is made in this same step. Use it in a further step.")
         kind = _typed(f"{key}.{name}", one.sql, columns, aggregated=aggregated)
         if one.levels and kind != "text":
             raise Misfit(f"{key}.{name}", "Levels are text. Quote the values that the expression gives.")
         plain = columns[one.sql] if one.sql in columns else Column(type=kind)
-        described = {"label": one.label, "units": one.units}
+        typical = re.fullmatch(r"(?i:avg|median)\((\w+)\)", one.sql)  # is still the same measure
+        source = columns.get(typical[1] if typical else one.sql, plain)
+        described = {"label": one.label or source.label, "units": one.units or source.units}
         made[name] = (Column(levels=one.levels) if one.levels else plain).model_copy(update=described)
     return made
 

@@ -5,19 +5,29 @@ from collections.abc import Iterator
 from planlock.errors import PlanlockError
 from planlock.plan import comparisons
 from planlock.plan.schema import Plan
-from planlock.planning.layout import Layout
+from planlock.planning.layout import stacked_factors
 from planlock.planning.power import Outlook
 from planlock.stats.inputs import Design
 
+STARTER_TITLE, STARTER_CLAIM = "What this study asks", "What you expect, in words."
 WANTED_POWER, QUICK_REPEATS, QUICK_ROWS = 0.8, 300, 5000
 
 
 def cautions(plan: Plan) -> Iterator[str]:
-    layout, sizes = Layout.of(plan), comparisons.family_sizes(plan)
+    sizes = comparisons.family_sizes(plan)
+    if plan.title == STARTER_TITLE or any(one.claim == STARTER_CLAIM for one in plan.hypotheses.values()):
+        yield "The title or a claim is still the starter's. Write your own: reports quote them."
     for name, hypothesis in plan.hypotheses.items():
         if not hypothesis.family:
             continue
-        test, outlook, size = hypothesis.test, Outlook(plan, name, QUICK_REPEATS), layout.group_size(hypothesis)
+        test, outlook = hypothesis.test, Outlook(plan, name, QUICK_REPEATS)
+        layout, size = outlook.layout, outlook.layout.group_size(hypothesis)
+        stacked = stacked_factors(plan, hypothesis).intersection(hypothesis.by).difference(hypothesis.unit or ())
+        if stacked and hypothesis.unit and not (hypothesis.design.matched or hypothesis.cluster):
+            yield (
+                f"{name}: every unit has each level of {min(stacked)}, and {test.name} is for independent groups. "
+                "Use a test for pairs, or a mixed model."
+            )
         groups = [size] * (2 if hypothesis.design is Design.TWO else 1)
         floor = test.smallest_p(groups, comparisons.question(plan, hypothesis, sizes[hypothesis.family]))
         family = plan.families[hypothesis.family]

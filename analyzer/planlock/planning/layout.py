@@ -1,13 +1,47 @@
 """The shape of the table that a plan expects: how many units, and which factors vary between or within them."""
 
 import math
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 from planlock.plan.schema import Hypothesis, Plan
 from planlock.plan.steps import Catalog, columns_after_all
 
-ROWS_PER_GROUP = 6  # for a mixed model or clusters, whose rows the plan does not count
+ROWS_PER_CELL = 6  # where a model needs repeated rows, and `expect` does not count them
+
+
+def stacked_factors(plan: Plan, hypothesis: Hypothesis) -> set[str]:
+    """An unpivot gives each unit a row for each of its new levels."""
+    return {step.unpivot.names_to for step in (*plan.data.prepare, *hypothesis.prepare) if step.unpivot}
+
+
+def _predictors(hypothesis: Hypothesis) -> list[str]:
+    return [name for option, name, _ in hypothesis.test.needs() if option == "predictors"]
+
+
+def _slopes(hypothesis: Hypothesis) -> set[str]:
+    return {name for option, name, _ in hypothesis.test.needs() if option == "slopes"}
+
+
+def _repeats_units(hypothesis: Hypothesis) -> bool:
+    grouped = {hypothesis.test.grouping_column(), *hypothesis.cluster}
+    return bool(hypothesis.unit) and grouped >= set(hypothesis.unit or ()) and not hypothesis.design.matched
+
+
+def _within(plan: Plan) -> set[str]:
+    """The factors of which every unit has every level, as far as the plan tells."""
+    hypotheses = plan.hypotheses.values()
+    independent = {name for one in hypotheses if not one.design.matched for name in one.by}
+    within = {name for one in hypotheses if one.design.matched for name in (*one.by, *set(one.slices) - independent)}
+    for one in hypotheses:
+        within |= {*(one.expect.within if one.expect else ()), *(stacked_factors(plan, one) if one.unit else ())}
+        within |= _slopes(one) if _repeats_units(one) else set()
+    for one in filter(_repeats_units, hypotheses):
+        if not (one.expect and one.expect.within) and not within.intersection(_predictors(one)):
+            within.update([name for name in _predictors(one) if name not in independent][:1])
+    return within
 
 
 @dataclass(frozen=True)
@@ -16,43 +50,41 @@ class Layout:
     unit: tuple[str, ...]
     between: tuple[str, ...]
     within: tuple[str, ...]
-    units: int
-    repeats: int = 1  # rows of a unit in each cell
+    repeats: int  # rows of a unit in each cell
+    units: int = 0
 
     @classmethod
     def of(cls, plan: Plan) -> Self:
-        columns, hypotheses = columns_after_all(plan.data.prepare, plan.data.columns), list(plan.hypotheses.values())
-        unit = tuple(
-            name for name in plan.data.unit or next((one.unit for one in hypotheses if one.unit), ()) if name in columns
-        )
-        outcomes = {name for one in hypotheses if one.role != "check" for name in one.outcome}
-        predictors = [
-            name for one in hypotheses for term in one.test.tested_terms() for name in one.test.term_columns(term)
-        ]
-        named = [*(name for one in hypotheses for name in (*one.by, *one.slices, *one.strata)), *unit, *predictors]
-        factors = [
-            name
-            for name in dict.fromkeys(named)
-            if name in columns and columns[name].groups and name not in outcomes and name != "seed"
-        ]
+        """Of the plan's prepared table."""
+        columns = columns_after_all(plan.data.prepare, plan.data.columns)
+        layout = cls._shape(plan, list(plan.hypotheses.values()), columns)
+        return replace(layout, units=layout._planned_units(plan))
 
-        independent = {name for one in hypotheses if not one.design.matched for name in one.by}
-        paired = {
-            name for one in hypotheses if one.design.matched for name in (*one.by, *(set(one.slices) - independent))
-        }
-        repeated = any(
-            unit and {one.test.grouping_column(), *one.cluster} >= set(unit) and not one.design.matched
-            for one in hypotheses
-        )
+    def alone(self, plan: Plan, hypothesis: Hypothesis) -> Self:
+        """Of the table that one hypothesis has after its own steps, with no factor that it does not name."""
+        own = self._shape(plan, [hypothesis], columns_after_all(hypothesis.prepare, self.columns))
+        return replace(own, units=self.units)
+
+    @classmethod
+    def _shape(cls, plan: Plan, hypotheses: Sequence[Hypothesis], columns: Catalog) -> Self:
+        named_unit = next((one.unit for one in hypotheses if one.unit), ())
+        unit = tuple(name for name in (len(hypotheses) > 1 and plan.data.unit) or named_unit if name in columns)
+        outcomes = {name for one in hypotheses if one.role != "check" for name in one.outcome}
+        named = [
+            *(name for one in hypotheses for name in (*one.by, *one.slices, *one.strata, *_predictors(one))),
+            *unit,
+        ]
+        named += [word for one in hypotheses if not one.prepare for word in re.findall(r"\w+", one.where or "")]
+        factors = [name for name in dict.fromkeys(named) if name in columns and columns[name].groups]
+        factors = [name for name in factors if name not in {*outcomes, "seed"}]
         every_seed_everywhere = bool(plan.sample.seeds) and "seed" in unit
-        inner = {*paired, *(factors if every_seed_everywhere else ()), *(set(predictors) if repeated else ())} - set(
-            unit
-        )
+        inner = set(factors if every_seed_everywhere else _within(plan)) - set(unit)
         within = tuple(name for name in factors if name in inner)
-        layout = cls(columns, unit, tuple(name for name in factors if name not in inner), within, 0)
-        return replace(
-            layout, units=layout._planned_units(plan), repeats=ROWS_PER_GROUP if repeated and not within else 1
-        )
+        repeats = [
+            (one.expect and one.expect.rows) or (ROWS_PER_CELL if _slopes(one) or not within else 1)
+            for one in filter(_repeats_units, hypotheses)
+        ]
+        return cls(columns, unit, tuple(name for name in factors if name not in inner), within, max(repeats, default=1))
 
     def cells(self, factors: tuple[str, ...]) -> int:
         return math.prod(len(self.columns[name].groups) for name in factors)
@@ -67,19 +99,12 @@ class Layout:
             return total if plan.data.unit else max(1, total // self.cells(self.within))
         if sample.per_group:
             return sample.per_group[0] * max(map(self.share, plan.hypotheses.values()))
-        return (
-            len(sample.seeds) * self.cells(self.between)
-            if sample.seeds
-            else sample.collected[0]
-            if sample.collected
-            else 0
-        )
+        if sample.seeds:
+            return len(sample.seeds) * self.cells(self.between)
+        return sample.collected[0] if sample.collected else 0
 
     def group_size(self, hypothesis: Hypothesis) -> int:
         return max(1, self.units // self.share(hypothesis))
-
-    def with_group_size(self, hypothesis: Hypothesis, size: int) -> Self:
-        return replace(self, units=size * self.share(hypothesis))
 
     @property
     def rows(self) -> int:

@@ -51,16 +51,21 @@ class Outlook:
 
     plan: Plan
     name: str
-    repeats: int = 1000
+    most_repeats: int = 1000
+    advance: Callable[[float], None] = lambda simulations: None
     _curves: dict[Expectation, Curve] = field(default_factory=dict)
 
     @property
     def hypothesis(self) -> Hypothesis:
         return self.plan.hypotheses[self.name]
 
+    @property
+    def repeats(self) -> int:
+        return self.most_repeats // (5 if self.hypothesis.test.iterative else 1)  # a fit takes that much longer
+
     @cached_property
     def layout(self) -> Layout:
-        return Layout.of(self.plan)
+        return Layout.of(self.plan).alone(self.plan, self.hypothesis)
 
     @cached_property
     def alpha(self) -> float:
@@ -112,13 +117,15 @@ class Outlook:
 
     def by_simulation(self, n: int, expect: Expectation) -> float:
         from planlock.planning.rehearsal import Trial
+        from planlock.planning.worlds import stripped
 
         hypothesis, plan = self.hypothesis, self.plan
         compare, terms = hypothesis.compare, hypothesis.test.tested_terms()
-        one = hypothesis.model_copy(
+        one = stripped(hypothesis).model_copy(
             update={
                 "outcome": hypothesis.outcome[:1],
                 "for_each": (),
+                "where": None,
                 "compare": compare and compare.model_copy(update={"pairs": compare.pairs[:1]}),
                 "test": hypothesis.test.model_copy(update={"terms": terms[:1]}) if terms else hypothesis.test,
                 "expect": expect,
@@ -132,7 +139,8 @@ class Outlook:
                 "resampling": plan.resampling.model_copy(update={"draws": draws}),
             }
         )
-        layout = Layout.of(alone).with_group_size(one, n)
+        layout = self.layout.alone(plan, one)
+        layout = replace(layout, units=n * layout.share(one))
         looks = tuple(
             dict.fromkeys(max(1, round(units * layout.units / plan.sample.looks[-1])) for units in plan.sample.looks)
         )
@@ -146,10 +154,8 @@ class Outlook:
             *one.strata,
             plan.sample.order_by,
         }
-        if not (one.where or one.prepare):
-            layout = replace(
-                layout, columns={name: column for name, column in layout.columns.items() if name in needed}
-            )
+        layout = replace(layout, columns={name: column for name, column in layout.columns.items() if name in needed})
+        self.advance(1)
         return int(Trial(alone, layout).count(range(self.repeats))[0]) / self.repeats
 
     def simulated(self, expect: Expectation) -> bool:

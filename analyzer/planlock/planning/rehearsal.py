@@ -6,17 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from planlock.analysis.judge import Context, Judged, judge
+from planlock.analysis.judge import Judged
 from planlock.model.deviations import Frozen
 from planlock.model.results import overall, passes
 from planlock.plan.schema import Plan
 from planlock.planning.layout import Layout
-from planlock.planning.simulation import Simulator
+from planlock.planning.worlds import Worlds
 from planlock.stats.base import Finding
 from planlock.stats.inputs import Array
 
 BINS = 20
-VERDICTS_ONLY = Context(intervals=False)
 
 
 class HypothesisRate(Frozen):
@@ -63,10 +62,7 @@ class Trial:
 
     def count(self, repeats: range) -> Array:
         """Two counts for each hypothesis, three for each family, and then the histogram of p."""
-        plan, simulator = self.plan, Simulator(self.plan, self.layout, null=self.null)
-        unplanned = plan.model_copy(
-            update={"sample": plan.sample.model_copy(update={"looks": (), "spending": None, "order_by": None})}
-        )
+        plan, worlds = self.plan, Worlds(self.plan, self.layout, null=self.null)
         peeks = (
             [
                 *range(self.peek_every, self.layout.units, self.peek_every),
@@ -77,8 +73,8 @@ class Trial:
         )
         rows, p_values = [], []
         for repeat in repeats:
-            frame = simulator.table(np.random.default_rng([self.seed, repeat]))
-            judged = judge(plan, simulator.prepared(frame), VERDICTS_ONLY)
+            frames = worlds.draw(self.seed, repeat)
+            _, judged = worlds.judge(frames, intervals=False)
             verdicts = [
                 overall((one.verdict for one in judged[name]), plan.hypotheses[name].require) for name in self.tested
             ]
@@ -87,7 +83,7 @@ class Trial:
             for units in peeks:
                 if not peeked.all():
                     peeked = peeked | _any_supported(
-                        self._by_family(judge(unplanned, simulator.prepared(frame, units), VERDICTS_ONLY))
+                        self._by_family(worlds.judge(frames, intervals=False, peek_at=units)[1])
                     )
             raw = [
                 [one.found.details.get("p_nominal", one.found.p) for one in members if isinstance(one.found, Finding)]

@@ -48,14 +48,7 @@ class Simulator:
         if layout.rows * len(layout.columns) > MOST_CELLS:
             raise UsageError(f"A made-up table of {layout.rows:,} rows is past the limit of {MOST_CELLS:,} cells.")
         self.plan, self.layout = plan, layout
-        joined = {
-            name: column
-            for one in plan.hypotheses.values()
-            for step in one.prepare
-            if step.join
-            for name, column in step.join.columns.items()
-        }
-        self.columns = {**joined, **layout.columns}
+        self.columns = layout.columns
         self.unit, place = np.divmod(np.arange(layout.rows), layout.rows // layout.units)
         self.fixed = self._structure(place)
         users = {
@@ -78,7 +71,7 @@ class Simulator:
     def prepared(self, frame: pl.DataFrame, units: int | None = None) -> Prepared:
         """Of the first so many units."""
         frame = frame if units is None else frame.head(int(np.searchsorted(self.unit, units)))
-        table = Prepared(frame, self.layout.columns, self.plan.data.unit, None)
+        table = Prepared(frame, self.layout.columns, self.layout.unit if self.plan.data.unit else (), None)
         if self.layout.unit:
             table.cache["codes", *self.layout.unit] = self.unit[: frame.height]
         return table

@@ -48,7 +48,10 @@ def audit_page(audit: Audit) -> Document:
     table(
         "Findings, adjusted over every comparison in the repository.",
         [
-            ("Finding", [f"{one.plan}, {one.source} {one.hypothesis}: {one.comparison}" for one in findings]),
+            (
+                "Finding",
+                [f"{one.plan}, {one.source} {one.hypothesis}".strip() + f": {one.comparison}" for one in findings],
+            ),
             ("*p*", [numbers.p_value(one.p) for one in findings]),
             ("Holm", [numbers.p_value(one.p_holm) for one in findings]),
             ("BH", [numbers.p_value(one.p_bh) for one in findings]),

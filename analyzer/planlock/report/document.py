@@ -81,6 +81,11 @@ def sentence(text: str) -> str:
     return text if text.rstrip("\"')”’").endswith((".", "?", "!")) else f"{text}."
 
 
+def rate_of(outcome: str) -> str:
+    """The rate of purchases, but not the rate of accuracy."""
+    return outcome if re.search(r"\b(accuracy|rate|share|proportion)\b", outcome) else f"rate of {outcome}"
+
+
 def definite(method: str) -> str:
     """The paired t-test, but Welch's t-test."""
     return method if method.split(" ")[0].endswith("'s") else f"the {method}"

@@ -1,7 +1,7 @@
 """Draws the figures of a results section."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +12,6 @@ from matplotlib.figure import Figure as Sheet
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
 
 from planlock.analysis.samples import Sampler
-from planlock.analysis.table import at_each_look, narrowed
-from planlock.data.prepare import Prepared
 from planlock.history.results import Dossier
 from planlock.model.quantities import quantity
 from planlock.model.results import Comparison, Estimate
@@ -27,13 +25,14 @@ from planlock.stats.corrections import CORRECTIONS
 from planlock.stats.inputs import Array, Sample
 from planlock.stats.looks import Schedule
 
+Samplers = Callable[[str], Sampler | None]  # by hypothesis; None where the data are not at hand
 NO_DATA = "The raw data were not at hand."
 PLAIN_TICKS = FuncFormatter(lambda value, _: f"{value:g}")
 
 
-def draw_all(document: Document, files: Sequence[str], told: Dossier, table: Prepared | None) -> dict[str, bytes]:
-    """`table` is None where the data are not at hand; figures then show what the record holds."""
-    artist = _Artist(told, table, {topic.id: topic for topic in topics(told.plan, told.results)})
+def draw_all(document: Document, files: Sequence[str], told: Dossier, samplers: Samplers) -> dict[str, bytes]:
+    """Without the data, figures show what the record holds."""
+    artist = _Artist(told, samplers, {topic.id: topic for topic in topics(told.plan, told.results)})
     drawn: dict[str, bytes] = {}
     for figure in document.figures:
         if own := [file for file in files if file.startswith(f"figures/{figure.name}.")]:
@@ -66,16 +65,13 @@ def _ends(found: Sequence[Estimate], factor: float, shown: Sequence[float]) -> t
 @dataclass
 class _Artist:
     told: Dossier
-    table: Prepared | None
+    samplers: Samplers
     topics: dict[str, Topic]
 
     def _sample(self, one: Comparison) -> Sample | None:
-        if self.table is None:
+        if not (sampler := self.samplers(one.hypothesis)):
             return None
-        hypothesis = self.told.plan.hypotheses[one.hypothesis]
-        sampler = Sampler(
-            one.hypothesis, hypothesis, narrowed(at_each_look(self.told.plan, self.table)[-1], hypothesis)
-        )
+        hypothesis = sampler.hypothesis
         planned = Planned(one.outcome, {name: one.slice[name] for name in hypothesis.slices}, one.groups, one.term)
         return sampler.sample(planned, sampler.selection(planned))
 

@@ -7,7 +7,7 @@ from planlock.model.quantities import quantity
 from planlock.model.results import Comparison
 from planlock.report import numbers, sentences
 from planlock.report.document import Block, Document, Own, Rich, Words, capital, definite, join, say, sentence
-from planlock.report.numbers import Scale, at_floor, p_value
+from planlock.report.numbers import Scale, floor_matters, p_value
 from planlock.report.topic import Topic
 
 MOST_IN_PROSE = 3
@@ -35,6 +35,7 @@ def _method(topic: Topic) -> Iterator[Rich]:
     hypothesis, first = topic.hypothesis, (topic.computed or topic.comparisons)[0]
     methods = " or ".join(dict.fromkeys(definite(one.method) for one in topic.computed or topic.comparisons))
     rows = say(" on the rows where `{where}`", where=hypothesis.where) if hypothesis.where else ""
+    rows = join([say(" on a data frame from outside the plan") if topic.on_frame else "", rows], "")
     if hypothesis.role == "estimate":
         yield say(
             "This is an estimate{rows}, with the interval of {method}; it tests nothing.", rows=rows, method=methods
@@ -189,14 +190,18 @@ def quantity_column(topic: Topic, *, effects: bool) -> tuple[Words, list[Words]]
     return say("{title}{unit} [{level} CI]", title=title, unit=unit, level=numbers.percent(first.level)), cells
 
 
+def p_cell(one: Comparison, alpha: float) -> Words:
+    return "" if one.p is None else say("{p}^{a}" if floor_matters(one) else "{p}", p=p_value(one.p, alpha))
+
+
+def floor_note(rows: Sequence[Comparison]) -> Words:
+    return say("^{a}The smallest *p* that the test could have given.") if any(map(floor_matters, rows)) else ""
+
+
 def _table(document: Document, topic: Topic) -> tuple[Rich, list[Block]]:
     rows, alpha, role = topic.comparisons, topic.alpha, topic.hypothesis.role
     adjustment = topic.adjustment((topic.computed or rows)[0]) if role == "test" else None
-    floored = {id(one) for one in rows if at_floor(one) and 1e-6 <= (one.p or 0) < 0.9995}
     verdicts = SURVIVES if topic.exploratory else CRITERION
-
-    def p_cell(one: Comparison) -> Words:
-        return "" if one.p is None else say("{p}^{a}" if id(one) in floored else "{p}", p=p_value(one.p, alpha))
 
     def n_cell(one: Comparison) -> Own:
         return (
@@ -211,7 +216,7 @@ def _table(document: Document, topic: Topic) -> tuple[Rich, list[Block]]:
         quantity_column(topic, effects=False),
         quantity_column(topic, effects=True),
         (Own("Statistic"), [numbers.statistic(one.statistic) if one.statistic else "" for one in rows]),
-        (say("*p*"), list(map(p_cell, rows))),
+        (say("*p*"), [p_cell(one, alpha) for one in rows]),
         (say("*p*_{adj}"), [p_value(one.p_adjusted, alpha) if adjustment and one.p_adjusted else "" for one in rows]),
         (
             Own("Survives" if topic.exploratory else "Criterion" if role == "test" else "Result"),
@@ -236,7 +241,7 @@ def _table(document: Document, topic: Topic) -> tuple[Rich, list[Block]]:
             if simultaneous
             else "Intervals are individual, not adjusted for multiplicity."
         ),
-        say("^{a}The smallest *p* that the test could have given.") if floored else "",
+        floor_note(rows),
         *(f"{listing(titles, 4)}: {reason}." for reason, titles in list(reasons.items())[:6]),
     ]
     caption = f"Results for {topic.id}" + f" ({topic.common})" * bool(topic.common) + "."

@@ -67,7 +67,7 @@ STYLES = {
     "sub": r"\textsubscript",
     "sup": r"\textsuperscript",
 }
-LINE_CHARACTERS, PAGE_LINES, GAP, LONGEST_WORD = 100, 46, 1.8, 14
+LINE_CHARACTERS, PAGE_LINES, GAP, LONGEST_WORD = 100, 40, 1.8, 14
 
 
 def _character(character: str) -> str:
@@ -106,7 +106,10 @@ def inline(words: Words, name: str = "") -> str:
             parts.append(rf"\planlockref{{{label(name, style, text)}}}{{{text}}}")
         else:
             parts.append(rf"{STYLES[style]}{{{shown}}}" if style else shown)
-    return re.sub(r"(?<= )(=|\\textless\{\}|\\textgreater\{\}) |(?<=^\\textless\{\}) ", r"\1~", "".join(parts))
+    tied = re.sub(
+        r"(?<=[})]) (=|\\textless\{\}|\\textgreater\{\}) ", r"~\1~", "".join(parts)
+    )  # p = .014 stays on one line
+    return re.sub(r"^(\\text(?:less|greater)\{\}) ", r"\1~", tied)
 
 
 def label(name: str, kind: str, number: str) -> str:

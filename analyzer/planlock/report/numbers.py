@@ -108,6 +108,8 @@ class Scale:
         )
         spread = next((one for one in spreads[(len(spreads) - 1) // 2 :] if one), 0.0) * factor
         decimals = decimals_for(min(spread, 99) if kind.ratio else spread, 1 if share else 2)
+        if kind.bounded and not kind.signed:  # a share of variance is read against 1, not against its interval
+            return cls(2 if max(one.value or 0 for one in estimates) >= 0.1 else 3, True)
         if len(estimates) == 1:  # an end just off the null is not shown as on it
             gaps = [
                 abs(end - nothing) * factor for end in (*(estimates[0].ci or ()), estimates[0].value) if end is not None
@@ -147,6 +149,12 @@ class Scale:
 
 def at_floor(comparison: Comparison) -> bool:
     return bool(comparison.p and comparison.p_floor and comparison.p <= comparison.p_floor * (1 + 1e-9))
+
+
+def floor_matters(comparison: Comparison) -> bool:
+    """Not where the p is 1, or passes far below anything that a reader sees."""
+    p = comparison.p or 0.0
+    return at_floor(comparison) and p < 0.9995 and (p >= 1e-6 or comparison.verdict != "supported")
 
 
 def moment(at: str) -> Own:

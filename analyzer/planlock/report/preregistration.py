@@ -12,6 +12,7 @@ from planlock.plan.text import fold
 from planlock.report import numbers
 from planlock.report.document import Bullets, Document, Own, Rich, Words, join, rich, say, sentence
 from planlock.stats.corrections import CORRECTIONS
+from planlock.stats.inputs import Question
 
 Part = Callable[[Plan], Iterator[Words]]
 
@@ -36,6 +37,8 @@ def _variable(name: str, column: Column) -> Rich:
         column.label,
         f"levels {listing(column.levels, 20)}" if column.levels else column.type,
         column.units,
+        column.codes and f"coded {shown(column.codes)[1:-1]}",
+        column.missing and f"no value where {listing(column.missing)}",
         column.range and "from {:g} to {:g}".format(*column.range),
     ]
     return say("`{name}`: {facts}", name=name, facts=sentence("; ".join(str(fact) for fact in facts if fact)))
@@ -62,6 +65,13 @@ def _steps(plan: Plan, kinds: Sequence[str]) -> Iterator[Words]:
     owned: list[tuple[str, Step]] = [("", step) for step in plan.data.prepare]
     owned += [(f"For {name} only: ", step) for name, one in plan.hypotheses.items() for step in one.prepare]
     for owner, step in (pair for pair in owned if pair[1].kind in kinds):
+        if scale := step.scale:
+            reversed_items = f", with {listing(scale.reverse, 50)} reversed" * bool(scale.reverse)
+            yield (
+                f"{owner}{scale.label or scale.name} is the mean of {listing(scale.items, 50)}{reversed_items}, "
+                f"where at least {scale.min_items} are answered."
+            )
+            continue
         what = step.exclude or shown(step.model_dump(mode="json")[step.kind])
         verb = "Rows are excluded where" if step.exclude else step.kind.capitalize()
         yield say(
@@ -123,7 +133,7 @@ def _analysis(name: str, one: Hypothesis) -> Rich:
     return say(
         "**{name}**: {method}, {n}, with `{keys}`. {why}",
         name=name,
-        method=one.test.method_name(),
+        method=one.test.planned_method(Question(null=one.null_value or 0, margin=one.bounds)),
         n=Own(counted(comparisons.size(one), "comparison")),
         keys=shown(test | keys)[1:-1],
         why=sentence(one.rationale) if one.rationale else "",
@@ -157,11 +167,12 @@ def _criteria(plan: Plan) -> Iterator[Words]:
 
 def _rationale(plan: Plan) -> Iterator[Words]:
     yield plan.sample.rationale or ""
-    yield from (
-        f"{name} expects {shown(one.expect.model_dump(mode='json'))[1:-1]}."
-        for name, one in plan.hypotheses.items()
-        if one.expect
-    )
+    for name, one in plan.hypotheses.items():
+        if one.expect and one.expect.proportions:
+            kind = "discordant shares" if one.design.matched else "proportions"
+            yield f"{name} expects the {kind} {listing(one.expect.proportions)}."
+        elif one.expect:
+            yield f"{name} expects a standardised effect of {one.expect.effect:g}."
 
 
 def _collection(plan: Plan) -> Iterator[Words]:

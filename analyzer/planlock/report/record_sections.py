@@ -1,5 +1,6 @@
 """The parts of a report that tell of its record: the lock, the deviations, the count, and how to reproduce it."""
 
+import itertools
 import shlex
 from collections.abc import Iterator, Sequence
 
@@ -83,7 +84,7 @@ def preregistration(document: Document, told: Dossier) -> None:
     limit = say("The record covers only what was done through planlock.")
     document.paragraph(opening, *(evidence or [alone]), limit, existing, standing, ran)
     if len(told.locks) > 1:
-        document.blocks.append(Bullets([_version(one, value, lock) for one in told.locks[1:]]))
+        document.blocks.append(Bullets([_version(*pair, value, lock) for pair in itertools.pairwise(told.locks)]))
 
 
 def _witness(witness: Witness, version: int, early: bool) -> Rich:
@@ -102,8 +103,11 @@ def _witness(witness: Witness, version: int, early: bool) -> Rich:
     )
 
 
-def _version(lock: Lock, value: str, ran: Lock) -> Rich:
-    unrun = Own(" It has not been run." * (lock.version > ran.version))
+def _version(before: Lock, lock: Lock, value: str, ran: Lock) -> Rich:
+    same = " Only its code changed, which the plan's hash does not cover." * (
+        lock.plan_hash == before.plan_hash and lock.code != before.code
+    )
+    unrun = Own(same + " It has not been run." * (lock.version > ran.version))
     return say(
         "Version {version} (`{hash}`) was locked on {at}, {timing}: {reason}{unrun}",
         version=str(lock.version),
@@ -238,7 +242,11 @@ def _sensitivity(total: int, topics: Sequence[Topic]) -> Iterator[Rich]:
     elif not lost:
         topic, weakest = max(lasting, key=lambda pair: pair[1].p_history or 0)
         p = numbers.p_equals(weakest.p_history or 1.0, topic.alpha)
-        yield say("All {n} findings survive it (largest adjusted {p}).", n=numbers.count(len(findings)), p=p)
+        yield say(
+            "{n} findings survive it (largest adjusted {p}).",
+            n=Own("Both" if len(findings) == 2 else f"All {len(findings):,}"),
+            p=p,
+        )
     elif lasting:
         of = Own(
             f"Of the {len(findings):,} findings, {len(lasting):,} {'survives' if len(lasting) == 1 else 'survive'}"

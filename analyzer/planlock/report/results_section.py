@@ -1,11 +1,14 @@
 """The results section, in its seven parts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from planlock.history.results import Dossier
+from planlock.model.quantities import quantity
 from planlock.model.results import Comparison
+from planlock.plan.diff import shown
 from planlock.plan.schema import Hypothesis
-from planlock.report import captions, hypotheses, numbers, record_sections, sample_section
+from planlock.report import captions, hypotheses, numbers, record_sections, sample_section, sentences
 from planlock.report.document import Document, Own, Words, join, say
 from planlock.report.numbers import Scale
 from planlock.report.topic import Topic, topics
@@ -71,8 +74,9 @@ def _brief(one: Comparison | None, alpha: float) -> Words:
     )
     verdict = Own(hypotheses.CRITERION.get(one.verdict, one.verdict))
     return say(
-        "{method}: {figures}",
+        "{method}: {name} {figures}",
         method=one.method,
+        name=Own(quantity(one.estimate.name).words),
         figures=join([scale.with_units(scale.cell(one.estimate)), *tested, verdict], ", "),
     )
 
@@ -109,10 +113,28 @@ def _registered(document: Document, told: Dossier) -> None:
     document.blocks += blocks
 
 
+def _explored_title(topic: Topic, one: Comparison) -> str:
+    where = f"where {topic.hypothesis.where}" if topic.hypothesis.where else ""
+    return ", ".join(filter(None, [f"{topic.id}: {one.title}", where, "on a data frame" * topic.on_frame]))
+
+
+def _explored_method(topic: Topic, one: Comparison) -> str:
+    keys = topic.hypothesis.model_dump(
+        mode="json", include={"alternative", "margin", "cluster", "strata"}, exclude_defaults=True
+    )
+    keys |= {"null": topic.null} if topic.null else {}
+    options = topic.hypothesis.test.model_dump(mode="json", exclude_defaults=True, exclude={"terms"})
+    return ", ".join([one.method, *(f"{key} {shown(value)}" for key, value in (options | keys).items())])
+
+
+def _explored_estimate(topic: Topic, one: Comparison) -> Words:
+    return (scale := topic.scale([one])).with_units(scale.cell(one.estimate)) if one.estimate else Own("not computed")
+
+
 def _explorations(document: Document, told: Dossier) -> None:
     document.heading(Own("Exploratory analyses"))
     explored = [
-        topic
+        replace(topic, on_frame=record.data is None)
         for record, results in told.explorations
         for topic in topics(
             told.plan, results, {name: Hypothesis.model_validate(one) for name, one in record.hypotheses.items()}
@@ -132,27 +154,22 @@ def _explorations(document: Document, told: Dossier) -> None:
         return
     rows = [(topic, one) for topic in explored for one in topic.comparisons]
     columns: list[tuple[Words, Sequence[Words]]] = [
-        (
-            Own("Comparison"),
-            [
-                f"{topic.id}: {one.title}" + f", where {topic.hypothesis.where}" * bool(topic.hypothesis.where)
-                for topic, one in rows
-            ],
-        ),
-        (Own("Test"), [one.method for _, one in rows]),
-        (
-            Own("Estimate [CI]"),
-            [topic.scale([one]).cell(one.estimate) if one.estimate else Own("not computed") for topic, one in rows],
-        ),
-        (say("*p*"), [numbers.p_value(one.p, topic.alpha) if one.p else "" for topic, one in rows]),
+        (Own("Comparison"), [_explored_title(topic, one) for topic, one in rows]),
+        (Own("Test"), [_explored_method(topic, one) for topic, one in rows]),
+        (say("*n*"), [numbers.count(sentences.sample_size(topic, one)) for topic, one in rows]),
+        (Own("Estimate [CI]"), [_explored_estimate(topic, one) for topic, one in rows]),
+        (say("*p*"), [hypotheses.p_cell(one, topic.alpha) for topic, one in rows]),
         (
             say("*p*_{adj}"),
             [numbers.p_value(one.p_adjusted, topic.alpha) if one.p_adjusted else "" for topic, one in rows],
         ),
     ]
-    note = say(
-        "*p*_{adj} is Holm-adjusted over all {total} comparisons on record.",
-        total=numbers.count(told.results.counts.total),
+    total = numbers.count(told.results.counts.total)
+    note = join(
+        [
+            say("*p*_{adj} is Holm-adjusted over all {total} comparisons on record.", total=total),
+            hypotheses.floor_note([one for _, one in rows]),
+        ]
     )
     cited, blocks = document.table(Own("Exploratory analyses."), columns, note, text=(0, 1))
     surviving = numbers.count(sum(one.verdict == "supported" for _, one in rows))

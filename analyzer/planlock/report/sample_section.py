@@ -108,6 +108,11 @@ def _flow_table(document: Document, flow: Sequence[FlowStep]) -> tuple[Words, li
     return document.table(Own("From the rows read to the units analysed."), columns, note)
 
 
+def _rounded(described: Descriptives) -> Descriptives:
+    """The same values, added in another order, are the same row."""
+    return Descriptives.model_validate({name: value and float(f"{value:.12g}") for name, value in described})
+
+
 def _descriptives(document: Document, topics: Sequence[Topic]) -> tuple[Words, list[Block]]:
     rows: dict[tuple[str, str, Descriptives], tuple[str, bool]] = {}
     for topic in topics:
@@ -115,7 +120,7 @@ def _descriptives(document: Document, topics: Sequence[Topic]) -> tuple[Words, l
             groups = topic.groups(one) if len(one.groups) == len(one.descriptives) else [""]
             for group, described in zip(groups, one.descriptives, strict=True):
                 place = ", ".join(filter(None, [topic.slice(one), group])) or "all"
-                rows.setdefault((topic.label(one.outcome), place, described), (topic.id, one.binary))
+                rows.setdefault((topic.label(one.outcome), place, _rounded(described)), (topic.id, one.binary))
     spreads: dict[str, list[float]] = {}
     for outcome, _, described in rows:
         spreads.setdefault(outcome, []).append(described.sd or abs(described.mean or 0) / 10)

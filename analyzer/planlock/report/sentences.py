@@ -6,8 +6,8 @@ from planlock.errors import counted
 from planlock.model.quantities import quantity
 from planlock.model.results import Comparison, Estimate, passes
 from planlock.report import numbers
-from planlock.report.document import Own, Rich, Words, capital, definite, join, plain, say
-from planlock.report.numbers import Scale, at_floor, p_equals
+from planlock.report.document import Own, Rich, Words, capital, definite, join, plain, rate_of, say, series
+from planlock.report.numbers import Scale, floor_matters, p_equals
 from planlock.report.topic import Topic
 
 
@@ -34,7 +34,7 @@ def _subject(topic: Topic, one: Comparison, estimate: Estimate) -> Rich:
         quantity(estimate.name.removesuffix("_difference")),
     )
     if (one.binary and kind.in_units) or estimate.name in ("proportion", "risk_difference"):
-        return say("The rate of {outcome}", outcome=outcome)
+        return say("The {rate}", rate=rate_of(outcome))
     if metric and not kind.in_units:
         return say("The {metric}", metric=metric)
     if estimate.name == "shift" or (estimate.name == "pseudomedian" and one.groups):
@@ -118,11 +118,20 @@ def _omnibus(topic: Topic, one: Comparison, estimate: Estimate, size: Rich) -> R
         )
     if not factor:
         return say("The departure of {outcome} from its planned distribution was {size}", outcome=outcome, size=size)
-    what = "the interaction " * (" × " in factor)
+    if len(topic.hypothesis.by) > 1:
+        what = Own("interaction" if " × " in factor else "main effect of")
+        return say(
+            "For {outcome}, the {what} {factor} had the size {size}",
+            outcome=outcome,
+            what=what,
+            factor=factor,
+            size=size,
+        )
+    lead = "the interaction " * (" × " in factor)
     return say(
         "The size of the association of {outcome} with {what}{factor} was {size}",
         outcome=outcome,
-        what=Own(what),
+        what=Own(lead),
         factor=factor,
         size=size,
     )
@@ -193,10 +202,7 @@ def floor_basis(topic: Topic, one: Comparison) -> str:
 
 
 def _floor(topic: Topic, one: Comparison) -> Words:
-    """Said unless the p is far below anything that a reader sees."""
-    if not at_floor(one) or (one.p or 0) >= 0.9995 or ((one.p or 0) < 1e-6 and one.verdict == "supported"):
-        return ""
-    return Own(f"the smallest that {floor_basis(topic, one)} can give")
+    return Own(f"the smallest that {floor_basis(topic, one)} can give" if floor_matters(one) else "")
 
 
 def _notes(topic: Topic, one: Comparison) -> Iterator[Rich]:
@@ -210,6 +216,12 @@ def _notes(topic: Topic, one: Comparison) -> Iterator[Rich]:
         )
     if one.reason:
         yield say("{reason}.", reason=one.reason[0].upper() + one.reason[1:])
+    if (means := details.get("adjusted_means")) and any(topic.hypothesis.test.needs()) and len(means) <= 8:
+        decimals = numbers.decimals_for(max(group.sd or 0 for group in one.descriptives))
+        each = [
+            say("{mean} ({group})", mean=numbers.fixed(means[group], decimals), group=group) for group in one.groups
+        ]
+        yield say("The adjusted means were {each}.", each=series(each))
     if details.get("singular_fit"):
         yield say("The fit was singular: a variance or a correlation of the random effects lay at its boundary.")
     if "look" in details:

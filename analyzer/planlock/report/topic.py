@@ -23,6 +23,7 @@ class Topic:
     verdict: Verdict
     looks: tuple[int, ...] = ()
     exploratory: bool = False
+    on_frame: bool = False  # explored on a data frame, and not on the plan's files
 
     @property
     def alpha(self) -> float:

@@ -79,6 +79,10 @@ class Test(Strict):
     def method_name(self) -> str:
         return self.label
 
+    def planned_method(self, question: Question) -> str:
+        """Where the question decides between methods."""
+        return self.method_name()
+
     def particulars(self) -> str:
         """The options that a reader must know, to follow "It used"."""
         return ""

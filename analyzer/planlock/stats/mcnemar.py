@@ -54,6 +54,9 @@ class McNemar(ProportionDifference):
     def method_name(self) -> str:
         return f"{self.method.replace('_', '-')} {self.label}"
 
+    def planned_method(self, question: Question) -> str:
+        return "Tango's score test" if question.null or question.margin else self.method_name()
+
     def compute(self, sample: Sample, question: Question) -> Finding:
         sample.require(1)
         differences = sample.differences
@@ -78,7 +81,6 @@ class McNemar(ProportionDifference):
         if question.null or question.margin:
             found.statistic = Statistic(name="z", value=tango(wins, losses, n, float(question.tested_null(gap))))
             found.p = question.p(lambda null: normal_tails(tango(wins, losses, n, null)))
-            found.method = "Tango's score test"
         elif discordant:
             found.p = question.side(self._tails(wins, discordant))
             if self.method == "chi_square":

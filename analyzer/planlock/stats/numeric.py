@@ -31,8 +31,8 @@ def moments(values: Array, scale: float | None = None) -> tuple[float, float]:
 
 
 def tie_width(sizes: Array) -> Array:
-    """Whole numbers that differ never tie, however large."""
-    return np.asarray(np.minimum(TIE * sizes, 0.5))
+    """Whole numbers that differ never tie, for as long as a double holds them all."""
+    return np.where(sizes < 2**53, np.minimum(TIE * sizes, 0.5), TIE * sizes)
 
 
 def ranks(values: Array, scales: Array | None = None) -> tuple[Array, Array]:

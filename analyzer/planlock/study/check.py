@@ -14,6 +14,8 @@ class Pilot(Frozen):
     files: int
     rows: int
     missing: dict[str, int]  # cells, by column
+    suspect: dict[str, float] = {}  # by column: a value that looks like an undeclared code for no answer
+    rows_left: int | None = None  # after `prepare`, where this file alone can go through it
     undeclared: dict[str, int]  # rows, by column and level
 
 
@@ -45,8 +47,9 @@ def check(space: Workspace, data: Path | None) -> Checked:
 
 
 def _pilot(plan: Plan, path: Path) -> Pilot:
+    from planlock.data.draft import likely_missing_code
     from planlock.data.load import found_at, read
-    from planlock.data.prepare import undeclared_levels
+    from planlock.data.prepare import Prepared, undeclared_levels
     from planlock.plan.data_schema import format_of
 
     # A pilot lies elsewhere, so the columns that a file's name would fill are left out.
@@ -65,4 +68,13 @@ def _pilot(plan: Plan, path: Path) -> Pilot:
         {} if strays is None else dict(strays.drop_nulls().alias("level").value_counts().sort("level").head(20).rows())
     )
     missing = {name: count for name in columns if (count := table[name].null_count())}
-    return Pilot(files=len(found), rows=table.height, missing=missing, undeclared=undeclared)
+    left = None
+    if not plan.data.placeholders and not any(step.join for step in plan.data.prepare):
+        (prepared := Prepared(table, columns, (), None)).run(plan.data.prepare)
+        left = prepared.frame.height
+    suspect = {
+        name: code for name in columns if table[name].dtype.is_float() and (code := likely_missing_code(table[name]))
+    }
+    return Pilot(
+        files=len(found), rows=table.height, rows_left=left, missing=missing, undeclared=undeclared, suspect=suspect
+    )

@@ -123,14 +123,13 @@ def _as_plan(locked: Plan, data: dict[str, Any], source: Source) -> Plan:
 
 
 def _as_polars(frame: Any) -> pl.DataFrame:
-    if hasattr(frame, "notna"):  # pandas; by way of Python objects, which needs no pyarrow
-        frame = {
-            str(name): cells for name, cells in frame.astype(object).where(frame.notna(), None).to_dict("list").items()
-        }
-    try:
-        return frame if isinstance(frame, pl.DataFrame) else pl.DataFrame(frame, strict=False)
-    except (TypeError, ValueError, pl.exceptions.PolarsError) as error:
-        raise UsageError(f"`data` takes a polars or pandas data frame ({error}).") from None
+    if isinstance(frame, pl.DataFrame):
+        return frame
+    if not hasattr(frame, "itertuples"):
+        raise UsageError(f"`data` takes a polars or pandas data frame, not a {type(frame).__name__}.")
+    frame = frame.reset_index() if any(name and name not in frame for name in frame.index.names) else frame
+    cells = frame.astype(object).where(frame.notna(), None)  # by way of Python objects, which needs no pyarrow
+    return pl.DataFrame({str(name): column for name, column in cells.to_dict("list").items()}, strict=False)
 
 
 def _frame_section(locked: Plan, frame: pl.DataFrame) -> dict[str, Any]:

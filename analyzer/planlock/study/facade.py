@@ -31,6 +31,8 @@ Warn = Callable[[str], None]
 
 def _absolute(path: PathLike) -> Path:
     """With its folder resolved and its own name kept, since the name may be a plan's."""
+    if not isinstance(path, str | os.PathLike):
+        raise UsageError(f"The path of a file is expected here, not a {type(path).__name__}.")
     given = Path(path).expanduser()
     return given.resolve() if given.is_dir() else given.parent.resolve() / given.name
 
@@ -281,7 +283,7 @@ def power(
     from planlock.study.power import Request, without_plan
 
     return without_plan(
-        Request(test, effect, proportions, n, power, groups, alpha, alternative, comparisons), _optional(plot)
+        Request(test, effect, list(proportions), n, power, groups, alpha, alternative, comparisons), _optional(plot)
     )
 
 

@@ -9,9 +9,11 @@ from typing import Any, get_args
 
 import yaml
 
+from planlock.data.paths import IN_FOLDER
 from planlock.errors import NoDataError, UsageError, suggestion
 from planlock.model.deviations import Frozen
 from planlock.plan.data_schema import Format, format_of
+from planlock.planning.cautions import STARTER_CLAIM, STARTER_TITLE
 from planlock.stats.catalogue import catalogue
 from planlock.stats.choosing import Measure, choose
 from planlock.stats.inputs import Design
@@ -22,7 +24,7 @@ STARTER = """\
 # An analysis plan. Edit it, then: planlock check {file}
 # Lock it before the data arrive: planlock lock {file}
 planlock: 1
-title: What this study asks
+title: {title}
 
 data:
   path: {path}  # relative to this file; nothing may be there before the lock
@@ -40,7 +42,7 @@ primary_outcome: {outcome}
 
 hypotheses:
   H1:
-    claim: What you expect, in words.
+    claim: {claim}
     test: {test}  # {label}
 {keys}    # expect: {{effect: 0.5}}  # for `planlock power` and `planlock rehearse`
 
@@ -113,15 +115,19 @@ def starter(answers: Answers, like: Path | None, file: str) -> tuple[str, str]:
     draft = _from_pilot(like, answers) if like else _from_answers(answers)
     levels = draft.columns.get(draft.by or "")
     groups = len(levels["levels"] if isinstance(levels, Mapping) else levels) if levels else 1
-    if not (test := choose(draft.measure, groups, draft.paired)):
+    pairwise = groups > 2 and draft.form in IN_FOLDER  # a leaderboard asks which model beats which
+    if not (test := choose(draft.measure, 2 if pairwise else groups, draft.paired)):
         raise UsageError("No test compares a category within pairs. Make the outcome binary, with --measure binary.")
-    keys = [f"by: {_flow(draft.by)}"] * bool(draft.by) + [f"for_each: {_flow(name)}" for name in draft.slices]
+    keys = [f"by: {_flow(draft.by)}"] * bool(draft.by) + [f"for_each: {_flow(list(draft.slices))}"] * bool(draft.slices)
+    keys += ["compare: all_pairs"] * pairwise
     if groups == 2 and Design.SEVERAL not in catalogue()[test].designs:
         keys.append("alternative: two_sided  # or greater or less, about the first group")
     elif groups == 1 and "null_value" in catalogue()[test].honours:
         keys.append(f"null_value: {catalogue()[test].default_null:g}  # the value that it is tested against")
     text = STARTER.format(
         file=file,
+        title=STARTER_TITLE,
+        claim=STARTER_CLAIM,
         path=draft.path,
         format=f"  format: {draft.form}\n" * (draft.form != format_of(draft.path)),
         columns="\n".join(f"    {_flow(name)}: {_flow(column)}" for name, column in draft.columns.items()),
@@ -185,6 +191,8 @@ def _from_pilot(like: Path, answers: Answers) -> _Draft:
     form: Format = format_of(like.name) or (
         "csv" if like.is_file() else "lm_eval" if any(like.rglob("samples_*.jsonl")) else "inspect"
     )
+    if form == "json" and like.is_file() and re.match(rb'\s*\{\s*"version"[^{]*"eval"', like.read_bytes()):
+        form = "inspect"
     if not (found := found_at(like, shown(like), form)):
         raise NoDataError(f"There are no data at {shown(like)}. Name a pilot file, or a folder of evaluation logs.")
     cells = cells_of(found, form)
@@ -192,7 +200,8 @@ def _from_pilot(like: Path, answers: Answers) -> _Draft:
     cells = cells.rename(
         names if len(set(names.values())) == len(names) else (names := {header: header for header in names})
     )
-    types = {column.name: draft_column(column) for column in cells}
+    drafts = {column.name: draft_column(column) for column in cells}
+    types = {name: one["type"] if isinstance(one, dict) else one for name, one in drafts.items()}
     factors = sorted(
         (name for name, kind in types.items() if isinstance(kind, list) and len(kind) > 1),
         key=lambda name: (name.lower() not in FACTOR_WORDS, name in ("task", "filter")),
@@ -221,7 +230,7 @@ def _from_pilot(like: Path, answers: Answers) -> _Draft:
     columns = {}
     for header, name in names.items():
         # A level that the pilot lacks would cost its rows, so only the columns in use are held to levels.
-        kind = "text" if isinstance(types[name], list) and name not in used else types[name]
+        kind = "text" if isinstance(types[name], list) and name not in used else drafts[name]
         columns[name] = (
             kind if name == header else {"levels" if isinstance(kind, list) else "type": kind, "from": header}
         )

@@ -19,6 +19,7 @@ from planlock.stats.inputs import Design
 from planlock.study.workspace import Workspace, shown
 
 TARGET = 0.8
+SIMULATIONS = 18  # about so many for a search and a curve
 
 
 class Power(Frozen):
@@ -220,15 +221,14 @@ def of_plan(space: Workspace, n: int | None, power: float | None, plot: Path | N
         raise UsageError(
             "No hypothesis says what it expects. Add expect: {effect: 0.5} or {proportions: [0.87, 0.85]} to one."
         )
-    answers, lines, advance = [], {}, space.advancing("Computing power", len(expected))
+    answers, lines, advance = [], {}, space.advancing("Simulating", SIMULATIONS * len(expected))
     for name, expect in expected.items():
-        outlook = Outlook(plan, name)
+        outlook = Outlook(plan, name, advance=advance)
         needed = _needed(outlook, expect, target)
         size = n or (needed if power else outlook.layout.group_size(tests[name]))
         answers.append(_answer(outlook, expect, size, id=name, n_needed=needed))
         sizes = np.linspace(0, 1.5 * max(size, needed), 7 if outlook.simulated(expect) else 31).round().astype(int)
         lines[name] = [(one, outlook.curve(expect)(one)) for one in sorted({size, needed, *sizes.tolist()}) if one >= 2]
-        advance(1)
     plot = plot or space.repository.root / "reports" / (plan.name or "") / "power.png"
     write_whole(plot, curves(lines, "Units in each group, or pairs", _kind(plot), target=target))
     return PlanPower(

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from planlock.analysis.judge import Context, judge
 from planlock.analysis.results import summarise
 from planlock.analysis.table import first_factor
 from planlock.data.paths import patterns
@@ -19,7 +18,7 @@ from planlock.model.results import Counts, Results, Version
 from planlock.plan.schema import Plan
 from planlock.planning.layout import Layout
 from planlock.planning.rehearsal import Characteristics, Trial
-from planlock.planning.simulation import Simulator
+from planlock.planning.worlds import Worlds
 from planlock.report import formats
 from planlock.report.results_section import results_section
 from planlock.stats.corrections import holm
@@ -51,11 +50,12 @@ def mock_report(
     (plan, folder), forms = _ready(space, seed, out), chosen_formats(asked)
     if save_data:
         _require_harmless(space, plan, save_data)
-    simulator = Simulator(plan, Layout.of(plan), null=null)
-    table = simulator.prepared(simulator.table(np.random.default_rng([seed, 0])))
+    worlds = Worlds(plan, Layout.of(plan), null=null)
+    frames = worlds.draw(seed, 0)
+    table, judged = worlds.judge(frames, intervals=True)
     table.by = first_factor(plan)
     table.note("read")
-    analysis = summarise(plan, table, judge(plan, table, Context()), (), {})
+    analysis = summarise(worlds.plan, table, judged, (), {})
     tests = [one for one in analysis.comparisons if one.role == "test"]
     over_all = dict(zip(map(id, tests), holm(np.array([one.p or 1.0 for one in tests])).tolist(), strict=True))
     computed = sum(one.p is not None for one in tests)
@@ -72,10 +72,10 @@ def mock_report(
         counts=Counts(planned=len(tests), computed=computed, not_computed=len(tests) - computed, total=len(tests)),
         simulated=True,
     )
-    told = Dossier(plan, results)
+    told, samplers = Dossier(plan, results), {name: members[0].sampler for name, members in judged.items()}.get
     document = results_section(told)
     files = formats.render(
-        document, told, forms, draw_all(document, formats.figure_files(document, forms), told, table)
+        document, told, forms, draw_all(document, formats.figure_files(document, forms), told, samplers)
     )
     written = ReportFolder(folder).write(files, Manifest(formats=tuple(forms)), force=False)
     if save_data:

@@ -3,9 +3,11 @@
 import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from planlock.analysis.table import prepare
+from planlock.analysis.samples import Sampler
+from planlock.analysis.table import at_each_look, narrowed, prepare
 from planlock.data.load import load
 from planlock.data.prepare import Prepared
 from planlock.errors import PlanlockError, UsageError, suggestion
@@ -50,7 +52,9 @@ def chosen_formats(asked: Sequence[str]) -> list[str]:
 def report(space: Workspace, asked: Sequence[str], out: Path | None, value: str | None, *, force: bool) -> Report:
     wanted = chosen_formats(asked)
     with space.repository.writing() as ledger:
-        history, run = ledger.history, space.latest_run(ledger.history, value)
+        history = ledger.history
+        runs = history.of(space.lock(history).plan, Run)
+        run = space.latest_run(history, value or (runs[-1].value if runs else None))
         made = _render(
             space, history, run, ReportFolder(out) if out else ReportFolder.of(space, run), wanted, force=force
         )
@@ -74,6 +78,11 @@ def _table(space: Workspace, told: Dossier, run: Run) -> Prepared | None:
     return None
 
 
+def _sampler(told: Dossier, table: Prepared | None, name: str) -> Sampler | None:
+    hypothesis = told.plan.hypotheses[name]
+    return Sampler(name, hypothesis, narrowed(at_each_look(told.plan, table)[-1], hypothesis)) if table else None
+
+
 def _render(
     space: Workspace, history: History, run: Run, folder: ReportFolder, wanted: Sequence[str], *, force: bool
 ) -> Report:
@@ -90,7 +99,7 @@ def _render(
     if stale := names if table and not with_data else [name for name in names if name not in pictures]:
         from planlock.report.figures import draw_all
 
-        pictures |= draw_all(document, stale, told, table)
+        pictures |= draw_all(document, stale, told, partial(_sampler, told, table))
     files = formats.render(document, told, every, pictures)
     manifest = Manifest(
         basis=basis(history, run), drawn=drawn, with_data=with_data or bool(table), formats=tuple(every)
@@ -101,7 +110,7 @@ def _render(
 def export(space: Workspace, template: str, form: str | None, out: Path | None) -> Exported:
     if template not in preregistration.TEMPLATES:
         raise UsageError(f"There is no template '{template}'. {suggestion(template, preregistration.TEMPLATES)}")
-    form = form or (out and out.suffix.lstrip(".") in formats.DOCUMENTS and out.suffix.lstrip(".")) or "md"
+    form = form or (out.suffix.lstrip(".").lower() if out and out.suffix not in ("", ".txt") else "md")
     if form not in formats.DOCUMENTS or (form == "docx" and not out):
         raise UsageError("A preregistration is written as md, tex, html or docx, and docx needs --out FILE.")
     history = space.repository.survey().whole_history() if space.repository.git_if_any else History([])

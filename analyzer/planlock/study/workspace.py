@@ -146,7 +146,7 @@ class Workspace:
             return plan.name
         locks = [history.locks(name)[-1] for name in history.by_plan if history.locks(name)]
         here = [lock for lock in locks if lock.path == place] or [
-            lock for lock in locks if not plan and lock.plan == as_name(self.path.stem)
+            lock for lock in locks if not plan and self.path.is_file() and lock.plan == as_name(self.path.stem)
         ]
         return max(here, key=lambda lock: lock.sequence).plan if here else None
 

@@ -35,7 +35,8 @@ def crossed(parts: Sequence[Term]) -> list[Term]:
 def parse_predictors(text: str) -> list[Term]:
     if stray := re.search(r"[()~^/|=]", text):
         raise ValueError(
-            f"'{stray[0]}' has no place here: join column names with +, * and : only. Use derive for more."
+            f"'{stray[0]}' has no place here: join column names with +, * and : only. Transform columns in a derive "
+            "step; a mixed model's random effects are its groups and slopes."
         )
     terms: dict[frozenset[str], Term] = {}
     for summand in expand_ranges(text.split("+")):
@@ -148,7 +149,7 @@ class Model(Test):
         yield from unknown_terms(self.tested_terms(), parse_predictors(self.predictors))
         terms = parse_predictors(self.predictors)
         present = {frozenset(), *map(frozenset, terms)}
-        for term, factor in ((term, name) for term in terms for name in term if setting.types[name] == "category"):
+        for term, factor in ((one, name) for one in terms for name in one if setting.types[name] == "category"):
             # Without the lower term, coding to sum to zero would force its mean effect to zero.
             if frozenset(lower := [name for name in term if name != factor]) not in present:
                 yield (

@@ -187,7 +187,11 @@ class BootstrapTest(Resampled):
             found.p_floor = min(1.0, 2 * floors[(found.estimate.value or 0) > question.null])
         else:
             found.p_floor = question.p(lambda null: floors)
-        found.details["floor_basis"] = f"{question.draws:,} draws" + " from so few units" * bool(found.p_floor > 0.002)
+        found.details["floor_basis"] = f"{question.draws:,} draws"
+        if spread.widening and found.p_floor > 2.5 / question.draws:
+            found.details["floor_basis"] += (
+                f" of {spread.widening[0]:,} {'units' if sample.groups[0].cluster is None else 'clusters'}"
+            )
         return found
 
     def smallest_p(self, sizes: Sequence[int], question: Question) -> float:

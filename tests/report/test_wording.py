@@ -1,0 +1,93 @@
+"""The prose for every kind of result, under a snapshot. The data are made up."""
+
+import math
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+
+from planlock.stats.catalogue import catalogue
+from support import assert_current, compiled
+
+PLAN = """\
+planlock: 1
+title: Every kind of result (made-up data)
+data:
+  path: data/runs.csv
+  columns:
+    who: id
+    site: id
+    arrival: number
+    arm: [new, old, none]
+    dose: [low, high]
+    score: {type: number, label: test score, units: points}
+    age: number
+    flat: number
+    passed: {type: binary, label: passing}
+    truth: binary
+  unit: who
+sample: {n: 12}
+primary_outcome: score
+families: {main: {correction: none}, few: {correction: holm}, many: {correction: fdr_bh}, tukey: {correction: none}}
+hypotheses:
+"""
+ONE, TWO = {"where": "arm = 'new'"}, {"by": "arm", "compare": ["new", "old"]}
+APART, SEVERAL, YES = ONE | {"by": "dose"}, {"by": "arm", "unit": ["who", "arm"]}, {"outcome": "passed"}
+HYPOTHESES = [
+    ("one_sample_t", ONE | {"null_value": 50, "alternative": "greater"}),
+    ({"name": "z_test", "sigma": 5}, ONE | {"null_value": 55}),
+    ({"name": "normal_likelihood_ratio", "sigma": 5}, ONE | {"null_value": 55}),
+    *((name, ONE | YES) for name in ("binomial", "proportion")),
+    ({"name": "sprt", "p1": 0.9, "order_by": "arrival"}, ONE | YES | {"alternative": "greater"}),
+    ("chi_square_fit", ONE | {"outcome": "dose", "role": "check", "family": None}),
+    *((name, APART) for name in ("welch_t", "student_t", "mann_whitney", "ks", "permutation", "bootstrap")),
+    ("aso", APART | {"alternative": "less"}),
+    *((name, APART | YES) for name in ("two_proportion_z", "fisher_exact")),
+    ("chi_square", APART | YES | {"fallback": {"when": "small_expected_counts", "test": "fisher_exact"}}),
+    *((name, TWO) for name in ("wilcoxon", "paired_permutation", {"name": "corrected_cv_t", "test_fraction": 0.1})),
+    ({"name": "paired_bootstrap", "statistic": "accuracy", "truth": "truth"}, TWO | YES),
+    ("mcnemar", TWO | YES),
+    ("paired_t", TWO | {"smallest_effect": 9, "family": "few"}),
+    ("paired_t", TWO | {"alternative": "equivalent", "margin": 8, "family": "few"}),
+    ("paired_t", TWO | {"alternative": "equivalent", "margin": 4, "family": "few"}),
+    ("paired_t", TWO | {"outcome": "flat", "family": "few"}),
+    ("paired_t", {"by": "arm", "compare": "all_pairs", "for_each": "dose", "require": "any", "family": "many"}),
+    ("binomial", YES | {"for_each": ["arm", "dose"], "role": "estimate", "family": None}),
+    *((name, SEVERAL) for name in ("welch_anova", "kruskal_wallis")),
+    ("anova", SEVERAL | {"by": ["arm", "dose"]}),
+    ("tukey_hsd", SEVERAL | {"family": "tukey"}),
+    ("friedman", {"by": "arm"}),
+    *(({"name": name, "with": "age"}, ONE) for name in ("pearson", "spearman")),
+    ({"name": "linear_model", "predictors": "age + dose"}, ONE),
+    ({"name": "logistic_model", "predictors": "age"}, ONE | YES),
+    ({"name": "mixed_model", "predictors": "arm + age", "groups": "who"}, {}),
+]
+
+
+def data():
+    yield "who,site,arrival,arm,dose,score,age,flat,passed,truth"
+    for who in range(12):
+        for step, arm in enumerate(["new", "old", "none"]):
+            score = 55 + 4 * math.sin(who * 2.3) + 2 * math.sin(who * 5.1 + step * 1.7) - 3.5 * step + who % 2 * 3
+            passed = int(math.sin(who * 3.7 + step) > step / 2 - 0.7)
+            yield f"p{who},s{who % 4},{who},{arm},{['low', 'high'][who % 2]},{score:.1f},{20 + who * 7 % 13},1,{passed},{int(who % 5 > 0)}"
+
+
+@pytest.mark.generated
+def test_the_wording_of_every_test_and_role(repo):
+    hypotheses = {
+        f"H{number}": {"claim": "A claim", "test": test, "family": "main", **keys}
+        for number, (test, keys) in enumerate(HYPOTHESES, 1)
+    }
+    repo.lock(PLAN + "".join(f"  {line}\n" for line in yaml.safe_dump(hypotheses).splitlines()))
+    results = repo.run("\n".join(data()))
+    assert {one.test for one in results.comparisons} | {"chi_square"} == set(catalogue())
+    repo.study.report()
+    text = repo.read("reports/study/results.md")
+    assert not re.search(r"no effect|trend|marginal|\bnan\b|−0\.0+\b", text)
+    assert_current(
+        Path(__file__).with_name("every_result.md"),
+        text[text.index("## Deviations") : text.index("## Reproducibility")],
+    )
+    assert "Every kind of result" in compiled(repo.root / "reports/study")
