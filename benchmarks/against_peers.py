@@ -42,7 +42,7 @@ def scores(items, models="ab", tasks=1, binary=False):
 
 def resampled(items, draws, models="ab", tasks=1, binary=True):
     columns = COLUMNS | {"task": f"t1..t{tasks}", "model": list(models), "y": "binary" if binary else "number"}
-    work = 'for _, rows in wide.groupby("task"):\n    for a, b in combinations(wide, 2): both_tests((rows[a] - rows[b]).values)'
+    work = 'for _, t in wide.groupby("task"):\n    for a, b in combinations(t, 2): both_tests((t[a] - t[b]).values)'
     content = plan(columns, {"test": "paired_permutation", **PAIRED}, resampling={"draws": DRAWS})
     return content, scores(items, models, tasks, binary), ("from itertools import combinations", draws, WIDE, work)
 
@@ -54,7 +54,8 @@ def metric(name, call, classes):
     kinds = {"truth": "binary"} if name == "auc" else {"truth": "0..9", "y": "0..9"}
     work = (
         f"gap = lambda truth, a, b: {call.format('a')} - {call.format('b')}\n"
-        "stats.bootstrap([data.truth[:10_000].values, wide.a.values, wide.b.values], gap, paired=True, vectorized=False,"
+        "stats.bootstrap([data.truth[:10_000].values, wide.a.values, wide.b.values], gap, paired=True, "
+        "vectorized=False,"
         " n_resamples=draws, batch=25, method='percentile')"
     )
     content = plan(

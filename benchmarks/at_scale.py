@@ -1,4 +1,7 @@
-"""How planlock's own time grows, on simulated data. Usage: python benchmarks/at_scale.py [tests|readers|record|planning]"""
+"""How planlock's own time grows, on simulated data.
+
+Usage: python benchmarks/at_scale.py [tests] [readers] [record] [planning]
+"""
 
 import json
 import subprocess
@@ -161,16 +164,17 @@ def record(folder):
                 ledger.history.add(made)
             start = f"from {ledger.head}\n" * (not commit)
             stream.append(
-                f"commit refs/heads/long\ncommitter b <b@example.org> {commit} +0000\ndata 1\nx\n{start}M 644 inline {file}\ndata {len(text)}\n".encode()
+                (
+                    f"commit refs/heads/long\ncommitter b <b@example.org> {commit} +0000\ndata 1\nx\n{start}"
+                    f"M 644 "
+                    f"inline {file}\ndata {len(text)}\n"
+                ).encode()
                 + text
             )
     subprocess.run(["git", "fast-import", "--quiet"], cwd=folder, input=b"".join(stream), check=True)
     git.run("switch", "--quiet", "long")
     for command in "status", "run", "audit", "report", "verify":
-        print(
-            f"{command:8}{stopwatch([*PLANLOCK, command], folder)[0] if command != 'verify' else seconds(study.verify):6.2f} s",
-            flush=True,
-        )
+        print(f"{command:8}{stopwatch([*PLANLOCK, command], folder)[0]:6.2f} s", flush=True)
 
 
 def planning(folder):
@@ -181,7 +185,8 @@ def planning(folder):
         primary_outcome="y1",
     )
     print(
-        f"2,000 rehearsals of 20 t-tests: {stopwatch([*PLANLOCK, 'rehearse', '--repeat', '2000'], locked(folder / 'r', outcomes))[0]:.2f} s"
+        "2,000 rehearsals of 20 t-tests: "
+        f"{stopwatch([*PLANLOCK, 'rehearse', '--repeat', '2000'], locked(folder / 'r', outcomes))[0]:.2f} s"
     )
     command = ["sh", "-c", 'printf "y\\n$0\\n" > "$1"', "{seed}", "{path}"]
     jobs = plan(
@@ -192,7 +197,8 @@ def planning(folder):
         collect={"command": command},
     )
     print(
-        f"collect, 200 trivial jobs: {stopwatch([*PLANLOCK, 'collect'], locked(folder / 'c', jobs))[0] * 5:.1f} ms a job"
+        "collect, 200 trivial jobs: "
+        f"{stopwatch([*PLANLOCK, 'collect'], locked(folder / 'c', jobs))[0] * 5:.1f} ms a job"
     )
     many = plan(
         {"y1..y2000": "number"},

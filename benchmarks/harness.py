@@ -20,7 +20,7 @@ def stopwatch(command, folder):
     process = subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True)
     output = process.stdout.read()
     _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 3):
+    if os.waitstatus_to_exitcode(status) not in (0, 3, 5):
         sys.exit(f"{command} failed")
     return time.perf_counter() - started, usage.ru_maxrss / 1024, output
 

@@ -1,6 +1,7 @@
 import os
 
 import pytest
+
 from support import Repo
 
 for variable in [name for name in os.environ if name.startswith("GIT_")]:

@@ -125,7 +125,10 @@ def catalogue_page():
         "category": "A category",
     }
     designs = [(1, False), (2, False), (2, True), (3, False), (3, True)]
-    yield "## Which test\n\n| Outcome | One sample | Two groups | Pairs | Several groups | Several, matched |\n|---|---|---|---|---|---|"
+    yield (
+        "## Which test\n\n| Outcome | One sample | Two groups | Pairs | Several groups | Several, matched "
+        "|\n|---|---|---|---|---|---|"
+    )
     for kind, words in kinds.items():
         names = (CHOICES.get((kind, *design)) for design in designs)
         yield f"| {words} | " + " | ".join(f"[`{name}`](#{name})" if name else "" for name in names) + " |"
@@ -162,7 +165,10 @@ def python_page():
             for one in inspect.signature(function).parameters.values()
             if one.name != "self"
         ]
-        yield f"| `{name}({', '.join(parameters).replace('value=None, hypothesis', 'value=None, **hypothesis')})` | {function.__doc__.splitlines()[0]} |"
+        yield (
+            f"| `{name}({', '.join(parameters).replace('value=None, hypothesis', 'value=None, **hypothesis')})` | "
+            f"{function.__doc__.splitlines()[0]} |"
+        )
     yield "\n`value` is the command line's `--for`."
 
 

@@ -146,7 +146,8 @@ hypotheses:
     {claim: C, test: paired_t, by: time, outcome: y, expect: {effect: 0.2},
      prepare: [{unpivot: {columns: [post, pre], names_to: time, values_to: y}}]}
   mixed:
-    {<<: *long, by: [], test: {name: mixed_model, predictors: time * arm, terms: "time:arm", groups: id}, expect: {effect: 0.5}}
+    {<<: *long, by: [], test: {name: mixed_model, predictors: time * arm, terms: "time:arm", groups: id},
+     expect: {effect: 0.5}}
 """
 
 

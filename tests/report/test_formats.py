@@ -45,7 +45,8 @@ def test_a_paper_inputs_the_section_and_cites_its_numbers(repo):
     repo.write(
         "paper.tex",
         r"\documentclass{article}\usepackage{booktabs,graphicx}\def\planlockdir{reports/study}\input{reports/study/numbers}"
-        r"\begin{document}Cited: \planlock{study.H1.estimate} and \planlock{study.H1.p}.\input{reports/study/results}\end{document}",
+        r"\begin{document}Cited: \planlock{study.H1.estimate} and "
+        r"\planlock{study.H1.p}.\input{reports/study/results}\end{document}",
     )
     assert "Cited: 1.23 and .042." in compiled(repo.root, "paper")
 

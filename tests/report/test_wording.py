@@ -71,7 +71,8 @@ def data():
         for step, arm in enumerate(["new", "old", "none"]):
             score = 55 + 4 * math.sin(who * 2.3) + 2 * math.sin(who * 5.1 + step * 1.7) - 3.5 * step + who % 2 * 3
             passed = int(math.sin(who * 3.7 + step) > step / 2 - 0.7)
-            yield f"p{who},s{who % 4},{who},{arm},{['low', 'high'][who % 2]},{score:.1f},{20 + who * 7 % 13},1,{passed},{int(who % 5 > 0)}"
+            dose, age = ["low", "high"][who % 2], 20 + who * 7 % 13
+            yield f"p{who},s{who % 4},{who},{arm},{dose},{score:.1f},{age},1,{passed},{int(who % 5 > 0)}"
 
 
 @pytest.mark.generated

@@ -112,7 +112,17 @@ def audit(history: History, plans_present: Names[str], in_tree: Names[str]) -> A
     made = unseen(tests_of(history, (record for record in records if isinstance(record, Look))), set())
     declarations = [record for record in records if isinstance(record, Declaration)]
     total = len(made) + sum(one.comparisons for one in declarations)
-    known = [(look.plan, look.kind, one.hypothesis, one.title, one.p) for look, one in made if one.p is not None]
+    known = [
+        (
+            look.plan,
+            f"{look.kind} of version {look.version}" + f" for {look.value}" * bool(look.value),
+            one.hypothesis,
+            one.title,
+            one.p,
+        )
+        for look, one in made
+        if one.p is not None
+    ]
     known += [(one.plan, one.kind, "", one.note, p) for one in declarations for p in one.p_values]
     p_values = np.array([row[-1] for row in known])
     adjusted = zip(known, holm(p_values, total).tolist(), benjamini_hochberg(p_values, total).tolist(), strict=True)

@@ -62,6 +62,10 @@ class History:
         """The values of `repeat_for` that were run; just "" for an ordinary plan."""
         return list(dict.fromkeys(run.value for run in self.of(name, Run)))
 
+    def latest_runs(self, name: str) -> list[Run]:
+        """One for each value."""
+        return list({run.value: run for run in self.of(name, Run)}.values())
+
     def lock_before_data(self, name: str, value: str) -> Lock:
         locks = self.locks(name)
         return next((lock for lock in reversed(locks) if lock.timing(value) == "before_data"), locks[0])

@@ -1,5 +1,6 @@
 """The judgements of `verify`. Each takes records and facts, and returns its verdict with its evidence."""
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -185,16 +186,27 @@ def results(run: Run, again: Analysis, locked: Plan, packages: Mapping[str, str]
     return "failed", f"On recomputing, {'; '.join(found[:4])}." + (f" The run used {listing(other)}." if other else "")
 
 
-def report(on_disk: Mapping[str, str], rendered: Mapping[str, str], releases: tuple[str, str]) -> Judgement:
-    """`releases` are the one that rendered the files, and this one."""
+def report(
+    on_disk: Mapping[str, str], rendered: Mapping[str, str], *, stale: bool, other_release: str | None
+) -> Judgement:
+    """`other_release` is the one that rendered the files, if it is not this one."""
     if not (differing := sorted(name for name, text in on_disk.items() if rendered.get(name) != text)):
         return "passed", f"The record renders to {listing(sorted(on_disk))}."
-    if releases[0] != releases[1]:
+    lines = itertools.zip_longest(
+        on_disk[differing[0]].splitlines(), rendered.get(differing[0], "").splitlines(), fillvalue=""
+    )
+    number, (has, should) = next(
+        ((number, pair) for number, pair in enumerate(lines, 1) if pair[0] != pair[1]), (1, ("", ""))
+    )
+    at = max(0, next((at for at, pair in enumerate(zip(has, should, strict=False)) if pair[0] != pair[1]), 0) - 20)
+    where = f'{differing[0]}, line {number}, has "{has[at : at + 50]}" where the record gives "{should[at : at + 50]}".'
+    if other_release:
         return (
             "unverifiable",
-            f"planlock {releases[0]} rendered the report, and this is {releases[1]}, which words it differently.",
+            f"planlock {other_release} rendered the report, and may have worded it otherwise: {where}",
         )
-    return "failed", f"Not what the record renders to: {listing(differing)}. It was edited, or records came after it."
+    cause = "Records came after it was rendered" if stale else "It was edited"
+    return "failed", f"{cause}: {where} Differing: {listing(differing)}."
 
 
 def lock_intact(lock: Lock, content_hash: str) -> Judgement:

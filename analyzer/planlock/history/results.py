@@ -51,6 +51,12 @@ def of_run(history: History, run: Run, counted: Tally | None = None) -> Results:
     )
 
 
+def unexplained(history: History, run: Run) -> list[str]:
+    """Each as `explain` takes it."""
+    found = deviations.of_run(history, run, history.plan(lock_of(history, run)))
+    return [one.id + f" --for {run.value}" * bool(run.value) for one in found if not one.reason]
+
+
 def _explored(comparison: Comparison, counted: Tally, alpha: float) -> Comparison:
     if (adjusted := counted.history_p(comparison)) is None:
         return comparison.model_copy(update={"family": None, "family_size": None})

@@ -9,7 +9,7 @@ from pathlib import Path
 from planlock.errors import RepositoryError
 
 # Settings of the user's that would change what is parsed here, or refuse a record for its line ends.
-SWITCHED_OFF = "log.showSignature", "log.follow", "core.quotePath", "color.ui", "core.safecrlf"
+SWITCHED_OFF = "core.fsmonitor", "log.showSignature", "log.follow", "core.quotePath", "color.ui", "core.safecrlf"
 PLAIN = [part for setting in SWITCHED_OFF for part in ("-c", f"{setting}=false")]
 
 

@@ -51,7 +51,11 @@ def load(path: Path, shown: str | None = None) -> Plan:
 
 def stored(content: dict[str, Any]) -> Plan:
     """A locked plan. It passed the rules of its day, and is not held to later ones."""
-    return Plan.model_validate(content)
+    try:
+        return Plan.model_validate(content)
+    except ValidationError as error:
+        key = ".".join(map(str, error.errors()[0]["loc"]))
+        raise PlanError(f"A locked plan has {key}, which this planlock cannot read. Upgrade planlock.") from None
 
 
 def validate(source: Source) -> Plan:
@@ -87,7 +91,7 @@ def _check_the_rest(content: dict[str, Any], details: list[ErrorDetails], proble
         if section in ("hypotheses", "families") and inner and isinstance(rest.get(section), dict):
             rest[section].pop(inner[0], None)
             rest[section] |= {inner[0]: {}} if section == "families" else {}
-        elif section == "data" and len(inner) == 1 and detail["type"] == "extra_forbidden":
+        elif section == "data" and rest.get("data") and len(inner) == 1 and detail["type"] == "extra_forbidden":
             rest["data"].pop(inner[0], None)
         else:
             rest[section] = stand_ins.get(section)

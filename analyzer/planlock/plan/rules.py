@@ -97,6 +97,11 @@ def _plan_problems(plan: Plan, columns: Catalog) -> Iterator[Problem]:
         except Misfit as misfit:
             yield misfit.at(())
     for name, hypothesis in plan.hypotheses.items():
+        if (arrival := hypothesis.test.arrival_column()) and arrival not in plan.data.columns:
+            yield Problem(
+                ("hypotheses", name, "test"),
+                f"{arrival} tells added units from changed ones, so it must be a column of the file.",
+            )
         if plan.sample.looks and hypothesis.role == "test":
             family = plan.families[hypothesis.family or ""]
             if hypothesis.test.arrival_column() or hypothesis.test.corrects_itself or family.correction == "max_t":

@@ -41,7 +41,7 @@ def spread(column: Column) -> tuple[float, float]:
 def _scores(count: int) -> Array:
     """Evenly spaced and falling, with mean 0 and standard deviation 1."""
     steps = np.linspace(1, -1, count)
-    return np.asarray(steps / steps.std())
+    return np.asarray(steps / (steps.std() or math.inf))
 
 
 def plant(

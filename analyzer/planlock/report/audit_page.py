@@ -50,7 +50,10 @@ def audit_page(audit: Audit) -> Document:
         [
             (
                 "Finding",
-                [f"{one.plan}, {one.source} {one.hypothesis}".strip() + f": {one.comparison}" for one in findings],
+                [
+                    ", ".join(filter(None, [one.plan, one.source, one.hypothesis])) + f": {one.comparison}"
+                    for one in findings
+                ],
             ),
             ("*p*", [numbers.p_value(one.p) for one in findings]),
             ("Holm", [numbers.p_value(one.p_holm) for one in findings]),

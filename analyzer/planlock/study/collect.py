@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from planlock.data.paths import as_segment, fill
-from planlock.errors import UsageError
+from planlock.errors import UsageError, listing
 from planlock.history.deviations import changed_files, last_attempts
 from planlock.model.deviations import Frozen
 from planlock.model.digest import digest
@@ -106,6 +106,10 @@ def collect(
             )
             attempts.update({attempt.path: attempt for attempt in finished})
 
+        if todo and (changed := changed_files(lock, code.hashes(space.folder, lock.code))):
+            space.repository.warn(
+                f"{listing(changed)} differs from the lock, which will be a deviation. Amending first avoids that."
+            )
         if todo:
             pool, width = stack.enter_context(executor(width, scheduler, ThreadPoolExecutor))
             logs.mkdir(parents=True, exist_ok=True)

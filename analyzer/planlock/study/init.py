@@ -231,8 +231,7 @@ def _from_pilot(like: Path, answers: Answers) -> _Draft:
     for header, name in names.items():
         # A level that the pilot lacks would cost its rows, so only the columns in use are held to levels.
         kind = "text" if isinstance(types[name], list) and name not in used else drafts[name]
-        columns[name] = (
-            kind if name == header else {"levels" if isinstance(kind, list) else "type": kind, "from": header}
-        )
+        keys = kind if isinstance(kind, dict) else {"levels" if isinstance(kind, list) else "type": kind}
+        columns[name] = kind if name == header else keys | {"from": header}
     path = "data/logs" if like.is_dir() else f"data/results{like.suffix}"
     return _Draft(path, form, columns, outcome, measure, by, unit, paired, slices)

@@ -58,7 +58,9 @@ def explain(
     return Explained(
         deviation=explained,
         status=after.status,
-        unexplained=tuple(one.id for one in after.deviations if not one.reason),
+        unexplained=tuple(
+            label for one in ledger.history.latest_runs(run.plan) for label in results.unexplained(ledger.history, one)
+        ),
     )
 
 

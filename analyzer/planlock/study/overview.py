@@ -1,16 +1,18 @@
 """`status` and `audit`. Both only read."""
 
 from planlock.data import paths
+from planlock.errors import listing
 from planlock.history import audit as auditing
 from planlock.history import results
 from planlock.history.chain import History
 from planlock.history.counting import tally
-from planlock.history.deviations import last_attempts
+from planlock.history.deviations import changed_files, last_attempts
 from planlock.ledger.store import warn_of_unreadable
 from planlock.ledger.survey import on_other_refs
 from planlock.model.deviations import Frozen
 from planlock.model.records import Collection, Lock, Run
 from planlock.model.results import Counts
+from planlock.study import code
 from planlock.study.report_files import ReportFolder, basis
 from planlock.study.workspace import Repository, Workspace, workspaces
 
@@ -59,9 +61,7 @@ def _status(space: Workspace, history: History) -> PlanStatus:
         return PlanStatus(name=plan.name if plan else None, path=file, state=state, next=f"planlock {step} {file}")
     lock, runs = history.locks(name)[-1], history.of(name, Run)
     counted = tally(history, name, runs[-1] if runs else None)
-    unexplained = (
-        [one.id for one in results.of_run(history, runs[-1], counted).deviations if not one.reason] if runs else []
-    )
+    unexplained = [label for run in history.latest_runs(name) for label in results.unexplained(history, run)]
     state, step = _stage(space, history, lock, unexplained)
     return PlanStatus(
         name=name,
@@ -82,6 +82,11 @@ def _stage(space: Workspace, history: History, lock: Lock, unexplained: list[str
     if space.plan_if_valid() != plan or sum(other.version == lock.version for other in history.locks(lock.plan)) > 1:
         return "differs from its lock", f'undo the edit, or planlock amend {space.shown} --reason "..."'
     if not run or run.lock != lock.hash:
+        if changed := changed_files(lock, code.hashes(space.folder, lock.code)):
+            return (
+                f"{listing(changed)} differs from its lock",
+                f'undo the edit, or planlock amend {space.shown} --reason "..."',
+            )
         attempts = last_attempts(history.of(lock.plan, Collection)).values()
         arrived = bool(paths.find(plan.data, space.folder, {}))
         if plan.collect and not (arrived and all(one and one.output for one in attempts)):
@@ -90,12 +95,15 @@ def _stage(space: Workspace, history: History, lock: Lock, unexplained: list[str
             return "locked, and data have arrived", f"planlock run {target}"
         return "locked, waiting for data", f"put the data at {plan.data.path[0]}, then planlock run {target}"
     if unexplained:
-        return "run, with unexplained deviations", f'planlock explain {target} {unexplained[0]} --reason "..."'
+        return "run, with unexplained deviations", f'planlock explain {space.shown} {unexplained[0]} --reason "..."'
     if run.analysis.unfinished:
         return "run, with looks still to come", f"add data, then planlock run {target}"
     if ReportFolder.of(space, run).manifest().basis != basis(history, run):
         return "run, with no report of the latest records", f"planlock report {target}"
-    return "run and reported", f"commit the data and the report, then planlock verify {space.shown}"
+    return (
+        "run and reported",
+        f"planlock verify {space.shown}  # once the report, and any data that you share, are committed",
+    )
 
 
 def audit(repository: Repository) -> auditing.Audit:

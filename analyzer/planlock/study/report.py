@@ -59,9 +59,7 @@ def report(space: Workspace, asked: Sequence[str], out: Path | None, value: str 
             space, history, run, ReportFolder(out) if out else ReportFolder.of(space, run), wanted, force=force
         )
         # Each value of a standing plan counts the others' comparisons, so their reports change too.
-        for other in filter(
-            None, (history.latest_run(run.plan, one) for one in history.values(run.plan) if one != run.value)
-        ):
+        for other in (one for one in history.latest_runs(run.plan) if one is not run):
             if (folder := ReportFolder.of(space, other)).manifest().formats and not out:
                 try:
                     _render(space, history, other, folder, [], force=False)

@@ -20,7 +20,7 @@ from planlock.plan.schema import Plan
 from planlock.report import formats
 from planlock.report.results_section import results_section
 from planlock.study import code, seen
-from planlock.study.report_files import ReportFolder
+from planlock.study.report_files import ReportFolder, basis
 from planlock.study.run import analyse, is_stray
 from planlock.study.workspace import Repository, Workspace, packages, workspaces
 
@@ -60,7 +60,7 @@ def verify(repository: Repository, only: Workspace | None, options: Options) -> 
                             f"{detail} Records that cannot be read here may account for this.",
                         )
                     listed.append(Check(check=check, status=status, detail=detail, plan=name))
-            unexplained += [one.id for run in runs for one in results.of_run(history, run).deviations if not one.reason]
+            unexplained += [label for run in runs for label in results.unexplained(history, run)]
     return Verification(checks=tuple(listed), unexplained=tuple(unexplained))
 
 
@@ -117,9 +117,14 @@ def _run_checks(
             data = data.earlier(plan, run.data.cells)  # units that came since are on their way to the next look
         judged = checks.data(run, data.values, data.files.values())
     except (NoDataError, MissingExtraError) as error:
+        hint = (
+            f"Nor are they in {options.data} under those names."
+            if options.data
+            else "--data DIR says where they now are."
+        )
         judged = (
             "unverifiable",
-            f"{error} --data DIR says where they now are." if isinstance(error, NoDataError) else str(error),
+            f"{str(error).removesuffix(' Put them there.')} {hint * isinstance(error, NoDataError)}".strip(),
         )
     except DataError as error:
         judged = "failed", f"The data no longer load: {error}"
@@ -191,7 +196,9 @@ def _report(space: Workspace, history: History, run: Run) -> Judgement | None:
     told = results.dossier(history, run)
     rendered = formats.render(results_section(told), told, {names[name] for name in on_disk}, {})
     texts = {name: formats.comparable(content) for name, content in rendered.items()}
-    return checks.report(on_disk, texts, (folder.manifest().release, RELEASE))
+    manifest = folder.manifest()
+    other = manifest.release if manifest.release != RELEASE else None
+    return checks.report(on_disk, texts, stale=manifest.basis not in ("", basis(history, run)), other_release=other)
 
 
 def _witnesses(space: Workspace, history: History, locks: Sequence[Lock], options: Options) -> Iterator[Judgement]:
