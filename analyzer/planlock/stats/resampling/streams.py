@@ -21,6 +21,15 @@ def words(seed: int, stream: int, draws: range, per_draw: int) -> Array:
     return np.asarray(generator.random_raw((len(draws), per_draw)), dtype="<u8")
 
 
+def _search(edges: Array, keys: Array) -> Array:
+    """How many edges are at or below each key. Most are read off a guide table, which is quicker than bisecting."""
+    shift = (int(edges[-1]) // (2 * len(keys) + 1)).bit_length()
+    place = np.bincount((edges >> shift) + 1).cumsum()[keys >> shift]
+    unsure = np.flatnonzero(edges[place] <= keys)
+    place[unsure] = np.searchsorted(edges, keys[unsure], side="right")
+    return place
+
+
 def _invert(
     random: Array,
     trials: Array,
@@ -45,7 +54,7 @@ def _invert(
         edges = np.ceil(table).astype(np.int64) + (np.arange(len(n))[:, None] << (BITS + 1))
         chosen = np.flatnonzero((trials >= n[0]) & (trials <= n[-1])) if len(sizes) > step else slice(None)
         row = trials[chosen] - n[0]
-        place = np.searchsorted(edges.ravel(), (row << (BITS + 1)) + uniform[chosen], side="right")
+        place = _search(edges.ravel(), (row << (BITS + 1)) + uniform[chosen])
         counts[chosen] = (lowest[:, 0] - np.arange(len(n)) * width)[row] + place
     return counts
 
