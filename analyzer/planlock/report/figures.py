@@ -190,7 +190,7 @@ class _Artist:
                 high[chosen],
                 color=colour,
                 lw=1.5 if labelled else 0.4,
-                alpha=1 if labelled else 0.45,
+                alpha=1 if labelled else max(0.03, min(0.45, 120 / len(rows))),  # crowded lines stay see-through
             )
             axes.plot(
                 value[chosen],
@@ -202,7 +202,7 @@ class _Artist:
                 mew=1 if labelled else 0.4,
             )
         for line, style, colour in [*((null, "--", GREY) for null in nulls), *((mark, ":", ORANGE) for mark in marks)]:
-            axes.axvline(line * factor, color=colour, ls=style, lw=1.1, zorder=0)
+            axes.axvline(line * factor, color=colour, ls=style, lw=1.1, zorder=0 if labelled else 3)
         if quantity(shown(rows[0]).name).ratio and low.min() > 0:
             axes.set_xscale("log")
             axes.xaxis.set(major_formatter=PLAIN_TICKS, minor_formatter=NullFormatter())

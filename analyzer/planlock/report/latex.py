@@ -133,10 +133,12 @@ def widths(table: Table) -> list[float]:
     room = LINE_CHARACTERS - GAP * (len(least) - 1)
     if sum(most) <= room or sum(least) >= room:
         return most if sum(most) <= room else [one * room / sum(least) for one in least]
-    # Numbers first: they read badly when wrapped.
-    for served in (table.numeric, [not numeric for numeric in table.numeric]):
-        needs = [(high - low) ** 0.7 * on for low, high, on in zip(least, most, served, strict=True)]
-        spare = (room - sum(least)) * (0.8 if served is table.numeric else 1)
+    # Numbers first, and again with what the words leave: they read badly when wrapped.
+    for numeric, share in (True, 0.8), (False, 1), (True, 1):
+        needs = [
+            (high - low) ** 0.7 * (kind == numeric) for low, high, kind in zip(least, most, table.numeric, strict=True)
+        ]
+        spare = (room - sum(least)) * share
         least = [
             min(high, low + spare * need / (sum(needs) or 1))
             for low, high, need in zip(least, most, needs, strict=True)

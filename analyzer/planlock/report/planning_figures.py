@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from matplotlib.ticker import FuncFormatter, NullFormatter, PercentFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
 
 from planlock.report.canvas import BLUE, GREY, ORANGE, canvas, save, wrapped
 
@@ -32,7 +32,9 @@ def curves(lines: Mapping[str, Curve], x_label: str, kind: str, *, target: float
         else:
             axes.set(yscale="log", ylabel="Units in each group, or pairs")
             axes.yaxis.set(
-                major_formatter=FuncFormatter(lambda value, _: f"{value:,.0f}"), minor_formatter=NullFormatter()
+                major_locator=LogLocator(subs=(1, 2, 5)),
+                major_formatter=FuncFormatter(lambda value, _: f"{value:,.0f}"),
+                minor_formatter=NullFormatter(),
             )
         axes.set_xlabel(x_label)
         axes.grid(alpha=0.25)
