@@ -209,3 +209,18 @@ def test_a_long_table_is_sorted_as_a_short_one():
         {"g": (index * 7 % 3).cast(pl.String).cast(pl.Enum(["2", "0", "1", "9"])), "y": index.sin().round(3)}
     )
     assert fingerprint(canonical(table)) == fingerprint(table.sort("g", "y"))
+
+
+@pytest.mark.parametrize(
+    ("packed", "cause"),
+    [
+        (gzip.compress(CLEAN.encode() * 500), "unpacks to more"),
+        (gzip.compress(CLEAN.encode() * 500) + gzip.compress(b"\n"), "unpacks to more"),
+        (gzip.compress(CLEAN.encode())[:-12], "ended before"),
+    ],
+    ids=["too large", "too large in parts", "cut short"],
+)
+def test_a_gzip_file_is_refused_by_its_cause(read, monkeypatch, packed, cause):
+    monkeypatch.setattr("planlock.data.readers.unpacked_limit", lambda content: 1000)
+    with pytest.raises(DataError, match=cause):
+        read({"data.csv.gz": packed})

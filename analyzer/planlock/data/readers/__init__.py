@@ -5,7 +5,7 @@ import importlib
 import io
 from collections.abc import Callable
 
-from planlock.data.readers.raw import MOST_UNPACKED, Raw, Request, too_large, unpacked_limit
+from planlock.data.readers.raw import Raw, Request, too_large, unpacked_limit
 from planlock.errors import DataError, PlanlockError
 from planlock.plan.data_schema import Format
 
@@ -39,14 +39,14 @@ def read(form: Format, content: bytes, request: Request) -> Raw | None:
 
 
 def _unpacked(content: bytes, request: Request) -> bytes:
-    # A gzip file ends with its size modulo 2^32, and the ratio catches what wraps around.
     most = unpacked_limit(content)
-    if int.from_bytes(content[-4:], "little") > MOST_UNPACKED and len(content) * 1100 > MOST_UNPACKED:
-        raise too_large(request)
-    unpacked = bytearray()
+    # A gzip file ends with its last part's size modulo 2^32. Where that is too much, the parts are only counted.
+    fits = int.from_bytes(content[-4:], "little") <= most
+    parts, size = [], 0
     with gzip.open(io.BytesIO(content)) as file:
-        while part := file.read(1 << 24):
-            unpacked += part
-            if len(unpacked) > most:
+        while part := file.read(1 << 20):
+            if fits:
+                parts.append(part)
+            if (size := size + len(part)) > most:
                 raise too_large(request)
-    return bytes(unpacked)
+    return b"".join(parts) if fits else gzip.decompress(content)
