@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -53,7 +54,7 @@ class Blocks:
     def __len__(self) -> int:
         return len(self.counts)
 
-    @property
+    @cached_property
     def units(self) -> int:
         return int(self.counts.sum())
 
