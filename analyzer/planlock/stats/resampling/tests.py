@@ -91,8 +91,10 @@ class Resampled(Test):
             yield "test.truth", "One of outcome and truth holds numbers and the other labels. Declare them alike."
 
     def compute_all(self, samples: Sequence[Sample], question: Question) -> list[Finding | Undefined]:
-        small = question.function is None and all(len(sample.groups[0].y) < 5000 for sample in samples)
-        return in_threads(lambda sample: self.attempt(sample, question), samples, worthwhile=small)
+        # Large samples share out their draws instead, and 0/1 scores are too quick to gain from threads.
+        ys = [sample.groups[0].y for sample in samples]
+        gains = question.function is None and all(len(y) < 5000 for y in ys) and any(len(set(y)) > 2 for y in ys)
+        return in_threads(lambda sample: self.attempt(sample, question), samples, worthwhile=gains)
 
     def systems(self, sample: Sample, question: Question, null: float = 0.0) -> Systems:
         sample.require(1)
