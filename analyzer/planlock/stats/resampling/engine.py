@@ -1,5 +1,6 @@
 """Runs a statistic over all the draws of a scheme, a few at a time, on every core."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -33,7 +34,7 @@ def replicate(
 ) -> Array:
     """`width` is how many numbers the statistic handles for each draw, where that is more than the blocks."""
     total, size = scheme.arrangements or question.draws, max(len(scheme.blocks), width)
-    step = max(1, CELLS // size)
+    step = math.ceil(CELLS / size)
 
     def work(draws: range) -> Array:
         weights = scheme.weights(question.seed, draws)

@@ -52,7 +52,7 @@ class Bootstrap(Scheme):
     def __init__(self, blocks: Blocks) -> None:
         super().__init__(blocks)
         self._sizes = blocks.per_block(np.diff(blocks.edges)).astype(np.uint64)
-        self._ones = np.ones(max(CELLS, len(blocks)))
+        self._ones = np.ones(CELLS + len(blocks))
         self._starts = blocks.per_block(blocks.edges[:-1])
 
     def weights(self, seed: int, draws: range) -> Array:
