@@ -24,7 +24,7 @@ def words(seed: int, stream: int, draws: range, per_draw: int) -> Array:
 def _search(edges: Array, keys: Array) -> Array:
     """How many edges are at or below each key. Most are read off a guide table, which is quicker than bisecting."""
     shift = (int(edges[-1]) // (2 * len(keys) + 1)).bit_length()
-    place = np.bincount((edges >> shift) + 1).cumsum()[keys >> shift]
+    place: Array = np.bincount((edges >> shift) + 1).cumsum()[keys >> shift]
     unsure = np.flatnonzero(edges[place] <= keys)
     place[unsure] = np.searchsorted(edges, keys[unsure], side="right")
     return place
