@@ -56,13 +56,11 @@ def run(
 ) -> None:
     """Execute the locked plan, record it, and show the results."""
     results = call(plan, as_json, lambda study: study.run(value=value))
-    status = (
-        UNEXPLAINED
-        if results.status == "deviations_unexplained"
-        else GATE_CLOSED
-        if gate and not results.supported
-        else 0
-    )
+    status = 0
+    if results.status == "deviations_unexplained":
+        status = UNEXPLAINED
+    elif gate and not results.supported:
+        status = GATE_CLOSED
     finish(results, as_json, "results", status, plan=plan, gate=gate)
 
 

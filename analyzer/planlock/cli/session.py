@@ -79,12 +79,8 @@ def finish(answer: Any, as_json: bool, view: str, status: int = 0, **more: Any) 
 
 def verify_status(verification: Any) -> int:
     outcomes = {check.status for check in verification.checks}
-    return (
-        FAILED
-        if "failed" in outcomes
-        else UNEXPLAINED
-        if verification.unexplained
-        else UNVERIFIABLE
-        if "unverifiable" in outcomes
-        else 0
-    )
+    if "failed" in outcomes:
+        return FAILED
+    if verification.unexplained:
+        return UNEXPLAINED
+    return UNVERIFIABLE if "unverifiable" in outcomes else 0
