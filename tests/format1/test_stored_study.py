@@ -1,10 +1,23 @@
-"""A study that release 0.1.0 stored, with every kind of record, on made-up scores. Never make the bundle anew."""
+"""Studies that release 0.1.0 stored, on made-up data. Add to the bundle with that release only; never make it anew.
 
+study.yaml has every kind of record, and catalogue.yaml every test and step. Later releases compute corrected.yaml
+otherwise, and read the data of zoned.yaml otherwise.
+"""
+
+import json
 from pathlib import Path
 
 import pytest
 
 from support import Repo, kinds, statuses
+
+CHECKS = "records", "plan", "order", "data", "results", "report"
+HASHES = {
+    "study": "afd437146e0f",
+    "catalogue": "2267ce33dbc3",
+    "corrected": "88056e78ec69",
+    "zoned": "6cf1ea21f67f",
+}
 
 
 @pytest.fixture
@@ -13,14 +26,68 @@ def stored(tmp_path):
     return Repo(tmp_path / "study")
 
 
-def test_it_verifies(stored):
-    found = statuses(stored.study.verify())
-    assert found.pop("report") in ("passed", "unverifiable")  # another release may word it otherwise
-    assert found == dict.fromkeys(["records", "plan", "order", "data", "results"], "passed")
+def open_checks(repo, name):
+    checks = repo.study_at(f"{name}.yaml").verify().checks
+    assert [check.check for check in checks] == list(CHECKS)
+    return {check.check: (check.status, check.detail) for check in checks if check.status != "passed"}
+
+
+@pytest.mark.parametrize("name", ["study", "catalogue"])
+def test_it_verifies_before_and_after_it_is_rendered_anew(stored, name):
+    assert open_checks(stored, name) == {}
+    stored.study_at(f"{name}.yaml").report()
+    assert open_checks(stored, name) == {}
+
+
+def test_no_hash_has_moved(stored):
+    assert {name: stored.study_at(f"{name}.yaml").check().hash[:12] for name in HASHES} == HASHES
 
 
 def test_running_it_again_is_no_new_look(stored):
     before, results = stored.records(), stored.study.run()
+    assert stored.study_at("catalogue.yaml").run().status == "as_planned"
     assert stored.records() == before
     assert kinds(results) == {"amended", "record_removed"}
     assert (results.counts.earlier, results.counts.exploratory, results.counts.total) == (1, 1, 8)
+
+
+def test_an_amendment_keeps_every_comparisons_key(stored):
+    study = stored.study_at("catalogue.yaml")
+    before = study.run()
+    stored.edit("catalogue.yaml", "made-up plants", "simulated plants")
+    study.amend("A better title.")
+    after = study.run()
+    assert [one.key for one in after.comparisons] == [one.key for one in before.comparisons]
+    assert after.counts == before.counts
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("results.md", "*p* = .", "*p* = .9"),
+        ("results.md", "*p* < .001", "*p* > .999"),
+        ("results.md", "95% CI [", "95% CI [1"),
+        ("results.md", "*t*(7", "*t*(8"),
+        ("results.md", "1 exploratory", "0 exploratory"),
+        ("results.md", "| 73 |", "| 783 |"),
+        ("results.md", "comparisons in total", "comparisons"),
+        ("results.tex", r"\textit{p}~=~.", r"\textit{p}~=~.9"),
+        ("numbers.tex", r"welch-anova.p\endcsname{", r"welch-anova.p\endcsname{1"),
+        ("comparisons.csv", "not_supported", "supported"),
+        ("results.json", '"exploratory": 1', '"exploratory": 0'),
+    ],
+)
+def test_an_older_report_fails_by_one_wrong_number(stored, file, old, new):
+    text = stored.read(f"reports/catalogue/{file}")
+    assert old in text
+    stored.write(f"reports/catalogue/{file}", text.replace(old, new, 1))
+    [(status, detail)] = open_checks(stored, "catalogue").values()
+    assert status == "failed" and file in detail
+
+
+def test_an_older_reports_words_are_not_held_against_it(stored):
+    stored.edit("reports/study/results.md", "Preregistration", "The plan")
+    assert open_checks(stored, "study") == {}
+    manifest = json.loads(stored.read("reports/study/.rendered"))
+    stored.write("reports/study/.rendered", json.dumps(manifest | {"release": "0.0.1"}))
+    assert statuses(stored.study.verify())["report"] == "passed"

@@ -54,6 +54,10 @@ def test_retyping_a_plan_keeps_its_hash(retyped):
     assert load(retyped).hash() == load(PLAN).hash()
 
 
+def test_a_hash_never_moves():
+    assert load(PLAN).hash() == "54ecbfcae245788f24c4f657860cc99693ef53d4551501912236ed390d30868d"
+
+
 def test_the_stored_form_loads_as_the_same_plan():
     plan = load(
         PLAN + "    for_each: {}\n    smallest_effect: 2\n    fallback: {when: not_computable, test: wilcoxon}\n"

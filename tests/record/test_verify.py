@@ -115,11 +115,49 @@ def test_a_report_must_follow_later_looks(paper):
     assert not others(paper)
 
 
-def test_a_report_from_another_release_is_unverifiable(paper):
+@pytest.mark.parametrize(
+    ("release", "old", "new", "expected"),
+    [
+        ("0.0.1", "was met", "was gloriously met", "failed"),
+        ("99.0.0", "was met", "was gloriously met", "unverifiable"),
+        ("99.0.0", ".042", ".002", "failed"),
+    ],
+)
+def test_a_manifest_that_names_another_release_masks_nothing(paper, release, old, new, expected):
     manifest = "reports/study/.rendered"
-    paper.write(manifest, json.dumps(json.loads(paper.read(manifest)) | {"release": "0.0.0"}))
-    paper.write("reports/study/results.md", "Other words.\n")
+    paper.write(manifest, json.dumps(json.loads(paper.read(manifest)) | {"release": release}))
+    paper.edit("reports/study/results.md", old, new)
+    assert others(paper) == {"report": expected}
+
+
+def test_a_swapped_figure_fails_and_is_replaced_only_by_force(paper):
+    figure = paper.root / "reports/study/figures/1-points.png"
+    drawn = figure.read_bytes()
+    figure.write_bytes(drawn + b"\0")
+    assert others(paper) == {"report": "failed"}
+    with pytest.raises(UsageError, match="--force"):
+        paper.study.report("md")
+    paper.study.report("md", force=True)
+    assert figure.read_bytes() == drawn
+
+
+def test_a_picture_within_the_page_is_checked_too(paper):
+    paper.study.report("html")
+    assert not others(paper)
+    paper.edit("reports/study/results.html", "base64,iVBOR", "base64,iVBOS")
+    assert others(paper) == {"report": "failed"}
+
+
+@pytest.mark.parametrize("file", ["results.md", "figures/1-points.png"])
+def test_an_lfs_pointer_in_a_report_is_unverifiable(paper, file):
+    paper.write(f"reports/study/{file}", "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n")
     assert others(paper) == {"report": "unverifiable"}
+
+
+def test_a_renamed_plan_is_known_by_its_content(paper):
+    paper.git("mv", "study.yaml", "renamed.yaml")
+    paper.cli("verify")
+    assert paper.study_at("renamed.yaml").run().status == "as_planned"
 
 
 def test_an_old_commit_still_verifies(paper):

@@ -19,12 +19,11 @@ from planlock.data.fingerprint import canonical, fingerprint
 from planlock.data.paths import Found
 from planlock.data.readers.raw import Raw, Request, missing_columns
 from planlock.errors import DataError, NoDataError
-from planlock.model.digest import digest
+from planlock.model.digest import LFS_POINTER, digest
 from planlock.plan.data_schema import Column, Files, Format, Join, format_of
 from planlock.plan.schema import Plan
 
 CELL = "\x01cell"
-LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
 @dataclass(frozen=True)
@@ -88,13 +87,17 @@ def given_fields(plan: Plan, value: str) -> dict[str, str]:
 def load(plan: Plan, folder: Path, value: str = "", moved_to: Path | None = None, main: Table | None = None) -> Dataset:
     """`moved_to` is a folder that now holds the files. `main` stands in for the plan's own."""
     given, lenient = given_fields(plan, value), plan.data.invalid == "missing"
-    steps = itertools.chain(plan.data.prepare, *(hypothesis.prepare for hypothesis in plan.hypotheses.values()))
 
     def table(files: Files) -> Table:
-        found = (moved_to and _moved(files, moved_to, given)) or locate(files, folder, given)
-        return read(files, found, lenient=lenient)
+        return read(files, locate(files, folder, given, moved_to), lenient=lenient)
 
-    return Dataset(main or table(plan.data), [(step.join, table(step.join)) for step in steps if step.join])
+    return Dataset(main or table(plan.data), [(join, table(join)) for join in plan.joins()])
+
+
+def file_hashes(plan: Plan, folder: Path, value: str = "", moved_to: Path | None = None) -> dict[Path, str]:
+    """The SHA-256 of each file that `load` would read."""
+    found = (one for files in plan.files() for one in locate(files, folder, given_fields(plan, value), moved_to))
+    return {one.path: hashlib.sha256(content_of(one)).hexdigest() for one in found}
 
 
 def _moved(files: Files, folder: Path, given: Mapping[str, str]) -> list[Found]:
@@ -107,7 +110,9 @@ def _moved(files: Files, folder: Path, given: Mapping[str, str]) -> list[Found]:
     return found
 
 
-def locate(files: Files, folder: Path, given: Mapping[str, str]) -> list[Found]:
+def locate(files: Files, folder: Path, given: Mapping[str, str], moved_to: Path | None = None) -> list[Found]:
+    if moved_to and (found := _moved(files, moved_to, given)):
+        return found
     for pattern in paths.patterns(files, given):
         if not any(pattern.find(folder)):
             hint = (

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from planlock.model.records import Lock, Look, Record, Run, Unreadable
+from planlock.plan.defaults import Defaults
 from planlock.plan.load import stored
 from planlock.plan.schema import Plan
 
@@ -48,6 +49,15 @@ class History:
         if lock.hash not in self._plans:
             self._plans[lock.hash] = stored(lock.content)
         return self._plans[lock.hash]
+
+    def defaults(self, lock: Lock) -> Defaults:
+        """Those that the lock's file is read with. A test keeps its own for as long as amendments keep the test."""
+        releases: dict[tuple[str, str], str] = {}
+        for version in (other for other in self.locks(lock.plan) if other.version < lock.version or other is lock):
+            hypotheses = self.plan(version).hypotheses
+            tests = [(name, test.name) for name, hypothesis in hypotheses.items() for test in hypothesis.tests]
+            releases = {test: releases.get(test, version.release) for test in tests}
+        return Defaults(lock.release, releases)
 
     def looks(self, name: str, value: str) -> list[Look]:
         return [look for look in self.of(name, Look) if look.value == value]

@@ -1,23 +1,27 @@
 """The judgements of `verify`. Each takes records and facts, and returns its verdict with its evidence."""
 
 import itertools
-import math
+import os
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-from planlock.errors import listing
+from planlock.errors import PlanError, listing
+from planlock.history import errata
 from planlock.history.chain import POINTER, History
+from planlock.history.differences import Difference, differences
+from planlock.history.errata import Erratum
 from planlock.model.deviations import Frozen
 from planlock.model.records import Lock, Record, Run
-from planlock.model.results import Analysis, Comparison
+from planlock.model.results import Analysis
 from planlock.plan.diff import changes, shown
 from planlock.plan.schema import Plan
 
 Outcome = Literal["passed", "failed", "unverifiable"]
 Judgement = tuple[Outcome, str]
-WORDING = {"method", "null", "reason", "key"}  # a later release may put these otherwise
+MOST_SHOWN = 6
+RERUN = "The authors can record the corrected numbers with `planlock run`, which is no deviation."
 
 
 class Check(Frozen):
@@ -68,11 +72,11 @@ def records(history: History, lost: Sequence[Record], elsewhere: Sequence[Record
     )
 
 
-def plan(history: History, name: str, current: Plan | str, *, stray: bool) -> Judgement:
+def plan(history: History, name: str, current: Plan | PlanError, *, stray: bool) -> Judgement:
     """`current` is the plan in the file, or why there is none. A `stray` latest lock came here without its plan."""
     *earlier, lock = history.locks(name)
-    if isinstance(current, str):
-        return "failed", current
+    if isinstance(current, PlanError):
+        return "failed", str(current)
     if earlier and earlier[-1].version == lock.version:
         return "unverifiable", f"Two locks share version {lock.version}, and no amendment has settled which holds."
     if stray and any(not changes(history.plan(one), current) for one in earlier):
@@ -122,91 +126,66 @@ def order(history: History, run: Run, locked: Plan, facts: Ancestry | str) -> Ju
     )
 
 
-def data(run: Run, values: str, hashes: Collection[str]) -> Judgement:
-    """`hashes` are of the files' bytes."""
+def data(run: Run, locked: Plan, values: str, files: Mapping[str, str]) -> Judgement:
+    """`files` has the hash of each file's bytes, by that of its path."""
     assert run.data
-    files = len(hashes)
     if values == run.data.values:
         return "passed", f"The data have the values that the run saw, {values[:12]}."
-    if Counter(hashes) < Counter(run.data.files.values()):
-        return "unverifiable", f"Only {files:,} of the {len(run.data.files):,} files that the run read are here."
-    count = f" There are {files:,} files, where the run read {len(run.data.files):,}." * (files != len(run.data.files))
-    return "failed", f"The data have the fingerprint {values[:12]}, and the run saw {run.data.values[:12]}.{count}"
+    found = f"The data have the fingerprint {values[:12]}, and the run saw {run.data.values[:12]}."
+    if corrections := misread(run, locked, files):
+        return "unverifiable", f"{found} The files are the very same. {errata.explanation(run, corrections)} {RERUN}"
+    read = len(run.data.files)
+    if Counter(files.values()) < Counter(run.data.files.values()):
+        return "unverifiable", f"Only {len(files):,} of the {read:,} files that the run read are here."
+    if len(files) != read:
+        return "failed", f"{found} There are {len(files):,} files, where the run read {read:,}."
+    return "failed", found
 
 
-def _differences(path: str, old: Any, new: Any, tolerance: float, noise: float) -> Iterator[str]:
-    if isinstance(old, dict) and isinstance(new, dict):
-        for key in old.keys() & new.keys():  # a later release may say more
-            yield from _differences(
-                f"{path} {key}", old[key], new[key], tolerance, 0.0 if key.startswith("p") else noise
-            )
-    elif isinstance(old, list | tuple) and isinstance(new, list | tuple) and len(old) == len(new):
-        for one, other in zip(old, new, strict=True):
-            yield from _differences(path, one, other, tolerance, noise)
-    elif isinstance(old, int | float) and isinstance(new, int | float):
-        if not math.isclose(old, new, rel_tol=tolerance * (1 + 10 * (noise == 0 and abs(old) < 1e-6)), abs_tol=noise):
-            yield f"{path} is {new:.10g}, recorded as {old:.10g}"
-    elif old != new and not (isinstance(old, str) and " details" in path):  # words may improve
-        yield f"{path} is {new}, recorded as {old}"
+def misread(run: Run, locked: Plan, files: Mapping[str, str]) -> list[Erratum]:
+    """The corrections by which these files may now read otherwise. None, unless their bytes are the run's."""
+    assert run.data
+    same_bytes = Counter(files.values()) == Counter(run.data.files.values())
+    same_places = all(run.data.files.get(path, content) == content for path, content in files.items())
+    return errata.of_reading(run, locked) if same_bytes and same_places else []
 
 
-def differences(recorded: Analysis, again: Analysis, locked: Plan) -> list[str]:
-    if len(recorded.comparisons) != len(again.comparisons):
-        return [f"there are {len(again.comparisons):,} comparisons, recorded as {len(recorded.comparisons):,}"]
-    found: list[str] = []
-    for old, new in zip(recorded.comparisons, again.comparisons, strict=True):
-        if old != new:
-            tolerance = 1e-6 if any(test.iterative for test in locked.hypotheses[new.hypothesis].tests) else 1e-9
-            then, now = (one.model_dump(exclude=WORDING) for one in (old, new))
-            found += _differences(f"{new.hypothesis} ({new.title})", then, now, tolerance, _noise(old))
-    for what, view in _SUMMARIES.items():
-        if view(recorded) != view(again):
-            found.append(f"the {what} are {view(again)}, recorded as {view(recorded)}")
-    return found
+def refused(run: Run, refusal: str, corrections: Sequence[Erratum]) -> Judgement:
+    """Of data that no longer go through the plan."""
+    if corrections:
+        return "unverifiable", f"{refusal} {errata.explanation(run, corrections)}"
+    return "failed", refusal
 
 
-_SUMMARIES: dict[str, Any] = {
-    "deviations": lambda analysis: sorted(one.id for one in analysis.deviations),
-    "rows and units": lambda analysis: [(step.rows, step.units) for step in analysis.flow],
-    "verdicts": lambda analysis: [(one.id, one.verdict) for one in analysis.hypotheses],
-}
-
-
-def _noise(comparison: Comparison) -> float:
-    """A zero is only zero up to the rounding error of the numbers that it came from."""
-    return 1e-12 * min(
-        1.0, max((abs(one.mean or 0) + (one.sd or 0) for one in comparison.descriptives), default=0) or 1.0
-    )
-
-
-def results(run: Run, again: Analysis, locked: Plan, packages: Mapping[str, str]) -> Judgement:
+def results(run: Run, again: Analysis, locked: Plan, packages: Mapping[str, str], *, reread: bool) -> Judgement:
+    """`reread` is whether a correction has changed the values that the run's files give."""
     if not (found := differences(run.analysis, again, locked)):
         return "passed", f"Comparisons recomputed, with the recorded numbers: {len(again.comparisons):,}."
-    other = [f"{name} {version}" for name, version in run.packages.items() if packages.get(name, version) != version]
-    return "failed", f"On recomputing, {'; '.join(found[:4])}." + (f" The run used {listing(other)}." if other else "")
+    if reread:
+        return "unverifiable", f"On the data as they are now read, {_first(found)}. {RERUN}"
+    corrections = errata.since(run)
+    causes = [[one for one in corrections if difference.explained_by(one, run, locked)] for difference in found]
+    if all(causes):
+        named = errata.explanation(run, itertools.chain(*causes))
+        return "unverifiable", f"{named} On recomputing, {_first(found)}. {RERUN}"
+    unexplained = [difference for difference, cause in zip(found, causes, strict=True) if not cause]
+    detail = f"On recomputing, {_first(unexplained)}."
+    others = [f"{name} {version}" for name, version in run.packages.items() if packages.get(name, version) != version]
+    return "failed", f"{detail} The run used {listing(others)}." if others else detail
 
 
-def report(
-    on_disk: Mapping[str, str], rendered: Mapping[str, str], *, stale: bool, other_release: str | None
-) -> Judgement:
-    """`other_release` is the one that rendered the files, if it is not this one."""
-    if not (differing := sorted(name for name, text in on_disk.items() if rendered.get(name) != text)):
-        return "passed", f"The record renders to {listing(sorted(on_disk))}."
-    lines = itertools.zip_longest(
-        on_disk[differing[0]].splitlines(), rendered.get(differing[0], "").splitlines(), fillvalue=""
-    )
-    number, (has, should) = next(
-        ((number, pair) for number, pair in enumerate(lines, 1) if pair[0] != pair[1]), (1, ("", ""))
-    )
-    at = max(0, next((at for at, pair in enumerate(zip(has, should, strict=False)) if pair[0] != pair[1]), 0) - 20)
-    where = f'{differing[0]}, line {number}, has "{has[at : at + 50]}" where the record gives "{should[at : at + 50]}".'
-    if other_release:
-        return (
-            "unverifiable",
-            f"planlock {other_release} rendered the report, and may have worded it otherwise: {where}",
-        )
-    cause = "Records came after it was rendered" if stale else "It was edited"
-    return "failed", f"{cause}: {where} Differing: {listing(differing)}."
+def _first(found: Sequence[Difference]) -> str:
+    rest = [f"and {len(found) - MOST_SHOWN:,} more"] if len(found) > MOST_SHOWN else []
+    return "; ".join([*(difference.text for difference in found[:MOST_SHOWN]), *rest])
+
+
+def first_edit(name: str, text: str, rendered: str) -> str:
+    """Where a report's file first differs from what the record renders to."""
+    lines = enumerate(itertools.zip_longest(text.splitlines(), rendered.splitlines(), fillvalue=""), 1)
+    number, (has, should) = next(((number, pair) for number, pair in lines if pair[0] != pair[1]), (1, ("", "")))
+    start = max(0, len(os.path.commonprefix([has, should])) - 20)  # noqa: RUF071
+    shown = slice(start, start + 50)
+    return f'{name}, line {number}, has "{has[shown]}" where the record gives "{should[shown]}".'
 
 
 def lock_intact(lock: Lock, content_hash: str) -> Judgement:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from planlock.errors import listing
+from planlock.errors import PlanError, listing
 from planlock.history.chain import History, position
 from planlock.model.deviations import Deviation
 from planlock.model.records import Attempt, Collection, Explanation, Lock, Look, Record, Restoration, Run
@@ -12,8 +12,8 @@ from planlock.plan.diff import Change, changes, old_and_new
 from planlock.plan.schema import Plan
 
 
-def plan_edited(locked: Plan, current: Plan | None) -> Iterator[Deviation]:
-    if current is None:
+def plan_edited(locked: Plan, current: Plan | PlanError) -> Iterator[Deviation]:
+    if isinstance(current, PlanError):
         yield Deviation.of(
             "plan_edited", None, "The locked plan.", "The plan's file is gone, or no longer a valid plan."
         )

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from planlock.history.chain import POINTER, History
 from planlock.ledger.git import Git
+from planlock.model.digest import LFS_POINTER
 from planlock.model.records import FOLDER, Record, Unreadable, parse_record
 
 REFS = "refs/planlock/"
 NAMED_HASH = re.compile(r"-([0-9a-f]{12})\.json$")
-LFS = b"version https://git-lfs."
 EVERY_REF = f"--exclude={REFS}*", "--all"
 
 
@@ -66,7 +66,7 @@ def survey(root: Path, git: Git | None, *, recheck: bool = False) -> Survey:
             file, text = path.relative_to(root).as_posix(), path.read_bytes()
             record = parse_record(file, text, trusted=_blob_id(text) in checked)
             if isinstance(record, Unreadable):
-                found.unreadable.append(Unreadable(file=file, why=POINTER) if text.startswith(LFS) else record)
+                found.unreadable.append(Unreadable(file=file, why=POINTER) if text.startswith(LFS_POINTER) else record)
             else:
                 found.present.setdefault(record.hash, Stored(record, file, text))
         changes = log.result() if log else []

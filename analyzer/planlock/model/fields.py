@@ -45,6 +45,15 @@ class Strict(BaseModel):
         return given
 
 
+def added(default: Any, *, neutral: Any = ...) -> Any:
+    """A key that came after the first release. It stays out of the hashed form while it changes nothing.
+
+    `neutral` is the value that changes nothing, where that is not the default.
+    """
+    unchanged = default if neutral is ... else neutral
+    return Field(default=default, exclude_if=lambda value: value == unchanged)
+
+
 def expand_range(name: str) -> list[str]:
     """`Q1..Q3` as its three names; any other name as itself."""
     match = RANGE.fullmatch(name.strip()) if ".." in name and len(name) < 200 else None

@@ -11,7 +11,7 @@ from pydantic import Field, TypeAdapter
 
 from planlock.model.deviations import Deviation, Frozen, Timing
 from planlock.model.digest import digest
-from planlock.model.release import FORMAT
+from planlock.model.release import FIRST_RELEASE, FORMAT
 from planlock.model.results import Analysis
 
 FOLDER = ".planlock"
@@ -31,6 +31,11 @@ class Record(Frozen):
     @property
     def file(self) -> str:
         return f"{FOLDER}/{self.plan}/{self.sequence:04}-{self.kind}-{self.hash[:12]}.json"
+
+    @property
+    def release(self) -> str:
+        """That made a lock or a look."""
+        return self.packages.get("planlock", FIRST_RELEASE)
 
 
 class Lock(Record):

@@ -2,6 +2,7 @@
 
 import copy
 import typing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,15 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from planlock.errors import PlanError, suggestion
+from planlock.model.release import FIRST_RELEASE
 from planlock.plan import rules
-from planlock.plan.schema import Plan, as_name
+from planlock.plan.defaults import CURRENT, Defaults
+from planlock.plan.schema import Hypothesis, Plan
 from planlock.plan.source import MOST_BYTES, Location, Problem, Source, parse
 from planlock.stats.base import Test
 from planlock.stats.catalogue import catalogue
 
+_AS_HASHED = Defaults(FIRST_RELEASE)  # what the hashed form leaves out means what it meant at first
 FIXES = {
     "missing": "This key is required. Add it.",
     "finite_number": "Write a finite number.",
@@ -41,21 +45,27 @@ def read_source(path: Path, shown: str) -> Source:
         ) from None
 
 
-def load(path: Path, shown: str | None = None) -> Plan:
-    source = read_source(path, shown or path.name)
+def checked(source: Source, name: str, defaults: Defaults = CURRENT) -> Plan:
+    """The plan in a file. `name` is the one that it has if it gives none."""
     if not isinstance(source.content, dict) or not source.content.keys() & Plan.model_fields.keys():
         raise PlanError(f"{source.file} is not a plan: a plan starts with `planlock: 1`. `planlock init` writes one.")
-    plan = validate(source)
-    return plan.model_copy(update={"name": plan.name or as_name(path.stem)})
+    plan = validate(replace(source, content=defaults.written_into(source.content)))
+    return plan.model_copy(update={"name": plan.name or name})
 
 
 def stored(content: dict[str, Any]) -> Plan:
     """A locked plan. It passed the rules of its day, and is not held to later ones."""
     try:
-        return Plan.model_validate(content)
+        return Plan.model_validate(_AS_HASHED.written_into(content))
     except ValidationError as error:
         key = ".".join(map(str, error.errors()[0]["loc"]))
         raise PlanError(f"A locked plan has {key}, which this planlock cannot read. Upgrade planlock.") from None
+
+
+def stored_hypotheses(content: dict[str, Any]) -> dict[str, Hypothesis]:
+    """Those of a recorded exploration."""
+    hypotheses = _AS_HASHED.written_into({"hypotheses": content})["hypotheses"]
+    return {name: Hypothesis.model_validate(keys) for name, keys in hypotheses.items()}
 
 
 def validate(source: Source) -> Plan:

@@ -1,4 +1,4 @@
-"""The plan language, format 1. Within a format no default may change: locked plans depend on them."""
+"""The plan language, format 1. Hashes depend on it: declare a new key with `added`."""
 
 import itertools
 import re
@@ -23,7 +23,7 @@ from planlock.model.fields import (
     expand_ranges,
 )
 from planlock.model.release import FORMAT
-from planlock.plan.data_schema import Data, RelativePath, Steps
+from planlock.plan.data_schema import Data, Files, Join, RelativePath, Step, Steps
 from planlock.stats.base import Test
 from planlock.stats.catalogue import catalogue
 from planlock.stats.corrections import CORRECTIONS
@@ -320,6 +320,16 @@ class Plan(Strict):
 
     def hash(self) -> str:
         return digest(self.canonical())
+
+    def steps(self) -> list[Step]:
+        """Of the data, and then of each hypothesis."""
+        return [*self.data.prepare, *(step for hypothesis in self.hypotheses.values() for step in hypothesis.prepare)]
+
+    def joins(self) -> list[Join]:
+        return [step.join for step in self.steps() if step.join]
+
+    def files(self) -> list[Files]:
+        return [self.data, *self.joins()]
 
     def code_files(self) -> list[str]:
         """What is hashed into the lock, relative to the plan."""

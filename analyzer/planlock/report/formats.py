@@ -30,6 +30,7 @@ FILES = {
 }
 DEFAULT, DOCUMENTS = ("md", "tex"), ("md", "tex", "html", "docx")
 PICTURES = {"md": "png", "html": "png", "docx": "png", "tex": "pdf"}
+EMBEDDED = r'(?<=src="data:image/png;base64,)[A-Za-z0-9+/=]*'
 MARKDOWN_SIGNS = re.compile(r"[\\`*<>|\[\]#$~^]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|:(?=[\w+-]+:)|(?<!\w)@")
 MARKDOWN_STYLES = {"italic": ("*", "*"), "bold": ("**", "**"), "sub": ("<sub>", "</sub>"), "sup": ("<sup>", "</sup>")}
 HTML_TAGS = {"italic": "i", "bold": "strong", "code": "code", "sub": "sub", "sup": "sup"}
@@ -192,4 +193,4 @@ def render(document: Document, told: Dossier, forms: Iterable[str], pictures: Ma
 def comparable(content: bytes) -> str:
     """A file without what the plan's records do not decide: line ends, embedded pictures, and other studies."""
     text = content.decode(errors="replace").replace("\r\n", "\n")
-    return re.sub(r'(?<=src="data:image/png;base64,)[A-Za-z0-9+/=]*|(?<="elsewhere": )\d+', "", text).rstrip()
+    return re.sub(rf'{EMBEDDED}|(?<="elsewhere": )\d+', "", text).rstrip()

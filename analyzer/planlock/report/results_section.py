@@ -7,7 +7,7 @@ from planlock.history.results import Dossier
 from planlock.model.quantities import quantity
 from planlock.model.results import Comparison
 from planlock.plan.diff import shown
-from planlock.plan.schema import Hypothesis
+from planlock.plan.load import stored_hypotheses
 from planlock.report import captions, hypotheses, numbers, record_sections, sample_section, sentences
 from planlock.report.document import Document, Own, Words, join, say
 from planlock.report.numbers import Scale
@@ -136,9 +136,7 @@ def _explorations(document: Document, told: Dossier) -> None:
     explored = [
         replace(topic, on_frame=record.data is None)
         for record, results in told.explorations
-        for topic in topics(
-            told.plan, results, {name: Hypothesis.model_validate(one) for name, one in record.hypotheses.items()}
-        )
+        for topic in topics(told.plan, results, stored_hypotheses(record.hypotheses))
     ]
     if not explored:
         document.paragraph(Own("None is on record."))

@@ -45,9 +45,11 @@ class Witnesses:
 
 
 def lock(space: Workspace, wanted: Witnesses) -> Locked:
-    plan = _ready(space, wanted)
+    _require_usable(space, wanted)
     with space.repository.writing() as ledger:
-        if locks := _known_locks(space, ledger, plan):
+        locks = _known_locks(space, ledger)
+        plan = _ready(space, ledger.history)
+        if locks:
             if what := _changed(space, ledger.history, locks[-1], plan):
                 raise UsageError(
                     f"{space.shown} is locked already, and has changed since ({what}). To lock it as a new version: "
@@ -67,10 +69,11 @@ def lock(space: Workspace, wanted: Witnesses) -> Locked:
 def amend(space: Workspace, reason: str, wanted: Witnesses) -> Locked:
     if not reason.strip():
         raise UsageError("An amendment needs its reason. Say why the plan changes, with --reason.")
-    plan = _ready(space, wanted)
+    _require_usable(space, wanted)
     with space.repository.writing() as ledger:
-        history = ledger.history
-        if not (locks := _known_locks(space, ledger, plan)):
+        locks, history = _known_locks(space, ledger), ledger.history
+        plan = _ready(space, history)
+        if not locks:
             renamed = space.locked_name(history)
             fix = (
                 f"It was locked as '{renamed}': put that name back."
@@ -85,23 +88,29 @@ def amend(space: Workspace, reason: str, wanted: Witnesses) -> Locked:
         return _settle(space, ledger, _append(space, ledger, plan, locks, reason.strip(), timings), wanted, new=True)
 
 
-def _ready(space: Workspace, wanted: Witnesses) -> Plan:
-    plan = space.plan()
+def _require_usable(space: Workspace, wanted: Witnesses) -> None:
+    """What can be refused before the record is opened."""
+    if not space.path.is_file():
+        space.plan()
+    if wanted.timestamp:
+        from planlock.ledger.witness import check_address
+
+        check_address(wanted.timestamp)
+
+
+def _ready(space: Workspace, history: History) -> Plan:
+    plan = space.plan(history)
     if absent := [file for file, found in code.hashes(space.folder, plan.code_files()).items() if found is None]:
         raise UsageError(
             f"The plan's code is hashed into its lock, and {listing(absent)} is not there (relative to the plan). "
             "Write it first."
         )
-    if wanted.timestamp:
-        from planlock.ledger.witness import check_address
-
-        check_address(wanted.timestamp)
     return plan
 
 
-def _known_locks(space: Workspace, ledger: Ledger, plan: Plan) -> list[Lock]:
+def _known_locks(space: Workspace, ledger: Ledger) -> list[Lock]:
     """A name that was locked on another branch is taken, and its records come here."""
-    name = plan.name or ""
+    name = space.name
     if not ledger.history.locks(name):
         others = on_other_refs(ledger.git, ledger.found)
         wanted = [one for one, stored in others.items() if stored.record.plan == name]

@@ -1,7 +1,7 @@
 """`status` and `audit`. Both only read."""
 
 from planlock.data import paths
-from planlock.errors import listing
+from planlock.errors import PlanError, listing
 from planlock.history import audit as auditing
 from planlock.history import results
 from planlock.history.chain import History
@@ -52,13 +52,20 @@ def status(repository: Repository, only: Workspace | None) -> Overview:
     )
 
 
-def _status(space: Workspace, history: History) -> PlanStatus:
-    plan, file = space.plan_if_valid(), space.shown
-    if not (name := space.locked_name(history)):
+def _unlocked(space: Workspace, history: History) -> PlanStatus:
+    try:
+        plan = space.plan(history)
+    except PlanError:
         if not space.path.is_file():
-            space.plan()
-        state, step = ("not locked", "lock") if plan else ("not valid", "check")
-        return PlanStatus(name=plan.name if plan else None, path=file, state=state, next=f"planlock {step} {file}")
+            raise
+        return PlanStatus(name=None, path=space.shown, state="not valid", next=f"planlock check {space.shown}")
+    return PlanStatus(name=plan.name, path=space.shown, state="not locked", next=f"planlock lock {space.shown}")
+
+
+def _status(space: Workspace, history: History) -> PlanStatus:
+    file = space.shown
+    if not (name := space.locked_name(history)):
+        return _unlocked(space, history)
     lock, runs = history.locks(name)[-1], history.of(name, Run)
     counted = tally(history, name, runs[-1] if runs else None)
     unexplained = [label for run in history.latest_runs(name) for label in results.unexplained(history, run)]
@@ -79,7 +86,7 @@ def _status(space: Workspace, history: History) -> PlanStatus:
 def _stage(space: Workspace, history: History, lock: Lock, unexplained: list[str]) -> tuple[str, str]:
     plan, run = history.plan(lock), next(reversed(history.of(lock.plan, Run)), None)
     target = space.shown + (f" --for {run.value if run else 'VALUE'}" if plan.data.repeat_for else "")
-    if space.plan_if_valid() != plan or sum(other.version == lock.version for other in history.locks(lock.plan)) > 1:
+    if not space.says(history, lock) or sum(other.version == lock.version for other in history.locks(lock.plan)) > 1:
         return "differs from its lock", f'undo the edit, or planlock amend {space.shown} --reason "..."'
     if not run or run.lock != lock.hash:
         if changed := changed_files(lock, code.hashes(space.folder, lock.code)):

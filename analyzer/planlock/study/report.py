@@ -91,9 +91,10 @@ def _render(
     ]
     every, document = sorted({*wanted, *kept}), results_section(told)
     names, drawn = formats.figure_files(document, every), f"{run.hash[:16]} {RELEASE}"
-    pictures = {name: content for name in names if earlier.drawn == drawn and (content := folder.read(name))}
-    with_data = earlier.with_data and earlier.drawn == drawn
-    table = _table(space, told, run) if names and not (with_data and len(pictures) == len(names)) else None
+    reusable = names if earlier.drawn == drawn and not force else []
+    pictures = {name: content for name in reusable if (content := folder.read(name)) and earlier.has(name, content)}
+    with_data = earlier.with_data and len(pictures) == len(names)
+    table = _table(space, told, run) if names and not with_data else None
     if stale := names if table and not with_data else [name for name in names if name not in pictures]:
         from planlock.report.figures import draw_all
 
@@ -113,8 +114,8 @@ def export(space: Workspace, template: str, form: str | None, out: Path | None) 
         raise UsageError("A preregistration is written as md, tex, html or docx, and docx needs --out FILE.")
     history = space.repository.survey().whole_history() if space.repository.git_if_any else History([])
     lock = space.lock(history) if space.locked_name(history) else None
-    plan = history.plan(lock) if lock else space.plan()
-    if lock and space.plan_if_valid() != plan:
+    plan = history.plan(lock) if lock else space.plan(history)
+    if lock and not space.says(history, lock):
         space.repository.warn(
             f"{space.shown} differs from its lock. The locked version {lock.version} is what was exported."
         )

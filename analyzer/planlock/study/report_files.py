@@ -14,7 +14,7 @@ from planlock.history.chain import History
 from planlock.history.counting import tally
 from planlock.ledger.store import write_whole
 from planlock.model.deviations import Frozen
-from planlock.model.digest import digest, text_digest
+from planlock.model.digest import LFS_POINTER, digest, text_digest
 from planlock.model.records import Run
 from planlock.model.release import RELEASE
 from planlock.study.workspace import Workspace, shown
@@ -23,12 +23,21 @@ MANIFEST = ".rendered"
 
 
 class Manifest(Frozen):
-    release: str = RELEASE
-    basis: str = ""  # the records that the text came from
+    release: str = ""
+    basis: str = ""  # the records that the text came from; empty for a rehearsal
     drawn: str = ""  # the run that the figures came from
     with_data: bool = False
     formats: tuple[str, ...] = ()
     files: dict[str, str] = {}
+    writing: dict[str, str] = {}  # the files on their way, so that a report that is cut short is not taken for edited
+
+    def has(self, name: str, content: bytes) -> bool:
+        """Whether planlock wrote this."""
+        return text_digest(content) in (self.files.get(name), self.writing.get(name))
+
+
+def is_pointer(content: bytes) -> bool:
+    return content.startswith(LFS_POINTER)
 
 
 def basis(history: History, run: Run) -> str:
@@ -55,25 +64,27 @@ class ReportFolder:
 
     def write(self, files: Mapping[str, bytes], manifest: Manifest, *, force: bool) -> list[Path]:
         """Takes files that are all rendered already, so that a failure in rendering leaves the earlier ones whole."""
-        earlier, hashes = self.manifest().files, {name: text_digest(content) for name, content in files.items()}
-        now = {name: text_digest(content) for name in {*files, *earlier} if (content := self.read(name)) is not None}
-        edited = [
-            name
-            for name in files
-            if now.get(name) not in (None, earlier.get(name), hashes[name]) and not name.startswith("figures/")
-        ]
-        if edited and not force:
+        earlier = self.manifest()
+        names = {*files, *earlier.files, *earlier.writing}
+        present = {name: content for name in sorted(names) if (content := self.read(name)) is not None}
+        own = {name: text_digest(content) for name, content in present.items() if earlier.has(name, content)}
+        hashes = {name: text_digest(files[name]) for name in sorted(files)}
+        stale = [name for name in files if name not in present or text_digest(present[name]) != hashes[name]]
+        foreign = [name for name in stale if name in present and name not in own and not is_pointer(present[name])]
+        if foreign and not force:
             raise UsageError(
-                f"{listing(shown(self.path / name) for name in edited)} was edited by hand, so nothing was written. "
-                "Copy your edits elsewhere, and then replace it with --force."
+                f"{listing(shown(self.path / name) for name in foreign)} was edited by hand, or is not planlock's, so "
+                "nothing was written. Copy it elsewhere, and then replace it with --force."
             )
-        for name, content in files.items():
-            if now.get(name) != hashes[name]:
-                write_whole(self.path / name, content)
-        for name in earlier.keys() - files.keys():
-            if now.get(name) == earlier[name]:
-                (self.path / name).unlink()
-        listed = manifest.model_copy(update={"files": dict(sorted(hashes.items()))})
-        if listed != self.manifest():
-            write_whole(self.path / MANIFEST, listed.model_dump_json(indent=1).encode() + b"\n")
+        if stale:
+            self._note(earlier.model_copy(update={"files": own, "writing": hashes, "drawn": ""}))
+        for name in stale:
+            write_whole(self.path / name, files[name])
+        for name in own.keys() - files.keys():
+            (self.path / name).unlink()
+        self._note(manifest.model_copy(update={"release": RELEASE, "files": hashes}))
         return [self.path / name for name in files]
+
+    def _note(self, manifest: Manifest) -> None:
+        if manifest != self.manifest():
+            write_whole(self.path / MANIFEST, manifest.model_dump_json(indent=1).encode() + b"\n")

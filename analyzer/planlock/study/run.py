@@ -8,15 +8,16 @@ from planlock.analysis.results import summarise
 from planlock.analysis.table import prepare
 from planlock.data.load import Dataset, load
 from planlock.errors import PlanError, UsageError
-from planlock.history import checks, deviations, results
+from planlock.history import deviations, results
 from planlock.history.chain import History
+from planlock.history.differences import differences
 from planlock.ledger.store import Ledger
 from planlock.ledger.survey import Survey
 from planlock.model.deviations import Deviation
 from planlock.model.records import Lock, Run
 from planlock.model.results import Analysis, Results
 from planlock.plan import comparisons
-from planlock.plan.load import validate
+from planlock.plan.load import checked
 from planlock.plan.schema import Plan
 from planlock.plan.source import parse
 from planlock.study import code, seen
@@ -49,7 +50,7 @@ def settled_lock(space: Workspace, ledger: Ledger) -> Lock:
 def is_stray(space: Workspace, found: Survey, history: History, lock: Lock) -> bool:
     """Whether the lock came here without its plan: neither the file nor the lock's commit has it."""
     git, plan = space.repository.git_if_any, history.plan(lock)
-    if not git or space.plan_if_valid() == plan:
+    if not git or space.says(history, lock):
         return False
     if not (commit := found.added.get(lock.hash[:12])):
         return True
@@ -57,7 +58,7 @@ def is_stray(space: Workspace, found: Survey, history: History, lock: Lock) -> b
         return False
     [content] = git.blobs([f"{commit}:{lock.path}"])
     try:
-        return validate(parse(lock.path, content or b"")).model_copy(update={"name": lock.plan}) != plan
+        return checked(parse(lock.path, content or b""), lock.plan, history.defaults(lock)) != plan
     except PlanError:
         return True
 
@@ -77,7 +78,7 @@ def run(space: Workspace, value: str | None) -> Results:
             path: now for path in deviations.last_attempts(collections) if (now := output_hash(space.folder / path))
         }
         found = (
-            *deviations.plan_edited(plan, space.plan_if_valid()),
+            *deviations.plan_edited(plan, space.beside(history, lock)),
             *deviations.data_changed(differing, described.values),
             *deviations.code_changed(lock, code.hashes(space.folder, lock.code), collections),
             *deviations.collection_repeated(collections, outputs),
@@ -107,4 +108,4 @@ def _repeats(draft: Run, latest: Run, plan: Plan) -> bool:
     def facts(run: Run) -> tuple[object, ...]:
         return run.lock, run.data and run.data.values, sorted(one.id for one in run.deviations)
 
-    return facts(draft) == facts(latest) and not checks.differences(latest.analysis, draft.analysis, plan)
+    return facts(draft) == facts(latest) and not differences(latest.analysis, draft.analysis, plan)

@@ -1,8 +1,7 @@
 """What a look at the data must put on record: their fingerprints, their age, and whether they changed."""
 
 import contextlib
-import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, time, timedelta, timezone
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -13,6 +12,7 @@ from planlock.errors import DataError, UsageError, listing
 from planlock.history.chain import History
 from planlock.history.deviations import last_attempts
 from planlock.ledger import ancestry
+from planlock.model.digest import path_key
 from planlock.model.records import Collection, Lock, Look, Run, Seen
 from planlock.plan.schema import Plan
 from planlock.study.workspace import Workspace
@@ -39,11 +39,13 @@ def require_whole_files(space: Workspace, history: History, lock: Lock, value: s
         )
 
 
+def by_hashed_path(space: Workspace, files: Mapping[Path, str]) -> dict[str, str]:
+    """As a record has them: a path may hold a unit's id."""
+    return {path_key(space.repository.relative(path)): content for path, content in files.items()}
+
+
 def describe(space: Workspace, history: History, lock: Lock, value: str, data: Dataset) -> Seen:
-    plan, repository = history.plan(lock), space.repository
-    files = {
-        hashlib.sha256(repository.relative(path).encode()).hexdigest()[:16]: sha for path, sha in data.files.items()
-    }
+    plan, files = history.plan(lock), by_hashed_path(space, data.files)
     earlier = (look.data for look in history.looks(lock.plan, value) if look.data)
     known = next((seen for seen in earlier if seen.values == data.values or seen.files == files), None)
     # Judged when the values are first seen: a clone or a copy has other file times.
@@ -97,9 +99,11 @@ def against_earlier(
     finished = {run.data.values for run in looks if isinstance(run, Run) and run.data and not run.analysis.unfinished}
     readings: dict[str, Dataset | None] = {lock.hash: data}
     outcomes: dict[tuple[str, str], str] = {}
+    same_files = [seen.files, *(look.data.files for look in looks if look.data and look.data.values == seen.values)]
 
     def compare(look: Look, then: Seen) -> str:
-        if then.values == seen.values or then.files == seen.files:
+        # A corrected release may read the same bytes otherwise.
+        if then.values == seen.values or then.files in same_files:
             return "same"
         version = history.plan(history.lock_of(look) or lock)
         if look.lock not in readings:

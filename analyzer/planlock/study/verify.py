@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from planlock.data import paths
-from planlock.data.load import Dataset, given_fields, load
-from planlock.errors import CodeError, DataError, MissingExtraError, NoDataError, PlanError, UsageError
-from planlock.history import checks, results
+from planlock.data.load import Dataset, file_hashes, given_fields, load
+from planlock.errors import CodeError, DataError, MissingExtraError, NoDataError, UsageError
+from planlock.history import checks, errata, results
 from planlock.history.chain import History
 from planlock.history.checks import Check, Judgement, Verification
 from planlock.history.deviations import changed_files
@@ -15,14 +15,14 @@ from planlock.ledger import ancestry, witness
 from planlock.ledger.survey import Survey, count_sparse_as_present, on_other_refs
 from planlock.model.digest import digest
 from planlock.model.records import Lock, Run, Witness
-from planlock.model.release import RELEASE
 from planlock.plan.schema import Plan
-from planlock.report import formats
-from planlock.report.results_section import results_section
 from planlock.study import code, seen
-from planlock.study.report_files import ReportFolder, basis
+from planlock.study.report_files import ReportFolder
 from planlock.study.run import analyse, is_stray
+from planlock.study.verify_report import check_report
 from planlock.study.workspace import Repository, Workspace, packages, workspaces
+
+WHERE_DATA = "--data DIR says where they now are."
 
 
 @dataclass(frozen=True)
@@ -91,11 +91,8 @@ def _runs(history: History, name: str, value: str | None) -> list[Run]:
 def _checks(
     space: Workspace, found: Survey, history: History, name: str, runs: Sequence[Run], options: Options
 ) -> Iterator[tuple[str, list[Judgement]]]:
-    try:
-        current: Plan | str = space.plan()
-    except PlanError as error:
-        current = str(error)
     locks = history.locks(name)
+    current = space.beside(history, locks[-1])
     intact = [judged for lock in locks if (judged := checks.lock_intact(lock, digest(lock.content)))[0] != "passed"]
     yield "plan", [checks.plan(history, name, current, stray=is_stray(space, found, history, locks[-1])), *intact]
     each = [dict(_run_checks(space, found, history, run, options)) for run in runs]
@@ -109,34 +106,38 @@ def _run_checks(
     space: Workspace, found: Survey, history: History, run: Run, options: Options
 ) -> Iterator[tuple[str, Judgement]]:
     lock = results.lock_of(history, run)
-    plan, data = history.plan(lock), None
-    assert run.data
-    try:
-        data = load(plan, space.folder, run.value, options.data)
-        if run.analysis.unfinished and run.data.cells and data.values != run.data.values:
-            data = data.earlier(plan, run.data.cells)  # units that came since are on their way to the next look
-        judged = checks.data(run, data.values, data.files.values())
-    except (NoDataError, MissingExtraError) as error:
-        hint = (
-            f"Nor are they in {options.data} under those names."
-            if options.data
-            else "--data DIR says where they now are."
-        )
-        judged = (
-            "unverifiable",
-            f"{str(error).removesuffix(' Put them there.')} {hint * isinstance(error, NoDataError)}".strip(),
-        )
-    except DataError as error:
-        judged = "failed", f"The data no longer load: {error}"
-    data = data if judged[0] == "passed" else None
-    yield (
-        "order",
-        checks.order(history, run, plan, _ancestry(space, found, history, run, data, moved=bool(options.data))),
-    )
+    plan = history.plan(lock)
+    judged, data = _data(space, run, plan, options)
+    verified = data if judged[0] == "passed" else None
+    facts = _ancestry(space, found, history, run, verified, moved=bool(options.data))
+    yield "order", checks.order(history, run, plan, facts)
     yield "data", judged
     yield "results", _recomputed(space, run, lock, plan, data, options)
-    if report := _report(space, history, run):
+    if report := check_report(ReportFolder.of(space, run), history, run):
         yield "report", report
+
+
+def _data(space: Workspace, run: Run, plan: Plan, options: Options) -> tuple[Judgement, Dataset | None]:
+    """The check, and the data if they are the run's: by their values or, after a correction, by their bytes."""
+    assert run.data
+    try:
+        try:
+            data = load(plan, space.folder, run.value, options.data)
+        except NoDataError:
+            raise
+        except DataError as error:
+            files = seen.by_hashed_path(space, file_hashes(plan, space.folder, run.value, options.data))
+            return checks.refused(run, f"The data no longer load: {error}", checks.misread(run, plan, files)), None
+    except MissingExtraError as error:
+        return ("unverifiable", str(error)), None
+    except DataError as error:
+        hint = f"Nor are they in {options.data} under those names." if options.data else WHERE_DATA
+        return ("unverifiable", f"{str(error).removesuffix(' Put them there.')} {hint}"), None
+    if run.analysis.unfinished and run.data.cells and data.values != run.data.values:
+        data = data.earlier(plan, run.data.cells)  # units that came since are on their way to the next look
+    files = seen.by_hashed_path(space, data.files)
+    judged = checks.data(run, plan, data.values, files)
+    return judged, data if judged[0] == "passed" or checks.misread(run, plan, files) else None
 
 
 def _ancestry(
@@ -176,29 +177,17 @@ def _recomputed(
             "unverifiable",
             f"Recomputing runs the repository's own code ({', '.join(references)}). Read it, then add --trust-code.",
         )
+    reread = bool(run.data and run.data.values != data.values)
     try:
-        judged = checks.results(run, analyse(space, plan, data, lock.seeds)[0], plan, packages())
+        judged = checks.results(run, analyse(space, plan, data, lock.seeds)[0], plan, packages(), reread=reread)
     except (MissingExtraError, CodeError) as error:
         return "unverifiable", str(error)
     except DataError as error:
-        return "failed", f"The plan no longer runs on these data: {error}"
+        corrections = errata.of_reading(run, plan) if reread else errata.of_numbers(run, plan)
+        return checks.refused(run, f"The plan no longer runs on these data: {error}", corrections)
     if judged[0] == "failed" and references and (changed := changed_files(lock, code.hashes(space.folder, lock.code))):
         return "failed", f"{judged[1]} The code in {', '.join(changed)} differs from the lock."
     return judged
-
-
-def _report(space: Workspace, history: History, run: Run) -> Judgement | None:
-    folder = ReportFolder.of(space, run)
-    names = {name: form for form, files in formats.FILES.items() for name in files if form != "docx"}
-    on_disk = {name: formats.comparable(content) for name in names if (content := folder.read(name)) is not None}
-    if not on_disk:
-        return None
-    told = results.dossier(history, run)
-    rendered = formats.render(results_section(told), told, {names[name] for name in on_disk}, {})
-    texts = {name: formats.comparable(content) for name, content in rendered.items()}
-    manifest = folder.manifest()
-    other = manifest.release if manifest.release != RELEASE else None
-    return checks.report(on_disk, texts, stale=manifest.basis not in ("", basis(history, run)), other_release=other)
 
 
 def _witnesses(space: Workspace, history: History, locks: Sequence[Lock], options: Options) -> Iterator[Judgement]:

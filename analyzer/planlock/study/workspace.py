@@ -7,7 +7,7 @@ import re
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import metadata
 from pathlib import Path
@@ -19,8 +19,10 @@ from planlock.ledger.git import Git
 from planlock.ledger.survey import Survey, survey
 from planlock.model.records import FOLDER, Lock, Run
 from planlock.model.release import RELEASE
-from planlock.plan.load import load
+from planlock.plan.defaults import CURRENT, Defaults
+from planlock.plan.load import checked, read_source
 from planlock.plan.schema import Plan, as_name
+from planlock.plan.source import Source
 
 PACKAGES = "numpy", "scipy", "polars"  # and these, where a run used them:
 OCCASIONAL_PACKAGES = "statsmodels", "sacrebleu"
@@ -115,6 +117,7 @@ class Workspace:
     path: Path
     repository: Repository
     progress: Progress | None = None
+    _readings: dict[str, Plan | PlanError] = field(default_factory=dict)  # by lock
 
     @property
     def folder(self) -> Path:
@@ -125,46 +128,62 @@ class Workspace:
         return shown(self.path)
 
     @cached_property
-    def _loaded(self) -> Plan | PlanError:
-        try:
-            return load(self.path, self.shown)
-        except PlanError as error:
-            return error
+    def source(self) -> Source:
+        return read_source(self.path, self.shown)
 
-    def plan(self) -> Plan:
-        if isinstance(self._loaded, PlanError):
-            raise self._loaded
-        return self._loaded
+    @cached_property
+    def name(self) -> str:
+        """The one that the file gives, or else the file's own."""
+        with contextlib.suppress(PlanError):
+            if isinstance(self.source.content, dict) and isinstance(self.source.content.get("name"), str):
+                return str(self.source.content["name"]).strip()
+        return as_name(self.path.stem)
 
-    def plan_if_valid(self) -> Plan | None:
-        return self._loaded if isinstance(self._loaded, Plan) else None
+    def plan(self, history: History | None = None) -> Plan:
+        """The file as the next lock would hold it: tests that are locked already keep their defaults."""
+        if history is None:
+            recorded = (self.repository.root / FOLDER / self.name).is_dir()
+            history = self.repository.survey().whole_history() if recorded else History([])
+        locks = history.locks(self.name)
+        defaults = Defaults(RELEASE, history.defaults(locks[-1]).locked) if locks else CURRENT
+        return checked(self.source, self.name, defaults)
+
+    def beside(self, history: History, lock: Lock) -> Plan | PlanError:
+        """The file as it is compared with a lock, or why it is no plan."""
+        if lock.hash not in self._readings:
+            try:
+                self._readings[lock.hash] = checked(self.source, lock.plan, history.defaults(lock))
+            except PlanError as error:
+                self._readings[lock.hash] = error
+        return self._readings[lock.hash]
+
+    def says(self, history: History, lock: Lock) -> bool:
+        """Whether the file is this lock's plan."""
+        return self.beside(history, lock) == history.plan(lock)
 
     def locked_name(self, history: History) -> str | None:
-        """By the name in the file or, where that was edited or cannot be read, by the file's place."""
-        plan, place = self.plan_if_valid(), self.repository.relative(self.path)
-        if plan and history.locks(plan.name or ""):
-            return plan.name
-        locks = [history.locks(name)[-1] for name in history.by_plan if history.locks(name)]
-        here = [lock for lock in locks if lock.path == place] or [
-            lock for lock in locks if not plan and self.path.is_file() and lock.plan == as_name(self.path.stem)
-        ]
-        return max(here, key=lambda lock: lock.sequence).plan if here else None
+        """By the name in the file; where that was edited, by the file's place; where it was renamed, by its content."""
+        if history.locks(self.name) and self.path.is_file():
+            return self.name
+        latest = [locks[-1] for name in history.by_plan if (locks := history.locks(name))]
+        place = self.repository.relative(self.path)
+        orphans = (lock for lock in latest if not (self.repository.root / lock.path).exists())
+        own = [lock for lock in latest if lock.path == place] or [lock for lock in orphans if self.says(history, lock)]
+        return max(own, key=lambda lock: lock.sequence).plan if own else None
 
     def lock(self, history: History) -> Lock:
         if not (name := self.locked_name(history)):
-            self.plan()
+            self.plan(history)
             raise UsageError(f"{self.shown} is not locked. Lock it before the data arrive: planlock lock {self.shown}")
         self.require_own(lock := history.locks(name)[-1])
         return lock
 
     def require_own(self, lock: Lock) -> None:
         """A plan may move, but two files cannot share a name."""
-        if (other := self.repository.root / lock.path) != self.path and self.path.is_file() and other.is_file():
-            twin = Workspace(other, self.repository).plan_if_valid()
-            if not other.samefile(self.path) and (twin is None or twin.name == lock.plan):
-                raise UsageError(
-                    f"The name '{lock.plan}' belongs to {shown(other)}. Give {self.shown} a `name` of its own."
-                )
+        other = Workspace(self.repository.root / lock.path, self.repository)
+        two_files = self.path.is_file() and other.path.is_file() and not other.path.samefile(self.path)
+        if two_files and other.name == lock.plan:
+            raise UsageError(f"The name '{lock.plan}' belongs to {other.shown}. Give {self.shown} a `name` of its own.")
 
     def value(self, plan: Plan, given: str | None) -> str:
         """The value of `repeat_for`, or "" for an ordinary plan."""

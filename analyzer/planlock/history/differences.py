@@ -1,0 +1,105 @@
+"""Where a recomputed analysis differs from the recorded one, and which corrections account for that."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from planlock.history.errata import Erratum
+from planlock.model.deviations import Deviation
+from planlock.model.records import Run
+from planlock.model.results import Analysis, Comparison
+from planlock.plan.schema import Plan
+
+WORDING = {"method", "null", "reason", "key"}  # a later release may put these otherwise
+FROM_THE_FAMILY = {"p_adjusted", "verdict"}
+
+
+@dataclass(frozen=True)
+class Difference:
+    text: str
+    causes: Sequence[Comparison]  # recorded ones; a change in any of them can lead to it
+    deviation: Deviation | None = None  # that only one side has
+
+    def explained_by(self, erratum: Erratum, run: Run, plan: Plan) -> bool:
+        if self.deviation and erratum.deviation(run, self.deviation):
+            return True
+        return any(erratum.numbers(plan, comparison) for comparison in self.causes)
+
+
+def differences(recorded: Analysis, again: Analysis, plan: Plan) -> list[Difference]:
+    then, now = recorded.comparisons, again.comparisons
+    if len(then) != len(now):
+        return [Difference(f"there are {len(now):,} comparisons, recorded as {len(then):,}", ())]
+    families: dict[str, list[Comparison]] = {}
+    for comparison in then:
+        families.setdefault(comparison.family or "", []).append(comparison)
+    found = [
+        difference
+        for old, new in zip(then, now, strict=True)
+        if old != new
+        for difference in _in_comparison(old, new, families[old.family] if old.family else [old], plan)
+    ]
+    return [*found, *_in_deviations(recorded, again), *_in_summary(recorded, again, moved=bool(found))]
+
+
+def _in_comparison(old: Comparison, new: Comparison, family: Sequence[Comparison], plan: Plan) -> Iterator[Difference]:
+    iterative = any(test.iterative for test in plan.hypotheses[new.hypothesis].tests)
+    tolerance = 1e-6 if iterative else 1e-9
+    then, now = old.model_dump(exclude=WORDING), new.model_dump(exclude=WORDING)
+    for field in then:
+        noise = 0.0 if field.startswith("p") else _noise(old)
+        for text in _unequal(f"{new.hypothesis} ({new.title}) {field}", then[field], now[field], tolerance, noise):
+            yield Difference(text, family if field in FROM_THE_FAMILY else [old])
+
+
+def _in_deviations(recorded: Analysis, again: Analysis) -> Iterator[Difference]:
+    sides = [(recorded, again, "is recorded, and does not arise"), (again, recorded, "arises, and is not recorded")]
+    for analysis, other, words in sides:
+        shared = {deviation.id for deviation in other.deviations}
+        for deviation in (deviation for deviation in analysis.deviations if deviation.id not in shared):
+            causes = [
+                comparison
+                for comparison in recorded.comparisons
+                if comparison.hypothesis in deviation.hypotheses or not deviation.hypotheses
+            ]
+            yield Difference(f"the deviation {deviation.id} {words}", causes, deviation)
+
+
+def _in_summary(recorded: Analysis, again: Analysis, *, moved: bool) -> Iterator[Difference]:
+    """`moved` is whether any comparison differs: a verdict cannot change alone."""
+    then, now = ([(step.rows, step.units) for step in analysis.flow] for analysis in (recorded, again))
+    if then != now:
+        yield Difference(f"the rows and units are {now}, recorded as {then}", recorded.comparisons)
+    before, after = ([(one.id, one.verdict) for one in analysis.hypotheses] for analysis in (recorded, again))
+    if before != after:
+        yield Difference(f"the verdicts are {after}, recorded as {before}", recorded.comparisons if moved else ())
+
+
+def _unequal(path: str, old: Any, new: Any, tolerance: float, noise: float) -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in (key for key in old if key in new):  # a later release may say more
+            yield from _unequal(f"{path} {key}", old[key], new[key], tolerance, 0.0 if key.startswith("p") else noise)
+    elif isinstance(old, list | tuple) and isinstance(new, list | tuple) and len(old) == len(new):
+        for then, now in zip(old, new, strict=True):
+            yield from _unequal(path, then, now, tolerance, noise)
+    elif isinstance(old, int | float) and isinstance(new, int | float):
+        far_tail = noise == 0 and abs(old) < 1e-6
+        if not math.isclose(old, new, rel_tol=11 * tolerance if far_tail else tolerance, abs_tol=noise):
+            yield f"{path} is {new:.10g}, recorded as {old:.10g}"
+    elif old != new and not (isinstance(old, str) and " details" in path):  # words may improve
+        yield f"{path} is {_shown(new)}, recorded as {_shown(old)}"
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, dict) and "value" in value:
+        value = value["value"]
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    return "absent" if value is None else str(value)
+
+
+def _noise(comparison: Comparison) -> float:
+    """A zero is only zero up to the rounding error of the numbers that it came from."""
+    sizes = [abs(group.mean or 0) + (group.sd or 0) for group in comparison.descriptives]
+    return 1e-12 * min(1.0, max(sizes, default=0) or 1.0)

@@ -1,0 +1,1 @@
+"""Reads results back from a document, to hold them against the record."""

@@ -1,0 +1,70 @@
+"""The check `report`: the files in a report's folder, against the record and against what was rendered."""
+
+import base64
+import re
+from collections.abc import Iterator, Mapping
+
+from planlock.errors import listing
+from planlock.history import checks, errata, results
+from planlock.history.chain import History
+from planlock.history.checks import Judgement
+from planlock.model.records import Run
+from planlock.model.release import RELEASE, precedes
+from planlock.report import formats
+from planlock.report.reading import older_report
+from planlock.report.results_section import results_section
+from planlock.study.report_files import Manifest, ReportFolder, basis, is_pointer
+
+TEXTS = {name: form for form, names in formats.FILES.items() for name in names if form != "docx"}
+
+
+def check_report(folder: ReportFolder, history: History, run: Run) -> Judgement | None:
+    """None where there is no report."""
+    manifest = folder.manifest()
+    names = {*TEXTS, *formats.FILES["docx"], *manifest.files}
+    files = {name: content for name in sorted(names) if (content := folder.read(name)) is not None}
+    pointers = [name for name, content in files.items() if is_pointer(content)]
+    files = {name: content for name, content in files.items() if name not in pointers}
+    texts = {name: formats.comparable(content) for name, content in files.items() if name in TEXTS}
+    judgements = [*([_texts(texts, manifest, history, run)] if texts else []), *_pictures(folder, files, manifest)]
+    if pointers:
+        judgements.append(("unverifiable", f"Git LFS holds {listing(pointers)}. Fetch that with `git lfs pull`."))
+    return checks.worst(judgements) if judgements else None
+
+
+def _texts(texts: Mapping[str, str], manifest: Manifest, history: History, run: Run) -> Judgement:
+    dossier = results.dossier(history, run)
+    files = formats.render(results_section(dossier), dossier, {TEXTS[name] for name in texts}, {})
+    rendered = {name: formats.comparable(content) for name, content in files.items()}
+    if not (differing := [name for name, text in texts.items() if rendered.get(name) != text]):
+        return "passed", f"The record renders to {listing(texts)}."
+    stale = manifest.basis not in ("", basis(history, run))
+    cause = "Records came after it was rendered" if stale else "It was edited"
+    # No report is older than its run, whatever its manifest says.
+    older = run.release != RELEASE and manifest.release != RELEASE
+    if not (older or precedes(RELEASE, manifest.release)):
+        where = checks.first_edit(differing[0], texts[differing[0]], rendered.get(differing[0], ""))
+        return "failed", f"{cause}: {where} Differing: {listing(differing)}."
+    if fault := next(older_report.faults(texts, rendered, dossier), None):
+        if corrections := [erratum for erratum in errata.since(run) if erratum.counts(history, run)]:
+            return "unverifiable", f"{fault}. {errata.explanation(run, corrections)} `planlock report` renders it anew."
+        return "failed", f"{cause}: {fault}."
+    if not older:
+        return "unverifiable", f"Its numbers are the record's. To check its words, use planlock {manifest.release}."
+    return "passed", f"The numbers in {listing(texts)} are the record's. Another release chose the words."
+
+
+def _pictures(folder: ReportFolder, files: Mapping[str, bytes], manifest: Manifest) -> Iterator[Judgement]:
+    """Their bytes depend on the machine, so they are held to the hashes that were noted when they were drawn."""
+    pictures = {name: content for name, content in files.items() if name not in TEXTS}
+    changed = [name for name, content in pictures.items() if name in manifest.files and not manifest.has(name, content)]
+    embedded = re.findall(formats.EMBEDDED, files.get("results.html", b"").decode(errors="replace"))
+    drawn = {base64.b64encode(content).decode() for content in pictures.values()}
+    if any(name.endswith(".png") for name in pictures) and not set(embedded) <= drawn:
+        changed.append("a picture in results.html")
+    if changed:
+        yield "failed", f"Not what was rendered: {listing(changed)}. `planlock report --force` renders it anew."
+    shown = {name for text in files.values() for name in re.findall(rb"figures/[\w-]+\.(?:png|pdf)", text)}
+    present = [name.decode() for name in sorted(shown) if folder.read(name.decode()) is not None]
+    if unlisted := [name for name in [*pictures, *present] if name not in manifest.files]:
+        yield "unverifiable", f"{listing(unlisted)} cannot be checked: the folder's .rendered does not list it."
