@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs
+.PHONY: demo test lint docs references
 
 demo: .venv/installed
 	rm -rf build/demo
@@ -20,6 +20,12 @@ lint: .venv/installed-dev
 # Rewrites what is generated: the reference pages, reports/ and the snapshots of the wording.
 docs: .venv/installed-dev
 	PLANLOCK_REWRITE=1 $(BIN)/pytest -n auto -m generated
+
+# Needs R with boot, car, coin, emmeans, lme4, lmerTest, lmtest, mvtnorm, pwr and sandwich.
+references:
+	@cd tests/r && for script in $(filter-out common.R,$(notdir $(wildcard tests/r/*.R))); do \
+		echo $$script; Rscript --vanilla $$script || exit 1; \
+	done
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,41 @@
+# Linear models.
+
+source("common.R")
+library(sandwich)
+
+d <- read_trial()
+m <- lm(y ~ arm * x + dose, d)
+
+term <- function(name, v, df = m$df.residual) {
+  c(lmtest::coeftest(m, v, df)[name, ], lmtest::coefci(m, name, vcov. = v, df = df))
+}
+joint <- function(v, df = m$df.residual) {
+  f <- car::linearHypothesis(m, c("dose1", "dose2"), vcov. = v)$F[2]
+  c(f, 2, df, pf(f, 2, df, lower.tail = FALSE))
+}
+
+ref$arm <- term("arm1", vcov(m))
+ref$x <- term("x", vcov(m))
+ref$interaction <- term("arm1:x", vcov(m))
+ref$dose <- joint(vcov(m))
+ref$x_effect <- eta2(term("x", vcov(m))[3]^2, 1, 60)
+ref$dose_effect <- eta2(joint(vcov(m))[1], 2, 60)
+
+ref$hc3_x <- term("x", vcovHC(m, "HC3"))
+ref$hc3_dose <- joint(vcovHC(m, "HC3"))
+
+ref$clustered_x <- term("x", vcovCL(m, ~site, type = "HC1"), 9)
+ref$clustered_dose <- joint(vcovCL(m, ~site, type = "HC1"), 9)
+
+set.seed(1)
+ref$bootstrap_se <- sqrt(vcovBS(lm(y ~ x, d), R = 20000)["x", "x"])
+set.seed(1)
+ref$cluster_bootstrap_se <- sqrt(vcovBS(lm(y ~ x, d), ~site, R = 20000)["x", "x"])
+
+b <- term("x", vcov(m))
+ref$x_less <- pt((b[1] - 1.5) / b[2], 60)
+ref$x_equivalent <- c(max(pt(c(.2 - b[1], b[1] - 2) / b[2], 60)), confint(m, "x", .9))
+
+ref$x_alone <- coef(summary(lm(y ~ x, d)))[2, ]
+
+write_references("linear")
