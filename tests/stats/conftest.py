@@ -1,21 +1,6 @@
-"""Helpers for the statistics. All data in this folder are made up.
+"""Helpers for the statistics. All data in this folder are made up."""
 
-Each reference value is what R 4.2.2 printed for the call above it, with None for an infinite one. The calls see the
-lists of their own module, the definitions in its docstring, and these:
-
-    > report <- function(r) c(r$statistic, r$parameter, r$p.value, r$conf.int)
-    > root <- function(f, range) uniroot(f, range, tol = 1e-13)$root
-    > ends <- function(cdf, range) sapply(c(.975, .025), function(a)
-    >   if (cdf(range[1]) < a) range[1] else root(function(ncp) cdf(ncp) - a, range))
-    > ncp_t <- function(t, df) c(t, ends(function(ncp) pt(t, df, ncp), t + c(-9, 9)))
-    > ncp_chisq <- function(x, df) c(x, ends(function(ncp) pchisq(x, df, ncp), c(0, 3 * x + 50)))
-    > eta2 <- function(f, df, error) { ncp <- ends(function(ncp) pf(f, df, error, ncp), c(0, 9 * f * df + 50))
-    >   c(f * df / (f * df + error), ncp / (ncp + df + error + 1)) }
-    > d <- read.csv("made_up_trial.csv")
-    > d$dose <- factor(d$dose, c("low", "mid", "high")); contrasts(d$dose) <- contr.sum(3)
-    > d$arm <- factor(d$arm); contrasts(d$arm) <- c(.5, -.5)
-"""
-
+import json
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +10,11 @@ import pytest
 from support import analyse, plan_of
 
 TRIAL_COLUMNS = {"site": "id", "arm": ["a", "b"], "dose": ["low", "mid", "high"], "hit": "binary"}
+
+
+def reference(name):
+    """The lists that tests/r/NAME.R wrote, by name, with None for an infinite number. `make references` reruns it."""
+    return json.loads((Path(__file__).parents[1] / "r" / f"{name}.json").read_text(encoding="utf-8"))
 
 
 @pytest.fixture(scope="session")

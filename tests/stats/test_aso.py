@@ -1,22 +1,16 @@
-"""Almost stochastic order against R, where repeating each sample to a common length makes the integral a sum.
+"""Almost stochastic order against R."""
 
-> violation <- function(a, b) { gap <- rep(sort(a), each = length(b)) - rep(sort(b), each = length(a))
->   sum(pmin(gap, 0)^2) / sum(gap^2) }
-> set.seed(1); spread <- sd(replicate(5e4, violation(sample(A, replace = TRUE), sample(B, replace = TRUE))))
-"""
+from stats.conftest import reference
 
-A = [12.1, 14.3, 11.8, 15.2, 13.9, 12.7, 16.4, 13.3, 14.8]
-B = [10.2, 17.9, 7.4, 11.1, 9.6, 12.3]
+R = reference("aso")
+A, B = R["A"], R["B"]
 
 
 def test_ratio_bound_and_p(run, holds):
     found = run("aso", A, B, alternative="greater")
-    # R: c(violation(A, B), wilcox.test(A, B, "greater")$p.value)
-    holds(found, "estimate p", [0.065423672, 0.033166833])
-    # R: c(spread, violation(A, B) + qnorm(.95) * spread)
-    holds(found, "se statistic", [0.19062615, 0.37897579], rel=0.06)
-    # R: violation(B, A)
-    holds(run("aso", A, B, alternative="less"), "estimate", [0.93457633])
+    holds(found, "estimate p", R["ratio_and_p"])
+    holds(found, "se statistic", R["spread_and_bound"], rel=0.06)
+    holds(run("aso", A, B, alternative="less"), "estimate", R["ratio_less"])
 
 
 def test_support_needs_the_bound_as_well_as_p(run):

@@ -6,16 +6,18 @@ from scipy import stats
 from statsmodels.stats import proportion
 
 from planlock.stats import distributions, two_proportions
+from stats.conftest import reference
 
+R = reference("distributions")
 COUNTS = [(0, 1), (1, 1), (0, 12), (5, 12), (12, 12), (3, 100_000)]
 
 
 @pytest.mark.parametrize("counts", COUNTS)
 def test_one_proportion(counts):
     successes, n = counts
-    reference = stats.binomtest(successes, n)
-    assert distributions.clopper_pearson(successes, n)(0.9) == pytest.approx(reference.proportion_ci(0.9))
-    assert distributions.wilson(successes / n, n)(0.9) == pytest.approx(reference.proportion_ci(0.9, "wilson"))
+    expected = stats.binomtest(successes, n)
+    assert distributions.clopper_pearson(successes, n)(0.9) == pytest.approx(expected.proportion_ci(0.9))
+    assert distributions.wilson(successes / n, n)(0.9) == pytest.approx(expected.proportion_ci(0.9, "wilson"))
     tails = stats.binom.cdf(successes, n, 0.002), stats.binom.sf(successes - 1, n, 0.002)
     assert distributions.binomial_tails(successes, n, 0.002) == pytest.approx(tails, rel=1e-9, abs=0)
 
@@ -30,16 +32,11 @@ def test_two_proportions(first, second):
 @pytest.mark.parametrize(
     ("t", "df", "expected"),
     [
-        # R: ncp_t(0, 5)[-1]
-        (0, 5, [-1.959964, 1.959964]),
-        # R: ncp_t(-2.5, 3.7)[-1]
-        (-2.5, 3.7, [-5.0323132, 0.19632511]),
-        # R: ncp_t(3, 1)[-1]
-        (3, 1, [-0.92480086, 7.0879378]),
-        # R: ncp_t(20, 400)[-1]
-        (20, 400, [17.591257, 22.391651]),
-        # R: ncp_t(4, 2e6)[-1]
-        (4, 2e6, [2.0400316, 5.9599674]),
+        (0, 5, R["t_zero"]),
+        (-2.5, 3.7, R["t_fractional_df"]),
+        (3, 1, R["t_one_df"]),
+        (20, 400, R["t_large"]),
+        (4, 2e6, R["t_many_df"]),
     ],
 )
 def test_noncentral_t(t, df, expected):
@@ -50,14 +47,10 @@ def test_noncentral_t(t, df, expected):
 @pytest.mark.parametrize(
     ("statistic", "df", "expected"),
     [
-        # R: ncp_chisq(.01, 4)[-1]
-        (0.01, 4, [0, 0]),
-        # R: ncp_chisq(3, 1)[-1]
-        (3, 1, [0, 13.63097]),
-        # R: ncp_chisq(900, 6)[-1]
-        (900, 6, [781.40979, 1016.2784]),
-        # R: ncp_chisq(2e4, 2)[-1]
-        (20_000, 2, [19448.487, 20557.196]),
+        (0.01, 4, R["chi_square_tiny"]),
+        (3, 1, R["chi_square_small"]),
+        (900, 6, R["chi_square_large"]),
+        (20_000, 2, R["chi_square_huge"]),
     ],
 )
 def test_noncentral_chi_square(statistic, df, expected):
@@ -67,14 +60,10 @@ def test_noncentral_chi_square(statistic, df, expected):
 @pytest.mark.parametrize(
     ("arguments", "expected"),
     [
-        # R: eta2(.5, 2, 10)[-1]
-        ((0.5, 2, 10), [0, 0.35402172]),
-        # R: eta2(40, 1, 2)[-1]
-        ((40, 1, 2), [0.0095956531, 0.97466885]),
-        # R: eta2(300, 3, 5000)[-1]
-        ((300, 3, 5000), [0.13476476, 0.16998582]),
-        # R: eta2(15000, 1, 90000)[-1]
-        ((15_000, 1, 90_000), [0.13878951, 0.14694719]),
+        ((0.5, 2, 10), R["f_small"]),
+        ((40, 1, 2), R["f_few_df"]),
+        ((300, 3, 5000), R["f_large"]),
+        ((15_000, 1, 90_000), R["f_huge"]),
     ],
 )
 def test_noncentral_f(arguments, expected):
@@ -87,7 +76,7 @@ def test_tests_against_scipy_on_unequal_groups(run, holds, seed):
     a, b, c = (random.normal(0, random.uniform(0.5, 3), random.integers(3, 70)) for _ in range(3))
     tied = [values.round() for values in (a, b, c)]
     blocks = [values[:3].tolist() + random.integers(3, size=9).tolist() for values in tied]
-    for found, reference in [
+    for found, expected in [
         (run("welch_t", a, b), stats.ttest_ind(a, b, equal_var=False)),
         (run("student_t", a, b), stats.ttest_ind(a, b)),
         (run("anova", a, b, c), stats.f_oneway(a, b, c)),
@@ -98,4 +87,4 @@ def test_tests_against_scipy_on_unequal_groups(run, holds, seed):
         (run("kruskal_wallis", *tied), stats.kruskal(*tied)),
         (run("friedman", *blocks, paired=True), stats.friedmanchisquare(*blocks)),
     ]:
-        holds(found, "p", [reference.pvalue])
+        holds(found, "p", [expected.pvalue])

@@ -1,23 +1,17 @@
-"""Planned looks: the boundaries, the sequential p and the error rate.
-
-> crossed <- function(z, t, sides) 1 - mvtnorm::pmvnorm(if (sides == 2) -z else rep(-30, length(z)), z,
->   sigma = sqrt(outer(t, t, pmin) / outer(t, t, pmax)), algorithm = mvtnorm::Miwa(1024))[1]
-> bounds <- function(t, spent, sides) { z <- qnorm(1 - spent[1] / sides)
->   for (k in 2:length(t)) z[k] <- root(function(b) crossed(c(z, b), t[1:k], sides) - spent[k], c(1, 6)); z }
-> obf <- function(t, a, sides) bounds(t, sides * 2 * pnorm(qnorm(a / sides / 2) / sqrt(t)), sides)
-> pocock <- function(t, a, sides) bounds(t, a * log(1 + (exp(1) - 1) * t), sides)
-"""
+"""Planned looks: the boundaries, the sequential p and the error rate."""
 
 import numpy as np
 import pytest
 from scipy.special import ndtr
 
 from planlock.stats.looks import Schedule
+from stats.conftest import reference
 from support import analyse, plan_of
 
+R = reference("looks")
 THIRDS = 1 / 3, 2 / 3, 1.0
 SCHEDULES = [Schedule(THIRDS, spending, sides) for spending in ("obrien_fleming", "pocock") for sides in (1, 2)]
-Y = [0.9, -0.4, 1.3, 0.2, 0.8, 1.1, -0.6, 0.7, 1.5, 0.3, 0.4, -0.1]
+Y = R["Y"]
 
 
 def test_three_equal_obrien_fleming_looks():
@@ -27,14 +21,10 @@ def test_three_equal_obrien_fleming_looks():
 @pytest.mark.parametrize(
     ("schedule", "expected"),
     [
-        # R: obf(c(.3, .5, .9, 1), .05, 2)
-        (Schedule((0.3, 0.5, 0.9, 1.0), "obrien_fleming", 2), [3.9285725, 2.9656182, 2.1050206, 2.0572619]),
-        # R: obf(1:3 / 3, .05, 1)
-        (Schedule(THIRDS, "obrien_fleming", 1), [3.200102, 2.1408152, 1.694812]),
-        # R: pocock(1:3 / 3, .05, 2)
-        (Schedule(THIRDS, "pocock", 2), [2.2794282, 2.2949111, 2.2959384]),
-        # R: pocock(c(.1, .8, 1), .05, 1)
-        (Schedule((0.1, 0.8, 1.0), "pocock", 1), [2.4122017, 1.7886251, 1.9745081]),
+        (Schedule((0.3, 0.5, 0.9, 1.0), "obrien_fleming", 2), R["obrien_fleming_uneven"]),
+        (Schedule(THIRDS, "obrien_fleming", 1), R["obrien_fleming_one_side"]),
+        (Schedule(THIRDS, "pocock", 2), R["pocock"]),
+        (Schedule((0.1, 0.8, 1.0), "pocock", 1), R["pocock_uneven_one_side"]),
     ],
 )
 def test_boundaries(schedule, expected):
@@ -60,7 +50,5 @@ def test_a_run_uses_the_first_units_up_to_a_look(holds):
     plan = plan_of({"y": "number", "at": "number"}, {"test": {"name": "z_test", "sigma": 1}}, sample=sample)
     [found] = analyse(plan, {"y": Y[::-1], "at": list(range(12, 0, -1))}).comparisons
     assert found.verdict == "continue"
-    # R: m <- mean(Y[1:10]); c(2 * pnorm(-m * 10^.5), m + c(-1, 1) * obf(1:3 / 3, .05, 2)[2] / 10^.5)
-    holds(found, "p_nominal ci", [0.066636028, -0.2141831, 1.3741831])
-    # R: root(function(a) obf(1:2 / 3, a, 2)[2] - m * 10^.5, c(.05, .3))
-    holds(found, "p", [0.16759198], rel=1e-3)
+    holds(found, "p_nominal ci", R["second_look"])
+    holds(found, "p", R["second_look_p"], rel=1e-3)

@@ -1,15 +1,14 @@
-"""The sequential probability ratio test.
-
-> path <- function(y, p0, p1) cumsum(dbinom(y, 1, p1, log = TRUE) - dbinom(y, 1, p0, log = TRUE))
-"""
+"""The sequential probability ratio test."""
 
 import numpy as np
 import pytest
 
 from planlock.stats.inputs import Group, Question, Sample
 from planlock.stats.sprt import Sprt
+from stats.conftest import reference
 
-Y = [1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0]
+R = reference("sprt")
+Y = R["Y"]
 
 
 @pytest.fixture
@@ -23,23 +22,19 @@ def sprt(run):
 
 def test_it_rejects_at_the_first_crossing(sprt, holds):
     found = sprt(Y, 0.8)
-    # R: l <- path(Y, .5, .8); i <- which(l >= log(20))[1]; c(i, l[i], exp(-l[i]), mean(Y[1:i]))
-    expected = [10, 3.3137419, 0.036379788, 0.9]
-    holds(found, "stopped_at statistic p estimate", expected)
+    holds(found, "stopped_at statistic p estimate", R["rejects"])
     assert (found.details["decision"], found.verdict) == ("reject", "supported")
 
 
 def test_it_accepts_at_the_lower_boundary(sprt, holds):
     found = sprt(Y, 0.3, "less")
-    # R: l <- path(Y, .5, .3); c(which(l <= log(.2 / .95))[1], 1)
-    holds(found, "stopped_at p", [5, 1])
+    holds(found, "stopped_at p", R["accepts"])
     assert (found.details["decision"], found.verdict) == ("accept", "not_supported")
 
 
 def test_undecided_is_not_supported(sprt, holds):
     found = sprt(Y[:3], 0.8)
-    # R: exp(-max(path(Y[1:3], .5, .8)))
-    holds(found, "p", [0.390625])
+    holds(found, "p", R["undecided"])
     assert (found.details["decision"], found.verdict) == ("continue", "not_supported")
 
 
