@@ -11,11 +11,10 @@ from planlock.data.cells import SHADOW
 from planlock.data.load import Dataset
 from planlock.errors import DataError, counted, listing
 from planlock.model.results import FlowStep
-from planlock.plan import sql
 from planlock.plan.data_schema import Aggregate, Column, Derived, Join, Scale, Step, Unpivot
+from planlock.plan.dtypes import DTYPES
 from planlock.plan.steps import Catalog, columns_after
 from planlock.stats.inputs import Array
-from planlock.stats.numeric import as_typed
 
 ROW = "\x01row"
 Strays = Callable[
@@ -116,38 +115,11 @@ class Prepared:
                     self.replace(self.frame.filter(~rows))
                     self.note(name)
 
-    def operands(self, expression: pl.Expr, keep: Sequence[str] = ()) -> pl.DataFrame:
-        """The columns that an expression reads, as SQL types; an undeclared level is its own text there."""
-        columns = [pl.Series(ROW, np.zeros(self.frame.height, dtype=np.int8))]
-        for name in dict.fromkeys([*keep, *expression.meta.root_names()]):
-            column = self.frame[name].cast(sql.DTYPES[self.columns[name].type])
-            columns.append(
-                column.fill_null(self.frame[SHADOW + name]) if SHADOW + name in self.frame.columns else column
-            )
-        return pl.DataFrame(columns).rechunk()
-
     def evaluate(self, text: str, by: Sequence[str] = ()) -> pl.Series:
         """A value for each row or, with `by`, for each group in order of appearance."""
-        expression = sql.expression(text, self.columns)
-        operands = self.operands(expression, by).lazy()
-        query = (
-            operands.group_by(by, maintain_order=True).agg(expression.alias(ROW))
-            if by
-            else operands.with_columns(expression.alias(ROW))
-        )
-        try:
-            result = query.collect(engine="in-memory")[ROW]  # the streaming engine adds floats in any order
-        except pl.exceptions.PolarsError as error:
-            raise DataError(f"`{text}` cannot be computed on these data: {sql.brief(error)}. Amend the plan.") from None
-        if not result.dtype.is_numeric():
-            return result
-        sizes = [
-            self.frame[name].abs().max() for name in expression.meta.root_names() if self.columns[name].type == "number"
-        ]
-        values = as_typed(
-            result.cast(pl.Float64).to_numpy(), max([size for size in sizes if isinstance(size, float)], default=1.0)
-        )
-        return pl.Series(np.where(np.isfinite(values), values, np.nan), nan_to_null=True)
+        from planlock.data.evaluate import evaluate  # a plan without expressions runs without sqlglot
+
+        return evaluate(text, self.frame, self.columns, by)
 
     def condition(self, text: str) -> pl.Series:
         """False where it is unknown."""
@@ -211,7 +183,7 @@ class Prepared:
         assert self.data
         table = next(table for one, table in self.data.joined if one == join).frame
         keys = {
-            f"{ROW}{index}": pl.col(name).cast(sql.DTYPES["number" if table[name].dtype.is_numeric() else "text"])
+            f"{ROW}{index}": pl.col(name).cast(DTYPES["number" if table[name].dtype.is_numeric() else "text"])
             for index, name in enumerate(join.by)
         }
         right = (
@@ -233,7 +205,7 @@ class Prepared:
 
 def _stored(values: pl.Series, column: Column) -> list[pl.Series]:
     if not column.levels:
-        return [values.cast(pl.Int8 if column.type == "binary" else sql.DTYPES[column.type])]
+        return [values.cast(pl.Int8 if column.type == "binary" else DTYPES[column.type])]
     typed = values.cast(pl.Enum(column.levels), strict=False)
     undeclared = values.set(typed.is_not_null(), None).alias(SHADOW + values.name)
     return [typed, undeclared] if undeclared.count() else [typed]

@@ -1,5 +1,6 @@
 """The faults that a release corrected, and what each could touch. A difference that one explains accuses nobody."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -27,8 +28,25 @@ class Erratum:
     counts: Callable[[History, Run], bool] = _nothing  # of the comparisons on record
 
 
+def _expressions(plan: Plan, comparison: Comparison) -> list[str]:
+    """Every one on the way to the comparison."""
+    hypothesis = plan.hypotheses[comparison.hypothesis]
+    steps = (*plan.data.prepare, *hypothesis.prepare)
+    return [*filter(None, [hypothesis.where]), *(sql for step in steps for sql in step.expressions)]
+
+
+def _computes(pattern: str) -> Callable[[Plan, Comparison], bool]:
+    return lambda plan, comparison: any(re.search(pattern, sql, re.I | re.S) for sql in _expressions(plan, comparison))
+
+
 # The changelog lists these for users.
-ERRATA: list[Erratum] = []
+ERRATA = [
+    Erratum("0.2.0", "the rounding of halves", numbers=_computes(r"\bround\s*\(")),
+    Erratum("0.2.0", "logarithms and powers", numbers=_computes(r"\b(ln|log\w*|exp|pow|power)\s*\(")),
+    Erratum("0.2.0", "what `else` does with missing values", numbers=_computes(r"\belse\b|\bif\s*\(")),
+    Erratum("0.2.0", "whole numbers that wrapped around", numbers=_computes(r"\)\s*-|-\s*(sum)?\(|\*|cast\s*\(|::")),
+    Erratum("0.2.0", "the order in which sums are added", numbers=_computes(r"\b(sum|avg)\s*\(|([-+][^-+]*){32}")),
+]
 
 
 def since(run: Run) -> list[Erratum]:

@@ -185,6 +185,11 @@ class Step(Strict):
     def kind(self) -> str:
         return next(key for key, value in self if value)
 
+    @property
+    def expressions(self) -> list[str]:
+        values = self.aggregate.values if self.aggregate else self.derive or {}
+        return [self.exclude] if self.exclude else [value.sql for value in values.values()]
+
 
 Steps = Annotated[tuple[Step, ...], BeforeValidator(lambda given: [given] if isinstance(given, dict) else given)]
 

@@ -1,7 +1,7 @@
 """The columns that each step of `prepare` leaves, worked out without data."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from planlock.errors import suggestion
 from planlock.model.fields import ColumnType
@@ -47,12 +47,17 @@ def check_files(files: Files, given: str | None = None) -> None:
                 raise Misfit(f"columns.{name}.codes", f"'{value}' is not a level. {suggestion(value, column.levels)}")
 
 
-def _typed(key: str, sql: str, columns: Catalog, *, aggregated: bool = False) -> ColumnType:
-    from planlock.plan.sql import ExpressionError, result_type  # a plan without expressions is checked without polars
+def _typed(key: str, sql: str, columns: Catalog, made: Collection[str] = (), *, aggregated: bool = False) -> ColumnType:
+    """`made` are the new columns of the same step."""
+    # A plan without expressions is checked without polars and sqlglot.
+    from planlock.plan.expressions import result_type
+    from planlock.plan.expressions.syntax import ExpressionError, UnknownColumnError
 
     try:
         return result_type(sql, columns, aggregated=aggregated)
     except ExpressionError as error:
+        if isinstance(error, UnknownColumnError) and error.name in made:
+            raise Misfit(key, f"{error.name} is made in this same step. Use it in a further step.") from None
         raise Misfit(key, str(error)) from None
 
 
@@ -66,13 +71,7 @@ def _derived(
 ) -> dict[str, Column]:
     made = {}
     for name, one in sorted(values.items()):
-        if new := [
-            word
-            for word in re.findall(r"\w+", one.sql)
-            if word in values and word not in columns and f"'{word}'" not in one.sql and f"{word}(" not in one.sql
-        ]:
-            raise Misfit(f"{key}.{name}", f"{new[0]} is made in this same step. Use it in a further step.")
-        kind = _typed(f"{key}.{name}", one.sql, columns, aggregated=aggregated)
+        kind = _typed(f"{key}.{name}", one.sql, columns, values, aggregated=aggregated)
         if one.levels and kind != "text":
             raise Misfit(f"{key}.{name}", "Levels are text. Quote the values that the expression gives.")
         plain = columns[one.sql] if one.sql in columns else Column(type=kind)
