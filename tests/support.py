@@ -19,8 +19,10 @@ from planlock.analysis.judge import Context, judge
 from planlock.analysis.results import summarise
 from planlock.analysis.table import prepare
 from planlock.cli.commands import app
-from planlock.data.load import Dataset, request_for, typed
+from planlock.data.dataset import Dataset
+from planlock.data.load import Purpose, request_for, typed
 from planlock.data.readers.binary import from_frame
+from planlock.data.twins import Parsed
 from planlock.plan.load import validate
 from planlock.plan.source import Source
 
@@ -162,8 +164,8 @@ def plan_of(columns, hypothesis, *, data=None, **top):
 
 def analyse(plan, frame, seeds=()):
     """The analysis of a data frame, or of a mapping of columns."""
-    raw = from_frame(pl.DataFrame(frame, strict=False), request_for(plan.data, "frame"))
-    main = typed(plan.data, [("frame", {}, raw)], lenient=plan.data.invalid == "missing", hashes={})
+    raw = from_frame(pl.DataFrame(frame, strict=False), request_for(plan.data, "frame", Purpose()))
+    main = typed(plan.data, [Parsed("frame", {}, raw)], Purpose.of(plan))
     table = prepare(plan, Dataset(main), seeds)
     return summarise(plan, table, judge(plan, table, Context()), seeds, {})
 

@@ -98,3 +98,40 @@ def test_what_the_plan_excludes_raises_no_deviation(arms, rule, found):
     plan = plan_of(columns, {"test": "paired_t", "by": "arm"}, data={"unit": "who", "prepare": [{"exclude": rule}]})
     analysis = analyse(plan, PAIRS | {"arm": [*arms]})
     assert (kinds(analysis), analysis.comparisons[0].n) == (found, (3, 3))
+
+
+LOSSES = {
+    "who": [*"aabbccdd", None, "e"],
+    "arm": [*"xzxzxzxz", "x", None],
+    "y": [1, 3, 2, 7, 4, None, 9, 1, 5, 5],
+    "w": [None, 3, 2, 7, 4, 1, 9, 2, 5, 5],
+}
+LOSS_COLUMNS = {"who": "id", "arm": ["x", "z"], "y": "number", "w": "number"}
+
+
+def test_each_loss_is_a_step_that_names_its_column_and_who_is_left():
+    analysis = analyse(plan_of(LOSS_COLUMNS, {"test": "paired_t", "by": "arm"}, data={"unit": "who"}), LOSSES)
+    assert [(step.step, step.note, step.groups) for step in analysis.hypotheses[0].flow] == [
+        ("missing", "arm", {"x": 5, "z": 4}),
+        ("missing", "who", {"x": 4, "z": 4}),
+        ("missing", "y", {"x": 4, "z": 3}),
+        ("unpaired", None, {"x": 3, "z": 3}),
+    ]
+    assert analysis.deviations[0].actual.endswith("lacked who, 1 row lacked y, 1 row lacked a partner.")
+
+
+def test_several_outcomes_each_lose_their_own_rows():
+    analysis = analyse(plan_of(LOSS_COLUMNS, {"test": "welch_t", "by": "arm", "outcome": ["y", "w"]}), LOSSES)
+    left = [tuple(step.groups.values()) for step in analysis.hypotheses[0].flow[1:]]
+    assert left == [one.n for one in analysis.comparisons] == [(5, 3), (4, 4)]
+
+
+def test_a_seed_without_a_value_is_not_absent():
+    plan = plan_of({"seed": "id", "y": "number"}, {"test": "one_sample_t"}, sample={"seeds": [1, 2, 3]})
+    assert kinds(analyse(plan, {"seed": [1, 2, 3], "y": [1, float("nan"), 4]}, (1, 2, 3))) == {"missing_values"}
+
+
+def test_an_aggregate_says_what_it_passed_over(prepared):
+    step = {"aggregate": {"by": "who", "values": {"y": "avg(y)"}}}
+    table = prepared({"who": [*"aab"], "y": [1, None, 2]}, {"who": "id", "y": "number"}, step)
+    assert table.flow[-1].note == "who, without missing values (1 of y)"

@@ -13,9 +13,7 @@ import pytest
 import xlsxwriter
 
 from planlock.data.fingerprint import canonical, fingerprint
-from planlock.data.load import load
 from planlock.errors import DataError, NoDataError
-from support import plan_of
 
 COLUMNS = {"who": "id", "arm": ["thé", "None"], "y": "number", "done": "binary"}
 ROWS = [("007", "thé", 1234.5, 1), ("7", "None", -0.25, 0), ("12", "thé", None, 1), ("a b", "None", 1 / 3, 0)]
@@ -24,15 +22,8 @@ FRAME = pl.DataFrame(ROWS, schema=list(COLUMNS), orient="row")
 
 
 @pytest.fixture
-def read(tmp_path):
-    def read(files, columns=COLUMNS, **data):
-        for name, content in files.items():
-            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        plan = plan_of({"y": "number"} | columns, {"test": "one_sample_t"}, data={"path": list(files)} | data)
-        return load(plan, tmp_path)
-
-    return read
+def read(read):
+    return lambda files, columns=COLUMNS, **data: read(files, columns, **data)
 
 
 def workbook(*sheets):

@@ -9,6 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from planlock.model.records import content_hash
+from planlock.plan import defaults
+from planlock.plan.defaults import ChangedDefault
+from planlock.study.workspace import Repository
 from support import Repo, kinds, statuses
 
 CHECKS = "records", "plan", "order", "data", "results", "report"
@@ -91,3 +95,53 @@ def test_an_older_reports_words_are_not_held_against_it(stored):
     manifest = json.loads(stored.read("reports/study/.rendered"))
     stored.write("reports/study/.rendered", json.dumps(manifest | {"release": "0.0.1"}))
     assert statuses(stored.study.verify())["report"] == "passed"
+
+
+def test_a_corrected_number_accuses_nobody_and_is_shown_as_corrected(stored):
+    [(status, detail)] = open_checks(stored, "corrected").values()
+    assert status == "unverifiable" and "the rounding of halves" in detail and "recorded as" in detail
+    study = stored.study_at("corrected.yaml")
+    assert study.run().status == "as_planned"
+    study.report()
+    assert "These numbers correct those of an earlier run" in stored.read("reports/corrected/results.md")
+    assert open_checks(stored, "corrected") == {}
+
+
+def test_a_correction_excuses_no_other_comparison(stored):
+    [path] = (stored.root / ".planlock/corrected").glob("*-run-*")
+    run = json.loads(path.read_text())
+    [plain] = [one for one in run["analysis"]["comparisons"] if one["hypothesis"] == "plain"]
+    plain["p"] /= 2
+    path.write_text(json.dumps(run | {"hash": content_hash(run)}))
+    status, detail = open_checks(stored, "corrected")["results"]
+    assert status == "failed" and detail.startswith("On recomputing, plain")
+
+
+def test_a_corrected_reading_is_no_change_of_the_data(stored):
+    found = open_checks(stored, "zoned")
+    assert [found[check][0] for check in ("data", "results")] == ["unverifiable"] * 2
+    assert "the reading of times" in found["data"][1]
+    study = stored.study_at("zoned.yaml")
+    assert study.run().comparisons[0].estimate.value == pytest.approx(47 / 6 + 4)
+    stored.write("data/waterings.csv", stored.read("data/waterings.csv") + "\n")
+    assert study.run().status == "as_planned"
+
+
+def test_a_correction_excuses_no_other_bytes(stored):
+    stored.edit("data/waterings.csv", " 6:30", " 5:30")
+    assert open_checks(stored, "zoned")["data"][0] == "failed"
+    assert kinds(stored.study_at("zoned.yaml").run()) == {"data_changed"}
+
+
+def test_a_test_keeps_the_defaults_of_the_release_that_locked_it(stored, monkeypatch):
+    change = ChangedDefault("0.2.0", "wilcoxon", "exact_up_to", 100)
+    monkeypatch.setattr(defaults, "CHANGED_DEFAULTS", [change])
+    stored.edit("study.yaml", "hypotheses:", "hypotheses:\n  H0: {claim: New., test: wilcoxon, by: arm}")
+    stored.study.amend("One more.")
+    history = Repository(stored.root).survey().whole_history()
+    kept = history.defaults(history.locks("study")[-1])
+    tests = {name: {"test": "wilcoxon"} for name in ("H0", "H1")}
+    assert kept.written_into({"hypotheses": tests})["hypotheses"] == {
+        "H0": {"test": "wilcoxon"},
+        "H1": {"test": {"name": "wilcoxon", "exact_up_to": 100}},
+    }

@@ -64,8 +64,8 @@ def test_a_missing_repository_git_or_extra_says_what_to_do(repo, tmp_path, monke
     assert "git init" in Repo(tmp_path).cli("lock", "study.yaml", status=2).stderr
     repo.write("study.yaml", PLAN)
     repo.write("pilot.xlsx", "")
-    monkeypatch.setitem(sys.modules, "fastexcel", None)
-    assert "pip install fastexcel" in repo.cli("check", "--data", "pilot.xlsx", status=2).stderr
+    monkeypatch.setitem(sys.modules, "python_calamine", None)
+    assert "pip install python-calamine" in repo.cli("check", "--data", "pilot.xlsx", status=2).stderr
     monkeypatch.setenv("PATH", "")
     assert "Install git" in repo.cli("lock", "study.yaml", status=2).stderr
 
@@ -87,9 +87,7 @@ def test_a_plan_drafted_from_a_pilot_reads_it_and_shows_no_outcome(repo):
     assert repo.json("check", "--data", "pilot.csv")["data"] == {
         "files": 1,
         "rows": 16,
-        "rows_left": 16,
-        "missing": {},
-        "undeclared": {},
+        "undeclared": [],
         "suspect": {},
     }
 

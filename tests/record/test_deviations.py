@@ -40,7 +40,7 @@ def test_the_planned_study_has_none(repo):
         ("sample_size", PLAN.replace("seeds: 1..8", "per_group: 9"), runs(), "8 in warm"),
         ("seeds_missing", PLAN, runs(range(2, 9)), "warm lacks 1"),
         ("seeds_unplanned", PLAN, runs(range(1, 10)), "9 in warm"),
-        ("levels_unplanned", PLAN, runs() + "1,tepid,60,30\n", "tepid"),
+        ("levels_unplanned", PLAN, runs() + "1,tepid,60,30\n", "1 row in schedule"),
         ("missing_values", BY_SIZE, runs().replace("61.5", ""), "H1"),
         ("units_shared", BY_SIZE.replace("paired_t", "welch_t"), runs(), "H1"),
         ("not_computed", PLAN, CONSTANT, "score"),

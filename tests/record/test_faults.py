@@ -223,14 +223,15 @@ def test_a_history_that_cannot_be_read_is_not_taken_for_an_empty_one(repo):
         repo.lock()
 
 
-def test_a_record_of_a_newer_format_stops_writing_and_fails_nothing(repo):
+def test_a_record_of_a_newer_format_stops_writing_and_masks_nothing(repo):
     repo.publish()
     content = json.loads(repo.records("run")[0].read_text()) | {"format": 99, "sequence": 3}
     content["hash"] = content_hash(content)
     repo.write(f".planlock/study/0003-run-{content['hash'][:12]}.json", json.dumps(content))
-    repo.write("data/runs.csv", runs(lift=1))  # which that run may have seen
     repo.commit()
     with pytest.raises(RepositoryError, match="Upgrade planlock"):
         repo.run()
     assert len(repo.study.status().unreadable) == 1
     repo.cli("verify", status=5)
+    repo.write("data/runs.csv", runs(lift=1))
+    assert "may bear on this" in repo.json("verify", status=4)["checks"][3]["detail"]

@@ -293,3 +293,28 @@ def test_git_is_not_called_once_for_each_record(repo, tmp_path, monkeypatch):
     for _ in range(5):
         repo.study.declare(1, "One.")
     assert calls() == few > 0
+
+
+def test_a_shallow_lock_says_what_it_could_not_check(repo):
+    repo.commit()
+    clone = repo.clone("--depth", "1")
+    clone.lock()
+    assert "shallow" in clone.warnings[0]
+
+
+@pytest.mark.parametrize("name", ["Study", "NUL", "com1.txt"])
+def test_a_name_that_another_system_could_not_hold_is_refused(repo, name):
+    repo.lock()
+    repo.write("other.yaml", PLAN + f"name: {name}\n")
+    with pytest.raises(UsageError, match="Windows"):
+        repo.study_at("other.yaml").lock()
+
+
+def test_two_collaborators_explorations_get_names_of_their_own(repo):
+    repo.publish()
+    other = repo.clone()
+    for copy, test in (repo, "wilcoxon"), (other, "welch_t"):
+        copy.study.explore(test=test, by="schedule")
+    repo.git("pull", "--quiet", "--no-rebase", "--no-edit", str(other.root), "main")
+    repo.study.report("md")
+    assert all(f"**{name}.**" in repo.read("reports/study/results.md") for name in ("E1", "E1 (2)"))

@@ -242,3 +242,74 @@ def test_an_abandoned_plan_fails_nothing_but_a_reported_one_must_be_there(paper)
     paper.cli("verify")
     paper.git("rm", "study.yaml")
     paper.cli("verify", status=4)
+
+
+@pytest.mark.parametrize("at_the_run", [False, True])
+def test_only_the_code_that_the_run_used_is_run(repo, at_the_run):
+    locked, changed = (f"def middle(values):\n    return values.{how}()\n" for how in ("mean", "max"))
+    repo.write("own.py", locked)
+    repo.lock(OWN)
+    repo.write("own.py", changed if at_the_run else locked)
+    repo.run(runs())
+    assert "results" not in others(repo, trust_code=True)
+    repo.write("own.py", locked if at_the_run else changed)
+    [results] = [check for check in repo.study.verify(trust_code=True).checks if check.check == "results"]
+    assert results.status == "unverifiable" and "was not run" in results.detail
+
+
+def test_verify_says_when_it_saw_no_report(paper):
+    shutil.rmtree(paper.root / "reports")
+    assert "No report was checked" in paper.cli("verify").stdout
+
+
+def test_a_plan_that_is_renamed_and_edited_is_asked_for_its_name(paper):
+    paper.git("mv", "study.yaml", "renamed.yaml")
+    paper.edit("renamed.yaml", "paired_t", "wilcoxon")
+    assert "name: study" in paper.json("verify", status=5)["checks"][1]["detail"]
+    paper.write("renamed.yaml", paper.read("renamed.yaml") + "name: study\n")
+    paper.cli("verify", status=4)
+
+
+def test_a_study_that_moved_to_a_subfolder_is_verified_there(paper):
+    (paper.root / "one").mkdir()
+    paper.git("mv", ".planlock", "study.yaml", "data", "reports", "one")
+    paper.commit()
+    assert {check["check"] for check in paper.json("verify", status=5)["checks"] if check["status"] != "passed"} == {
+        "order"
+    }
+    paper.edit("one/data/runs.csv", "61.5", "71.5")
+    paper.cli("verify", status=4)
+
+
+def test_masked_prose_fails_the_records_and_the_numbers_are_still_recomputed(paper):
+    for file in [*paper.records(), paper.root / "study.yaml", paper.root / "reports/study/results.md"]:
+        file.write_text(file.read_text().replace("Warm-up against", "XXXX"))
+    assert others(paper) == {"records": "failed", "plan": "failed"}
+
+
+def test_an_altered_lock_shows_no_new_numbers(paper):
+    paper.edit(paper.records("lock")[0], '"two_sided"', '"greater"')
+    [results] = [check for check in paper.study.verify().checks if check.check == "results"]
+    assert results.status == "failed" and not any(map(str.isdigit, results.detail))
+
+
+def test_a_large_number_may_be_written_out(repo):
+    repo.lock(PLAN.replace("score: number", "score: {type: number, range: [0, 2e18]}"))
+    repo.edit(repo.records("lock")[0], "2e+18", "2000000000000000000")
+    assert not others(repo)
+
+
+def test_verify_fetches_nothing_in_a_partial_clone(repo, tmp_path, monkeypatch):
+    repo.write("pilot.csv", runs())
+    repo.commit()
+    repo.git("rm", "pilot.csv")
+    repo.write(".gitignore", "data/\n")
+    repo.publish()
+    reseal(repo.records("run")[0], lambda run: run["data"].update(predates=None))
+    repo.commit()
+    repo.git("config", "uploadpack.allowFilter", "true")
+    clone = repo.clone("--filter=blob:none")
+    clone.write("data/runs.csv", runs())
+    monkeypatch.setenv("GIT_TRACE_PACKET", str(trace := tmp_path / "packets"))
+    assert others(clone)["order"] == "failed"
+    assert not trace.exists()

@@ -1,6 +1,8 @@
 """A remote, a signed tag and a time stamp as witnesses of a lock."""
 
+import base64
 import contextlib
+import json
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -9,6 +11,7 @@ import pytest
 
 from planlock import RepositoryError, UsageError
 from planlock.ledger import witness
+from planlock.model.records import content_hash
 from support import PLAN, Repo, statuses
 
 TAG = "planlock/study/v1"
@@ -181,7 +184,7 @@ def test_a_time_stamp_holds_under_its_own_root(planned, authority, certificates)
     assert planned.study.lock(timestamp=f"{authority}/good").witnesses == ("timestamp: 127.0.0.1",)
     clone = planned.clone()
     assert verdict(clone, tsa_root=certificates / "root.pem") == "passed"
-    assert verdict(clone, tsa_root=certificates / "other.pem") == "failed"
+    assert verdict(clone, tsa_root=certificates / "other.pem") == "unverifiable"
     assert verdict(clone) == "unverifiable"
     with pytest.raises(UsageError, match="PEM"):
         verdict(clone, tsa_root=certificates / "serial")
@@ -215,3 +218,22 @@ def test_what_is_no_address_is_refused_before_the_lock(planned, address):
     with pytest.raises(UsageError, match="--timestamp"):
         planned.study.lock(timestamp=address)
     assert not planned.records("lock")
+
+
+def resealed_token(repo, change):
+    [path] = repo.records("witness")
+    record = json.loads(path.read_text())
+    record["token"] = base64.b64encode(change(base64.b64decode(record["token"]))).decode()
+    path.write_text(json.dumps(record | {"hash": content_hash(record)}))
+
+
+def test_a_token_granted_with_modifications_holds(planned, authority, certificates):
+    planned.study.lock(timestamp=f"{authority}/good")
+    resealed_token(planned, lambda token: token.replace(b"\x30\x03\x02\x01\x00", b"\x30\x03\x02\x01\x01", 1))
+    assert verdict(planned, tsa_root=certificates / "root.pem") == "passed"
+
+
+def test_a_forged_token_fails_under_its_own_root(planned, authority, certificates):
+    planned.study.lock(timestamp=f"{authority}/good")
+    resealed_token(planned, lambda token: token[:-1] + bytes([token[-1] ^ 1]))
+    assert verdict(planned, tsa_root=certificates / "root.pem") == "failed"

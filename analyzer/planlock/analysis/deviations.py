@@ -1,11 +1,13 @@
 """The deviations that follow from a plan and a table alone."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import polars as pl
 
 from planlock.analysis.judge import Judged
+from planlock.analysis.losses import Loss
 from planlock.analysis.samples import Cell, Sampler, indices, size
 from planlock.analysis.table import SEED, seed_numbers
 from planlock.data.cells import as_text
@@ -18,15 +20,28 @@ from planlock.stats.inputs import Array
 
 
 def find(
-    plan: Plan, table: Prepared, judged: Mapping[str, Sequence[Judged]], seeds: Sequence[int]
+    plan: Plan,
+    table: Prepared,
+    judged: Mapping[str, Sequence[Judged]],
+    seeds: Sequence[int],
+    lost: Mapping[str, Sequence[Loss]],
+    *,
+    private: bool,
 ) -> Iterator[Deviation]:
-    yield from _strays([table, *(members[0].sampler.table for members in judged.values())], seeds)
+    """Nothing is quoted from `private` data."""
+    if unplanned := strays(table, judged, "undeclared_levels"):
+        described = unquoted_levels(unplanned) if private else quoted_levels(unplanned)
+        actual = f"Rows with an undeclared level were left out: {described}."
+        yield Deviation.of("levels_unplanned", unplanned, "Only the declared levels.", actual)
+    if unplanned := strays(table, judged, "unplanned_seeds"):
+        actual = f"Rows with other seeds were left out: {listing((what for what, _ in unplanned), 20)}."
+        yield Deviation.of("seeds_unplanned", unplanned, f"Seeds {listing(seeds, 20)}.", actual)
     yield from _sample_size(plan, table, judged)
     if seeds:
         yield from _seeds_missing(judged, seeds)
     for name, members in judged.items():
         if not plan.data.missing:
-            yield from _missing_values(name, members)
+            yield from _missing_values(name, members, lost[name])
         yield from _units_shared(name, members, bool(seeds))
         yield from _without_result(name, members)
 
@@ -43,17 +58,22 @@ def _distinct(members: Sequence[Judged]) -> list[Judged]:
     return list({id(one.selection): one for one in reversed(members)}.values())[::-1]
 
 
-def _strays(tables: Sequence[Prepared], seeds: Sequence[int]) -> Iterator[Deviation]:
-    for step in "undeclared_levels", "unplanned_seeds":
-        if parts := [rows.alias("what") for table in tables for name, rows in table.strays if name == step]:
-            counts = pl.concat(parts).value_counts().sort("what").rows()
-            if step == "unplanned_seeds":
-                actual = f"Rows with other seeds were left out: {listing((what for what, _ in counts), 20)}."
-                yield Deviation.of("seeds_unplanned", counts, f"Seeds {listing(seeds, 20)}.", actual)
-            else:
-                described = listing((f"{what[:60]} ({counted(rows, 'row')})" for what, rows in counts), 5)
-                actual = f"Rows with an undeclared level were left out: {described}."
-                yield Deviation.of("levels_unplanned", counts, "Only the declared levels.", actual)
+def strays(table: Prepared, judged: Mapping[str, Sequence[Judged]], step: str) -> list[tuple[str, int]]:
+    """What this step left out against the plan, with the rows of each."""
+    tables = [table, *(members[0].sampler.table for members in judged.values())]
+    parts = [rows.alias("what") for one in tables for name, rows in one.strays if name == step]
+    return pl.concat(parts).value_counts().sort("what").rows() if parts else []
+
+
+def quoted_levels(unplanned: Sequence[tuple[str, int]]) -> str:
+    return listing((f"{what[:60]} ({counted(rows, 'row')})" for what, rows in unplanned), 5)
+
+
+def unquoted_levels(unplanned: Sequence[tuple[str, int]]) -> str:
+    by_column: Counter[str] = Counter()
+    for what, rows in unplanned:
+        by_column[what.partition(" = ")[0]] += rows
+    return listing(f"{counted(rows, 'row')} in {column}" for column, rows in by_column.items())
 
 
 def _sample_size(plan: Plan, table: Prepared, judged: Mapping[str, Sequence[Judged]]) -> Iterator[Deviation]:
@@ -72,7 +92,8 @@ def _sample_size(plan: Plan, table: Prepared, judged: Mapping[str, Sequence[Judg
     def span(bounds: tuple[int, int]) -> str:
         return counted(bounds[1], "unit") if bounds[0] == bounds[1] else f"{bounds[0]:,} to {bounds[1]:,} units"
 
-    for key, bounds, actual in ("n", sample.n, units), ("collected", sample.collected, table.flow[0].units):
+    collected = min(step.units for step in table.flow if step.step in ("read", "disowned"))
+    for key, bounds, actual in ("n", sample.n, units), ("collected", sample.collected, collected):
         if bounds and missed(bounds, actual):
             stage = "collected" if key == "collected" else "after preparation"
             yield Deviation.of(
@@ -113,7 +134,7 @@ def _seeds_missing(judged: Mapping[str, Sequence[Judged]], seeds: Sequence[int])
         numbers = seed_numbers(table.frame).to_numpy() if SEED in table.frame.columns else None
         earlier = [frame for frame in table.unaggregated if SEED in frame.columns][-1:]
         for one in _distinct(members):
-            for cell, rows in zip(one.selection.cells, one.selection.complete, strict=True):
+            for cell, rows in zip(one.selection.cells, one.selection.present, strict=True):
                 absent = set(seeds).difference([] if numbers is None else numbers[rows].tolist())
                 for frame in (*table.excluded, *(earlier if numbers is None else [])):
                     if absent and SEED in frame.columns:
@@ -153,16 +174,13 @@ def _unexcused(one: Judged) -> Array:
     return dropped
 
 
-def _missing_values(name: str, members: Sequence[Judged]) -> Iterator[Deviation]:
+def _missing_values(name: str, members: Sequence[Judged], lost: Sequence[Loss]) -> Iterator[Deviation]:
     counts = {_title(one): len(rows) for one in _distinct(members) if len(rows := _unexcused(one))}
     sampler = members[0].sampler
-    if ungrouped := size(sampler.cells.get(None, slice(0, 0))):
+    if ungrouped := size(sampler.ungrouped):
         counts[f"no value of {listing(sampler.factors)}"] = ungrouped
     if counts:
-        what = "Rows with missing values or without a partner" if sampler.matched else "Rows with missing values"
-        actual = (
-            f"{what} were dropped from {name}: {listing((f'{rows:,} ({title})' for title, rows in counts.items()), 5)}."
-        )
+        actual = f"Incomplete rows were dropped from {name}: {listing(lost, 6)}."
         yield Deviation.of("missing_values", [name, counts], "No missing values.", actual, [name])
 
 

@@ -1,7 +1,9 @@
 """What makes two comparisons the same one: the same test, options and seed, on the same values."""
 
 import hashlib
+import math
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -85,15 +87,34 @@ def keys(judged: Sequence[Judged], code: Mapping[str, str | None]) -> list[str]:
     return made
 
 
-def outcome_hashes(judged: Mapping[str, Sequence[Judged]]) -> list[str]:
-    """Of each outcome's values, to recognise the same data under another plan."""
-    hashes: dict[tuple[int, str], str] = {}
+@dataclass(frozen=True)
+class OutcomeValues:
+    values: Array
+    labelled: bool  # hashed together with its units
+
+    def distinctive(self) -> bool:
+        """Whether new data could hardly come out the same by chance."""
+        counts = np.unique(self.values, return_counts=True)[1]
+        if len(counts) >= 5 and not _whole(self.values):
+            return True
+        log_chance = float(counts @ np.log(counts / len(self.values)))
+        if not self.labelled:  # any order would do
+            log_chance += math.lgamma(len(self.values) + 1) - sum(math.lgamma(count + 1) for count in counts.tolist())
+        return log_chance < math.log(1e-6)
+
+
+def outcome_hashes(judged: Mapping[str, Sequence[Judged]]) -> dict[str, OutcomeValues]:
+    """Each outcome's values under their hash, to recognise the same data under another plan."""
+    outcomes, done = {}, set()
     for members in judged.values():
         sampler = members[0].sampler
         for outcome in sampler.hypothesis.outcome:
-            if (key := (id(sampler.table.frame), outcome)) not in hashes:
+            if (key := (id(sampler.table.frame), outcome)) not in done:
+                done.add(key)
                 values, known, levels = values_of(sampler.table, outcome)
                 columns = [values, sampler.units] if sampler.units is not None and _whole(values) else [values]
                 columns = columns if known is None else [column[known] for column in columns]
-                hashes[key] = _short([rows_hash(columns), *(levels or ())])[:16] if len(columns[0]) > 1 else ""
-    return sorted(set(hashes.values()) - {""})
+                if len(columns[0]) > 1:
+                    name = _short([rows_hash(columns), *(levels or ())])[:16]
+                    outcomes[name] = OutcomeValues(columns[0], labelled=len(columns) > 1)
+    return outcomes

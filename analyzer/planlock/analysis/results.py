@@ -8,9 +8,10 @@ import numpy as np
 
 from planlock.analysis import deviations, identity
 from planlock.analysis.judge import Judged
+from planlock.analysis.losses import losses
 from planlock.analysis.samples import size
 from planlock.data.prepare import Prepared
-from planlock.model.results import Analysis, Comparison, Descriptives, HypothesisVerdict, overall
+from planlock.model.results import LEAST_DESCRIBED, Analysis, Comparison, Descriptives, HypothesisVerdict, overall
 from planlock.plan.schema import Plan
 from planlock.stats.base import Finding
 from planlock.stats.inputs import Array, finite
@@ -23,7 +24,11 @@ def summarise(
     judged: Mapping[str, Sequence[Judged]],
     seeds: Sequence[int],
     code: Mapping[str, str | None],
+    *,
+    private: bool = False,
 ) -> Analysis:
+    """Of `private` data, it holds nothing that gives a unit's own values away."""
+    lost = {name: losses(members) for name, members in judged.items()}
     described: dict[int, tuple[Descriptives, ...]] = {}
     comparisons = [
         _comparison(one, key, described, bool(plan.sample.looks or one.test.arrival_column()))
@@ -34,7 +39,7 @@ def summarise(
         HypothesisVerdict(
             id=name,
             verdict=overall((one.verdict for one in members), plan.hypotheses[name].require),
-            flow=members[0].sampler.table.flow,
+            flow=(*members[0].sampler.table.flow, *(loss.step for loss in lost[name])),
         )
         for name, members in judged.items()
     ]
@@ -44,10 +49,19 @@ def summarise(
     return Analysis(
         flow=table.flow,
         hypotheses=tuple(hypotheses),
-        comparisons=tuple(comparisons),
-        deviations=tuple(deviations.find(plan, table, judged, seeds)),
+        comparisons=tuple(map(_without_small_groups, comparisons) if private else comparisons),
+        deviations=tuple(deviations.find(plan, table, judged, seeds, lost, private=private)),
         unfinished=waiting or bool(plan.sample.looks and table.units() < plan.sample.looks[-1]),
     )
+
+
+def _without_small_groups(comparison: Comparison) -> Comparison:
+    """A mean and a standard deviation give away the values of one or two."""
+    if all(group.n >= LEAST_DESCRIBED or not group.n for group in comparison.descriptives):
+        return comparison
+    groups = [group if group.n >= LEAST_DESCRIBED else Descriptives(n=group.n) for group in comparison.descriptives]
+    details = {key: value for key, value in comparison.details.items() if key not in ("values", "adjusted_means")}
+    return comparison.model_copy(update={"descriptives": tuple(groups), "details": details})
 
 
 def _describe(values: Array, kind: str) -> Descriptives:

@@ -30,8 +30,7 @@ class Values(NamedTuple):
 class Selection:
     cells: Sequence[Cell]
     present: Sequence[Rows]  # in each group
-    complete: Sequence[Rows]  # those with every value
-    used: Sequence[Rows]  # those with a partner too, where they need one; in the order of their units
+    used: Sequence[Rows]  # those with every value, and a partner where they need one; in the order of their units
     n: tuple[int, ...]
 
 
@@ -104,6 +103,11 @@ class Sampler:
             cells[cell] = slice(start, stop) if order is None else order[start:stop]
         return cells
 
+    @property
+    def ungrouped(self) -> Rows:
+        """The rows whose group or slice is missing."""
+        return self.cells.get(None, slice(0, 0))
+
     def expected_levels(self, name: str) -> tuple[str, ...]:
         """The declared levels, less those that the plan's own rules remove altogether."""
         gone = {
@@ -135,7 +139,7 @@ class Sampler:
             ]
             present = [self.cells.get(cell, slice(0, 0)) for cell in cells]
             complete = present if known is None else [indices(rows)[known[rows]] for rows in present]
-            self._selections[key] = Selection(cells, present, complete, *self._by_unit(cells, complete))
+            self._selections[key] = Selection(cells, present, *self._by_unit(cells, complete))
         return self._selections[key]
 
     def _by_unit(self, cells: Sequence[Cell], groups: Sequence[Rows]) -> tuple[Sequence[Rows], tuple[int, ...]]:

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from planlock.data.cells import as_text
-from planlock.data.load import Dataset
+from planlock.data.dataset import Dataset
 from planlock.data.prepare import Prepared, Strays
 from planlock.errors import DataError
 from planlock.plan.schema import Hypothesis, Plan
@@ -41,7 +41,7 @@ def prepare(plan: Plan, data: Dataset, seeds: Sequence[int]) -> Prepared:
         raise DataError("The data hold no rows, so there is nothing to analyse. Check the files at data.path.")
     by = first_factor(plan)
     table = Prepared(data.main.frame, plan.data.columns, plan.data.unit, data, by)
-    table.note("read")
+    table.note_reading(data.main.disowned)
     table.run(plan.data.prepare, {"unplanned_seeds": _unplanned_seeds(seeds, [by] if by else [])} if seeds else {})
     if table.frame.is_empty():
         last = next(step for step in table.flow if not step.rows)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from planlock.cli.options import Formats, Json, Plan, Value
+from planlock.cli.options import Force, Formats, Json, Plan, Value
 from planlock.cli.session import UNEXPLAINED, call, finish, verify_status
 
 
@@ -13,7 +13,7 @@ def report(
     plan: Plan = None,
     formats: Formats = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Where it goes; reports/NAME by default.")] = None,
-    force: Annotated[bool, Option("--force", help="Replace files that were edited by hand.")] = False,
+    force: Force = False,
     value: Value = None,
     as_json: Json = False,
 ) -> None:
@@ -37,10 +37,15 @@ def export(
         Option("--format", metavar="NAME", help="md, tex, html or docx; by default, from the name of --out."),
     ] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Write it here, not to standard output.")] = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Write the preregistration as a document, with its hash."""
-    finish(call(plan, as_json, lambda study: study.export(template, format=form, out=out)), as_json, "exported")
+    finish(
+        call(plan, as_json, lambda study: study.export(template, format=form, out=out, force=force)),
+        as_json,
+        "exported",
+    )
 
 
 def status(plan: Plan = None, as_json: Json = False) -> None:

@@ -9,7 +9,8 @@ import typer
 from typer import Argument, Option
 
 import planlock
-from planlock.cli.options import Formats, Json, Plan, Scheduler
+from planlock.cli.options import Force, Formats, Json, Plan, Scheduler
+from planlock.cli.output import printing, write
 from planlock.cli.session import call, finish, verify_status
 from planlock.errors import UsageError
 
@@ -75,7 +76,8 @@ def init(
 def check(
     plan: Plan = None,
     data: Annotated[
-        Path | None, Option(metavar="FILE", help="Try whether a pilot or template file would load. No result is shown.")
+        Path | None,
+        Option(metavar="FILE", help="Try whether a pilot file, folder or glob loads. No result is shown."),
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -100,6 +102,7 @@ def power(
         bool, Option("--plot", help="Without a plan: draw the sample size over a grid of effects.")
     ] = False,
     out: Annotated[Path | None, Option(metavar="FILE", help="Where the figure goes, as .png or .pdf.")] = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Work out sample size, power or the smallest detectable effect."""
@@ -111,7 +114,7 @@ def power(
         ):
             raise UsageError("Give either a plan, whose hypotheses say what they expect, or --test with the effect.")
         if not test:
-            return study.power(n=n, power=power, plot=out)
+            return study.power(n=n, power=power, plot=out, force=force)
         try:
             shares = [float(share) for share in proportions.split(",")] if proportions else []
         except ValueError:
@@ -127,6 +130,7 @@ def power(
             alternative=alternative,
             comparisons=comparisons,
             plot=out or named or ("power.png" if plot else None),
+            force=force,
         )
 
     finish(call(None if test else plan, as_json, ask), as_json, "power" if test else "plan_power")
@@ -147,6 +151,7 @@ def rehearse(
     formats: Formats = None,
     jobs: Annotated[int | None, Option(metavar="N", help="Processes for --repeat.")] = None,
     scheduler: Scheduler = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Run the plan on made-up data. Nothing is recorded."""
@@ -163,6 +168,7 @@ def rehearse(
             format=formats or (),
             jobs=jobs,
             scheduler=scheduler,
+            force=force,
         ),
     )
     finish(answer.results if as_json and not repeat else answer, as_json, "characteristics" if repeat else "reported")
@@ -170,4 +176,5 @@ def rehearse(
 
 def schema(as_json: Json = False) -> None:
     """Print the JSON Schema of plans, for editors."""
-    print(json.dumps(planlock.schema(), indent=None if as_json else 1))
+    with printing():
+        write(json.dumps(planlock.schema(), indent=None if as_json else 1))

@@ -24,3 +24,4 @@ Timestamp = Annotated[
     str | None, Option(metavar="URL", help="Store an RFC 3161 token for the lock from this authority.")
 ]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")]
+Force = Annotated[bool, Option("--force", help="Replace files that planlock did not write, or that were edited.")]

@@ -7,7 +7,8 @@ import typer
 from typer import Argument, Option
 
 from planlock.cli.options import Json, Plan, Push, Scheduler, Sign, Timestamp, Value
-from planlock.cli.session import GATE_CLOSED, REFUSED, UNEXPLAINED, call, finish
+from planlock.cli.output import REFUSED
+from planlock.cli.session import GATE_CLOSED, UNEXPLAINED, call, finish
 
 
 def lock(

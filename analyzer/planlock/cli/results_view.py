@@ -6,7 +6,8 @@ from pathlib import Path
 
 from rich.text import Text
 
-from planlock.cli.terminal import clean, command, console, line, table, verdict
+from planlock.cli.output import clean
+from planlock.cli.terminal import command, console, line, table, verdict
 from planlock.model.quantities import quantity
 from planlock.model.results import Comparison, Counts, Results
 from planlock.report import numbers
@@ -29,45 +30,40 @@ def on_record(counts: Counts) -> None:
 
 
 def _comparisons(name: str, rows: Sequence[Comparison]) -> None:
-    parts = [one.title.split(", ") for one in rows]
-    common = [part for part in parts[0] if all(part in others for others in parts)] if len(rows) > 1 else []
-    first = next((one for one in rows if one.estimate), rows[0])
-    shown_rows = rows if len(rows) <= MOST_ROWS else sorted(rows, key=lambda one: one.p or 1.0)[:MOST_ROWS]
-    scales = [numbers.Scale.of([one.estimate], one.binary) if one.estimate else None for one in shown_rows]
-    what = ""
-    mixed = len({one.estimate.name for one in rows if one.estimate}) > 1
-    if first.estimate and not mixed:
-        units = numbers.Scale.of([first.estimate], first.binary).units
-        what = (
-            f"; {quantity(first.estimate.name).words}{f' in {units}' * bool(units)} with "
-            f"{numbers.percent(first.estimate.level)} CI"
-        )
+    common = [part for part in rows[0].parts if all(part in row.parts for row in rows)] if len(rows) > 1 else []
+    first = next((row for row in rows if row.estimate), rows[0])
+    ranked = len(rows) > MOST_ROWS and any(row.p for row in rows)
+    shown = (sorted(rows, key=lambda row: row.p or 1.0) if ranked else rows)[:MOST_ROWS]
+    mixed = len({row.estimate.name for row in rows if row.estimate}) > 1
+    what = "" if mixed else _estimate_words(first)
     line(f"\n{name}: {', '.join([*common, first.method])}{what}", "bold")
-    table(
-        ["", "estimate", "p", "adjusted", ""],
-        (
-            [
-                ", ".join(part for part in one.title.split(", ") if part not in common)
-                + (f" ({quantity(one.estimate.name).words})" if mixed and one.estimate else ""),
-                scale.cell(one.estimate) if scale else "",
-                *("" if p is None else numbers.p_value(p) for p in (one.p, one.p_adjusted)),
-                verdict(one.verdict),
-            ]
-            for one, scale in zip(shown_rows, scales, strict=True)
-        ),
-        numeric=(1, 2, 3),
-    )
-    for one in shown_rows:
-        if one.verdict == "not_computed" or (
-            one.details.get("large_enough") is False and (one.p_adjusted or 1) <= 0.05
-        ):
-            line(
-                f"{one.title}: "
-                f"{one.reason if one.verdict == 'not_computed' else 'short of the smallest effect of interest'}.",
-                "dim",
-            )
+    table(["", "estimate", "p", "adjusted", ""], (_row(row, common, mixed=mixed) for row in shown), numeric=(1, 2, 3))
+    for row in shown:
+        if row.verdict == "not_computed":
+            line(f"{row.title}: {row.reason}.", "dim")
+        elif row.details.get("large_enough") is False:
+            line(f"{row.title}: short of the smallest effect of interest.", "dim")
     if len(rows) > MOST_ROWS:
-        line(f"These are the {MOST_ROWS} of {len(rows):,} with the smallest p. The report has them all.", "dim")
+        which = f"{MOST_ROWS} of {len(rows):,} with the smallest p" if ranked else f"first {MOST_ROWS} of {len(rows):,}"
+        line(f"These are the {which}. The report has them all.", "dim")
+
+
+def _estimate_words(comparison: Comparison) -> str:
+    if not (estimate := comparison.estimate):
+        return ""
+    units = numbers.Scale.of([estimate], comparison.binary).units
+    words = f"{quantity(estimate.name).words} in {units}" if units else quantity(estimate.name).words
+    return f"; {words} with {numbers.percent(estimate.level)} CI"
+
+
+def _row(comparison: Comparison, common: Sequence[str], *, mixed: bool) -> list[str | Text]:
+    """In a table of `mixed` quantities, each row names its own."""
+    title, cell = ", ".join(part for part in comparison.parts if part not in common), ""
+    if estimate := comparison.estimate:
+        title += f" ({quantity(estimate.name).words})" if mixed else ""
+        cell = numbers.Scale.of([estimate], comparison.binary).cell(estimate)
+    p_values = ["" if p is None else numbers.p_value(p) for p in (comparison.p, comparison.p_adjusted)]
+    return [title, cell, *p_values, verdict(comparison.verdict)]
 
 
 def results(found: Results, plan: Path | None = None, gate: bool = False, advise: bool = True) -> None:

@@ -9,15 +9,12 @@ from typing import Any, TypeVar
 
 import typer
 
+from planlock.cli.output import REFUSED, printing, warn, write
 from planlock.errors import PlanlockError
 
-REFUSED, UNEXPLAINED, FAILED, UNVERIFIABLE, GATE_CLOSED, INTERRUPTED = 2, 3, 4, 5, 6, 130
+UNEXPLAINED, FAILED, UNVERIFIABLE, GATE_CLOSED, INTERRUPTED = 3, 4, 5, 6, 130
 PATIENCE = 2.0  # seconds before a progress bar appears
 Answer = TypeVar("Answer")
-
-
-def warn(message: str) -> None:
-    print(f"Warning: {message}", file=sys.stderr)
 
 
 @contextlib.contextmanager
@@ -50,30 +47,35 @@ def call(plan: Any, as_json: bool, verb: Callable[[Any], Answer]) -> Answer:
     try:
         with _progress() as progress, contextlib.redirect_stdout(sys.stderr):
             return verb(Study(plan, warn=warn, progress=progress))
-    except (PlanlockError, OSError) as error:
-        message = (
-            str(error)
-            if isinstance(error, PlanlockError)
-            else f"{error.filename or 'A file'} cannot be used: {error.strerror or error}."
-        )
+    except (PlanlockError, OSError, UnicodeEncodeError) as error:
+        message = _refusal(error)
         print(f"Error: {message}", file=sys.stderr)
         if as_json:
-            print(json.dumps({"error": message}))
+            with printing():
+                write(json.dumps({"error": message}))
         raise typer.Exit(REFUSED) from None
     except KeyboardInterrupt:
         print("Interrupted. Whatever was recorded is safe; run the command again to go on.", file=sys.stderr)
         raise typer.Exit(INTERRUPTED) from None
 
 
+def _refusal(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return f"{error.filename or 'A file'} cannot be used: {error.strerror or error}."
+    if isinstance(error, UnicodeEncodeError):
+        return f"This locale ({error.encoding}) cannot hold a name or a text. Set PYTHONUTF8=1, and try again."
+    return str(error)
+
+
 def finish(answer: Any, as_json: bool, view: str, status: int = 0, **more: Any) -> None:
     """Prints the answer, as JSON or through the function of `views` with this name."""
-    if as_json:
-        sys.stdout.buffer.write(answer.model_dump_json().encode() + b"\n")
-        sys.stdout.flush()
-    else:
-        from planlock.cli import views
+    with printing():
+        if as_json:
+            write(answer.model_dump_json())
+        else:
+            from planlock.cli import views
 
-        getattr(views, view)(answer, **more)
+            getattr(views, view)(answer, **more)
     raise typer.Exit(status)
 
 

@@ -1,7 +1,5 @@
 """Lines and tables on a terminal. Users' text is never read as markup."""
 
-import re
-import sys
 from collections.abc import Iterable, Sequence
 
 from rich import box
@@ -10,16 +8,11 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from planlock.cli.output import clean
+
 COLOURS = {"supported": "green", "passed": "green", "failed": "red", "not_computed": "yellow", "unverifiable": "yellow"}
 
-if hasattr(sys.stdout, "reconfigure"):
-    sys.stdout.reconfigure(errors="replace")
 console = Console(markup=False, highlight=False, emoji=False)
-
-
-def clean(text: str) -> str:
-    """Without the control characters by which a repository's text could rewrite a reviewer's screen."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
 
 
 def line(text: str = "", style: str = "", indent: int = 0) -> None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import shlex
 from typing import TYPE_CHECKING
 
+from planlock.cli.output import warn, write
 from planlock.cli.results_view import MOST_ROWS, on_record, results
-from planlock.cli.session import warn
 from planlock.cli.terminal import command, line, table, verdict
 from planlock.errors import counted, listing
 from planlock.report import document
@@ -39,19 +39,13 @@ def checked(answer: Checked) -> None:
     line(f"Hash: {answer.hash}")
     if pilot := answer.data:
         line(f"The pilot data load: {counted(pilot.rows, 'row')} in {counted(pilot.files, 'file')}.")
-        if pilot.rows_left not in (None, pilot.rows):
-            line(f"Preparation leaves {counted(pilot.rows_left or 0, 'row')}.", "" if pilot.rows_left else "yellow")
         for name, code in pilot.suspect.items():
             line(
                 f"{name} holds {code:g}, far from its other values. If it means no answer, add missing: [{code:g}].",
                 "yellow",
             )
-        for title, counts in (
-            ("Missing or undeclared cells", pilot.missing),
-            ("Rows with an undeclared level", pilot.undeclared),
-        ):
-            if counts:
-                line(f"{title}: {listing(f'{name} ({count:,})' for name, count in counts.items())}.", "yellow")
+        if pilot.undeclared:
+            line(f"Undeclared levels: {listing(pilot.undeclared)}.", "yellow")
     for warning in answer.warnings:
         line(f"Warning: {warning}", "yellow")
 
@@ -108,7 +102,10 @@ def reported(answer: Report) -> None:
 
 
 def exported(answer: Exported) -> None:
-    print(f"Wrote {answer.file}." if answer.file else answer.text.rstrip())
+    if answer.file:
+        command("Wrote ", f"{answer.file}.")
+    else:
+        write(answer.text.rstrip())
     if answer.open:
         warn(
             f"The plan leaves these headings open: {listing(answer.open, 30)}. `registration` in the plan "
@@ -213,7 +210,7 @@ def audited(answer: Audit, markdown: bool) -> None:
     if markdown:
         from planlock.report.formats import whole_document
 
-        print(whole_document(page, "md", {}).decode(), end="")
+        write(whole_document(page, "md", {}).decode().rstrip())
         return
     for block in (*page.blocks, *page.appendix):
         if isinstance(block, document.Table):
@@ -252,6 +249,8 @@ def verified(answer: Verification) -> None:
             + " The plan has not been run yet." * all(check.check != "results" for check in answer.checks),
             "bold green",
         )
+    if answer.unreported:
+        line(f"No report was checked: there is none in {listing(answer.unreported)}.", "yellow")
     if answer.unexplained:
         line(f"Deviations that nobody has explained: {listing(answer.unexplained)}.", "yellow")
 

@@ -17,6 +17,7 @@ from planlock.plan.text import fold
 
 MISSING = "", "NA", "N/A", "NaN", "null"
 FOLDED_MISSING = frozenset(map(fold, MISSING))
+SIGNED_NAN = frozenset({"-nan", "+nan", "-nan(ind)"})  # as C prints it
 TRUTH = {"1": 1, "true": 1, "yes": 1, "0": 0, "false": 0, "no": 0}
 SHADOW = "\x00"  # before a category's name: the text of its undeclared levels
 DECIMAL = re.compile(r"[-+]?\d*[.,]\d+")
@@ -62,6 +63,15 @@ class Vocabulary:
         return self.folded.get(fold(text), self.values.get(_number(text), default) if by_value else default)  # type: ignore[arg-type]
 
 
+def could_be(cell: str, column: Column) -> bool:
+    """Whether the text looks like a value of the column, or like none."""
+    if fold(cell) in {*FOLDED_MISSING, *map(fold, (*(column.levels or ()), *(column.codes or ()), *column.missing))}:
+        return True
+    if column.type in ("id", "text"):
+        return column.type == "text" or " " not in cell
+    return bool(re.match(r"[-−+.]?\d", cell)) or fold(cell) in TRUTH
+
+
 def _translate(cells: pl.Series, meaning: Callable[[str], Any], dtype: Any) -> pl.Series:
     distinct = cells.drop_nulls().unique()
     if distinct.is_empty():
@@ -81,6 +91,7 @@ class Typing:
     files: Callable[[], pl.Series]
     lenient: bool  # a value that does not fit is missing
     verbatim: bool  # no text is missing
+    literal: frozenset[str]  # the columns that do not write NA for none: those of a path, or of a format with nulls
     zoned: frozenset[str] = frozenset()
 
     def table(self) -> pl.DataFrame:
@@ -99,10 +110,18 @@ class Typing:
             return [self._binary(cells, column)]
         if column.type == "datetime":
             return [self._dates(cells, column)]
-        if self.verbatim and column.type == "text":
-            return [cells]
-        stripped = cells.str.strip_chars()
-        return [(stripped if column.type == "id" else cells).set(stripped.is_in(MISSING).fill_null(False), None)]
+        if column.type == "id":
+            return [self._ids(cells.str.strip_chars(), column)]
+        return [cells if self.verbatim else cells.set(cells.str.strip_chars().is_in(MISSING).fill_null(False), None)]
+
+    def _ids(self, cells: pl.Series, column: Column) -> pl.Series:
+        """NA may stand for no id, or be Namibia or someone's initials."""
+        an_id = cells.name in self.literal or "NA" in (column.codes or {}).values()
+        absent = [word for word in MISSING if not (word == "NA" and an_id)]
+        if "NA" in absent and not self.lenient and (named := cells == "NA").any():
+            fix = "If it means none, give the column `missing: [NA]`; if it is an id, `codes: {NA: NA}`"
+            raise self._error(named, column, "is ambiguous: it could be an id, or stand for none", fix)
+        return cells.set(cells.is_in(absent).fill_null(False), None)
 
     def _category(self, cells: pl.Series, levels: tuple[str, ...]) -> list[pl.Series]:
         dtype = pl.Enum(levels)
@@ -126,17 +145,14 @@ class Typing:
         return typed
 
     def _dates(self, cells: pl.Series, column: Column) -> pl.Series:
-        from planlock.data.dates import AmbiguousDate, parse_dates
+        from planlock.data.dates import AmbiguousDateError, parse_dates
 
         cells = cells.str.strip_chars()
         texts = cells.drop_nulls().unique(maintain_order=True).to_list()
         try:
             times, zoned = parse_dates(texts, column.format)
-        except AmbiguousDate as doubt:
-            fix = "Give the column a `format`: '%d/%m/%Y' for day first, or '%m/%d/%Y'"
-            raise self._error(
-                cells == doubt.text, column, "is ambiguous: its day and month could be swapped", fix
-            ) from None
+        except AmbiguousDateError as doubt:
+            raise self._error(cells == doubt.text, column, f"is ambiguous: {doubt.why}", doubt.fix) from None
         self.zoned |= {cells.name} if zoned else set()
         typed = _translate(cells, dict(zip(texts, times, strict=True)).get, pl.Datetime("us"))
         self._stop_at(
@@ -209,7 +225,7 @@ class Typing:
     def _unread(self, cells: pl.Series, typed: pl.Series, column: Column) -> pl.Series | None:
         if typed.null_count() == cells.null_count():
             return None
-        excused = FOLDED_MISSING | set(map(fold, column.missing))
+        excused = FOLDED_MISSING | SIGNED_NAN | set(map(fold, column.missing))
         failed = as_text(cells).set(typed.is_not_null(), None)
         return _translate(failed, lambda text: fold(text) not in excused, pl.Boolean).fill_null(False)
 
@@ -224,7 +240,8 @@ class Typing:
 
     def _error(self, bad: pl.Series, column: Column, fault: str, fix: str) -> DataError:
         rows = bad.fill_null(False).arg_true()
-        value, more = as_text(self.raw[bad.name][rows[:1]])[0], f" ({len(rows) - 1:,} more like it)" * (len(rows) > 1)
+        value = as_text(self.raw[bad.name][rows[:1]])[0]
+        more = " (and it is not the only one)" if len(rows) > 1 else ""  # how many would be a look at the values
         return DataError(
             f"{self.place(rows[0])}, column {column.from_ or bad.name}: '{value[:80]}' {fault}{more}. {fix}."
         )

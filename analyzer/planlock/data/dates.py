@@ -8,11 +8,24 @@ from datetime import UTC, datetime
 from dateutil import parser
 
 DAY_AND_MONTH = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})\2 ?\d{2,4}\b")
+NAME = r"(?<=[\d ])(?!OCT|SAT|SEPT)(?P<name>Z|[A-Z]{2,4}T|UTC|MSK)"
+ZONE = re.compile(NAME + r"(?P<offset> ?[-+]\d{1,2}(?::?\d\d)?)?(?: \([^()]*\))?(?!\w)")
+# The names that mean one offset. CST, IST, BST and their like do not.
+OFFSETS = {"Z": 0, "UTC": 0, "GMT": 0, "EST": -5, "EDT": -4, "MDT": -6, "PDT": -7, "CET": 1, "CEST": 2, "JST": 9}
+UNCLEAR_YEARS = range(2040, 2069)  # `%y` would put 40 to 68 here
 
 
-class AmbiguousDate(Exception):
-    def __init__(self, text: str) -> None:
-        self.text = text
+class AmbiguousDateError(Exception):
+    def __init__(self, text: str, why: str, fix: str) -> None:
+        self.text, self.why, self.fix = text, why, fix
+
+
+def parse_dates(texts: list[str], pattern: str | None) -> tuple[list[datetime | None], bool]:
+    """The times, and whether any of them named a zone."""
+    day_first = not pattern and _day_first(texts)
+    times = [_parse(text, pattern, day_first) for text in texts]
+    zoned = any(time and time.tzinfo for time in times)
+    return [time.astimezone(UTC).replace(tzinfo=None) if time and time.tzinfo else time for time in times], zoned
 
 
 def _day_first(texts: Iterable[str]) -> bool:
@@ -26,29 +39,52 @@ def _day_first(texts: Iterable[str]) -> bool:
             elif first != second:
                 doubtful = doubtful or text
     if doubtful and len(orders) != 1:
-        raise AmbiguousDate(doubtful)
+        fix = "Give the column a `format`: '%d/%m/%Y' for day first, or '%m/%d/%Y'"
+        raise AmbiguousDateError(doubtful, "its day and month could be swapped", fix)
     return True in orders
 
 
 def _parse(text: str, pattern: str | None, day_first: bool) -> datetime | None:
-    if pattern:
-        with contextlib.suppress(ValueError):
-            return datetime.strptime(text, pattern)
+    if pattern and (time := _by_pattern(text, pattern)):
+        return time
     with contextlib.suppress(ValueError):
         return datetime.fromisoformat(text)  # how a workbook or Parquet gives its dates, whatever `format` says
-    if pattern or re.fullmatch(r"[-+\d.,]*", text) and not DAY_AND_MONTH.match(text):  # noqa: RUF021
+    numeric = DAY_AND_MONTH.match(text)
+    if pattern or (re.fullmatch(r"[-+\d.,]*", text) and not numeric):
         return None
     with contextlib.suppress(ValueError, OverflowError):
         # What the text leaves out would come from the default, so two defaults must agree.
-        first = day_first and bool(DAY_AND_MONTH.match(text))
-        one, other = (parser.parse(text, default=datetime(2000 + n, n, n), dayfirst=first) for n in (1, 3))
+        one, other = (
+            parser.parse(_with_offset(text), default=datetime(2000 + n, n, n), dayfirst=day_first and bool(numeric))
+            for n in (1, 3)
+        )
+        if one == other and f"{one.year:04}" not in text:
+            fix = "Write it with four, or give the column a `format` such as '%d/%m/%y'"
+            raise AmbiguousDateError(text, "its year has two digits", fix)
         return one if one == other else None
     return None
 
 
-def parse_dates(texts: list[str], pattern: str | None) -> tuple[list[datetime | None], bool]:
-    """The times, and whether any of them named a zone."""
-    day_first = not pattern and _day_first(texts)
-    times = [_parse(text, pattern, day_first) for text in texts]
-    zoned = any(time and time.tzinfo for time in times)
-    return [time.astimezone(UTC).replace(tzinfo=None) if time and time.tzinfo else time for time in times], zoned
+def _by_pattern(text: str, pattern: str) -> datetime | None:
+    with contextlib.suppress(ValueError):
+        named = "%Z" in pattern  # which Python would take only for the machine's own zone
+        time = datetime.strptime(_with_offset(text) if named else text, re.sub("%Z(%z)?", "%z", pattern))
+        if "%y" in pattern and time.year in UNCLEAR_YEARS:
+            raise AmbiguousDateError(text, "its year could be of either century", "Write it with four digits")
+        return time
+    return None
+
+
+def _with_offset(text: str) -> str:
+    """With a number for its zone. dateutil would turn the sign of GMT-5, and know only the machine's own names."""
+
+    def offset(zone: re.Match[str]) -> str:
+        if zone["offset"]:
+            sign, hours, minutes = re.findall(r"([-+])(\d{1,2}?):?(\d\d)?$", zone["offset"])[0]
+            return f"{sign}{int(hours):02}{minutes or '00'}"
+        if zone["name"] not in OFFSETS:
+            fix = "Write its offset in its place, such as -06:00"
+            raise AmbiguousDateError(text, f"{zone['name']} is not the name of one zone everywhere", fix)
+        return f"{OFFSETS[zone['name']]:+03}00"
+
+    return ZONE.sub(offset, text, count=1)

@@ -1,83 +1,54 @@
 """Reads all of a plan's files into typed tables. What is hashed is what is parsed."""
 
 import bisect
+import glob
 import hashlib
 import itertools
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import polars as pl
 
-from planlock.data import paths, readers
+from planlock.data import paths, readers, twins
 from planlock.data.cells import Typing, uniform
-from planlock.data.fingerprint import canonical, fingerprint
+from planlock.data.dataset import Dataset, Table
+from planlock.data.fingerprint import canonical
 from planlock.data.paths import Found
-from planlock.data.readers.raw import Raw, Request, missing_columns
+from planlock.data.readers.raw import Request, blank_rows, missing_columns
+from planlock.data.twins import Parsed
 from planlock.errors import DataError, NoDataError
-from planlock.model.digest import LFS_POINTER, digest
-from planlock.plan.data_schema import Column, Files, Format, Join, format_of
+from planlock.model.digest import LFS_POINTER
+from planlock.plan.data_schema import Column, Files, Format, format_of
+from planlock.plan.lineage import Lineage
 from planlock.plan.schema import Plan
 
-CELL = "\x01cell"
+VERBATIM = "lines", "lm_eval", "inspect"  # an empty output is an output
+WITHOUT_NULLS = None, "csv", "excel"
 
 
 @dataclass(frozen=True)
-class Table:
-    frame: pl.DataFrame  # typed, in canonical order
-    files: Mapping[Path, str] = field(default_factory=dict)  # to the SHA-256 of their bytes
-    zones: Mapping[str, str] = field(default_factory=dict)  # of the datetime columns whose zone is known
+class Purpose:
+    """What reading must know of the rest of the plan."""
 
+    lenient: bool = False  # a value that does not fit is missing
+    keys: frozenset[str] = frozenset()  # the columns that name a unit or a group
+    paired: frozenset[str] = frozenset()  # those across whose levels units are matched
+    governed: frozenset[str] = frozenset()  # the headers by which the plan's own rules leave rows out
 
-@dataclass(frozen=True)
-class Dataset:
-    main: Table
-    joined: Sequence[tuple[Join, Table]] = ()
-
-    @cached_property
-    def values(self) -> str:
-        main, joined = fingerprint(self.main.frame), sorted({fingerprint(table.frame) for _, table in self.joined})
-        return digest([main, *joined]) if joined else main
-
-    def cells(self, plan: Plan) -> dict[str, int]:
-        """The rows in each group, for a plan that expects more to arrive."""
-        frame = self.main.frame
-        return dict(_cell_names(plan, frame).value_counts().sort("cell").rows()) if arrival_column(plan) else {}
-
-    def earlier(self, plan: Plan, cells: Mapping[str, int]) -> "Dataset":
-        """The data as they were when each group had only so many rows."""
-        frame, order = (
-            self.main.frame,
-            [arrival_column(plan), *(name for name in plan.data.unit if name in plan.data.columns)],
-        )
-        rows = frame.with_columns(_cell_names(plan, frame).alias(CELL)).sort(order, maintain_order=True)
-        first = pl.int_range(pl.len()).over(CELL) < pl.col(CELL).replace_strict(dict(cells), default=0)
-        kept = rows.filter(first).drop(CELL)
-        kept = kept.drop(column.name for column in kept if column.name not in plan.data.columns and not column.count())
-        return Dataset(Table(canonical(kept), self.main.files), self.joined)
-
-    @property
-    def files(self) -> dict[Path, str]:
-        return {
-            path: sha
-            for table in (self.main, *(table for _, table in self.joined))
-            for path, sha in table.files.items()
-        }
-
-
-def arrival_column(plan: Plan) -> str | None:
-    named = [plan.sample.order_by, *(hypothesis.test.arrival_column() for hypothesis in plan.hypotheses.values())]
-    return next((name for name in named if name in plan.data.columns), None)
-
-
-def _cell_names(plan: Plan, frame: pl.DataFrame) -> pl.Series:
-    factors = {name for hypothesis in plan.hypotheses.values() for name in (*hypothesis.by, *hypothesis.slices)}
-    levels = [frame[name].cast(pl.String).fill_null("") for name in sorted(factors) if name in frame.columns]
-    return frame.with_columns(pl.concat_str(pl.lit("rows"), *levels, separator=" / ").alias(CELL))[CELL].alias("cell")
+    @classmethod
+    def of(cls, plan: Plan) -> Self:
+        hypotheses = plan.hypotheses.values()
+        keys = {name for one in hypotheses for name in (*(one.unit or ()), *one.by, *one.slices)}
+        paired = {name for one in hypotheses if one.design.matched for name in one.by}
+        # Only Qualtrics' Status matters, and following columns takes time.
+        status = any((column.from_ or name).lower() == "status" for name, column in plan.data.columns.items())
+        governed = {origin.header for one in hypotheses if status for origin in Lineage(plan, one).selecting}
+        return cls(plan.data.invalid == "missing", frozenset(keys), frozenset(paired), frozenset(governed))
 
 
 def given_fields(plan: Plan, value: str) -> dict[str, str]:
@@ -86,12 +57,21 @@ def given_fields(plan: Plan, value: str) -> dict[str, str]:
 
 def load(plan: Plan, folder: Path, value: str = "", moved_to: Path | None = None, main: Table | None = None) -> Dataset:
     """`moved_to` is a folder that now holds the files. `main` stands in for the plan's own."""
-    given, lenient = given_fields(plan, value), plan.data.invalid == "missing"
+    given, purpose = given_fields(plan, value), Purpose.of(plan)
 
     def table(files: Files) -> Table:
-        return read(files, locate(files, folder, given, moved_to), lenient=lenient)
+        return read(files, locate(files, folder, given, moved_to), purpose)
 
     return Dataset(main or table(plan.data), [(join, table(join)) for join in plan.joins()])
+
+
+def as_read_by(version: Plan, current: Plan, folder: Path, value: str) -> Dataset | None:
+    """The current plan's files under the columns of another, if they can be read so."""
+    place = {key: getattr(current.data, key) for key in ("path", "format", "sheet", "encoding", "repeat_for")}
+    try:
+        return load(version.model_copy(update={"data": version.data.model_copy(update=place)}), folder, value)
+    except DataError:
+        return None
 
 
 def file_hashes(plan: Plan, folder: Path, value: str = "", moved_to: Path | None = None) -> dict[Path, str]:
@@ -125,14 +105,20 @@ def locate(files: Files, folder: Path, given: Mapping[str, str], moved_to: Path 
 
 
 def found_at(path: Path, name: str, form: Format | None) -> list[Found]:
-    """A file that a user names, or the logs in such a folder."""
-    if not path.is_dir():
-        return [Found(path, name, {})] * path.is_file()
-    inside = Files(path=("**/*",), format=form, columns={"any": Column(type="text")})
-    logs = (
-        one for one in paths.find(inside, path, {}) if re.fullmatch(paths.IN_FOLDER.get(form or "", ""), one.path.name)
-    )
-    return [Found(one.path, f"{name}/{one.name}", {}) for one in logs]
+    """A file that a user names, or the files of this format in such a folder or under such a glob."""
+    if path.is_file():
+        return [Found(path, name, {})]
+    if path.is_dir():
+        inside = paths.find(Files(path=("**/*",), columns={"any": Column(type="text")}), path, {})
+        return [Found(one.path, f"{name}/{one.name}", {}) for one in inside if _is_of(form, one.path.name)]
+    matches = sorted(glob.glob(name, recursive=True))  # noqa: PTH207
+    return [found for match in matches for found in found_at(Path(match).absolute(), match, form)]
+
+
+def _is_of(form: Format | None, name: str) -> bool:
+    if form in paths.IN_FOLDER:
+        return bool(re.fullmatch(paths.IN_FOLDER[form], name))
+    return form == "lines" or (format_of(name) is not None and form in (None, format_of(name)))
 
 
 def content_of(found: Found) -> bytes:
@@ -145,71 +131,94 @@ def content_of(found: Found) -> bytes:
     return content
 
 
-def request_for(
-    files: Files, name: str, filled: Iterable[str] = (), siblings: Mapping[str, bytes] | None = None
-) -> Request:
-    wanted = {column.from_ or key: column for key, column in files.columns.items() if key not in filled}
-    numeric = frozenset(header for header, column in wanted.items() if column.type == "number")
-    plain = frozenset(header for header in numeric if not (wanted[header].codes or wanted[header].format))
-    shared = len(wanted) < len(files.columns.keys() - set(filled))  # a header that two columns read stays text
-    return Request(name, list(wanted), numeric, frozenset() if shared else plain, files.sheet, siblings or {})
+def request_for(files: Files, name: str, purpose: Purpose, filled: Iterable[str] = ()) -> Request:
+    """`filled` are the columns that the file's name gives."""
+    columns: dict[str, Column] = {}
+    for key in (key for key in files.columns if key not in filled):
+        header = files.columns[key].from_ or key
+        columns[header] = Column(type="text") if header in columns else files.columns[key]  # two columns read it
+    return Request(name, columns, files.sheet, files.encoding, purpose.lenient, purpose.governed)
 
 
-def read(files: Files, found: Sequence[Found], *, lenient: bool) -> Table:
+def read(files: Files, found: Sequence[Found], purpose: Purpose) -> Table:
     contents = {one.name: content_of(one) for one in found}
     with ThreadPoolExecutor(1) as pool:  # hashing runs beside the parsing
-        hashes = pool.submit(lambda every: [hashlib.sha256(one).hexdigest() for one in every], list(contents.values()))
-        parsed = []
-        for one in found:
-            if not (form := files.format or format_of(one.name)):
-                raise DataError(
-                    f"The extension of {one.name} does not tell its format. Narrow `path`, or add `format`."
-                )
-            raw = readers.read(form, contents[one.name], request_for(files, one.name, one.fields, contents))
-            parsed += [(one.name, one.fields, raw)] if raw else []
+        hashing = pool.submit(_hashes, dict(contents))
+        parsed = [file for one in found if (file := _parse(files, one, contents, purpose))]
         contents.clear()
         if not parsed:
             raise NoDataError(
                 f"{found[0].name} and the files beside it hold no rows of {files.format} data. Were samples logged?"
             )
-        return typed(
-            files, parsed, lenient=lenient, hashes=dict(zip((one.path for one in found), hashes.result(), strict=True))
-        )
+        twins.refuse_repeated_runs(parsed)
+        twins.refuse_other_items(parsed, purpose.paired)
+        table = typed(files, parsed, purpose)
+        hashes = hashing.result()
+    twins.refuse_copies(parsed, hashes)
+    return replace(table, files={one.path: hashes[one.name] for one in found})
 
 
-def typed(
-    files: Files, parsed: Sequence[tuple[str, Mapping[str, str], Raw]], *, lenient: bool, hashes: Mapping[Path, str]
-) -> Table:
-    """`parsed` has each file's name, the fields of its path, and its cells."""
-    if any(raw.run for _, _, raw in parsed):
-        from planlock.data.readers.evaluations import check_runs
+def _hashes(contents: Mapping[str, bytes]) -> dict[str, str]:
+    return {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
 
-        check_runs(parsed)
-    heights = [raw.frame.height for _, _, raw in parsed]
-    starts, present = [0, *itertools.accumulate(heights)], [set(raw.frame.columns) for _, _, raw in parsed]
-    stacked = []
-    for name, column in files.columns.items():
+
+def _parse(files: Files, found: Found, contents: Mapping[str, bytes], purpose: Purpose) -> Parsed | None:
+    if not (form := files.format or format_of(found.name)):
+        raise DataError(f"The extension of {found.name} does not tell its format. Narrow `path`, or add `format`.")
+    request = replace(request_for(files, found.name, purpose, found.fields), siblings=contents)
+    raw = readers.read(form, contents[found.name], request)
+    return Parsed(found.name, found.fields, raw) if raw else None
+
+
+def typed(files: Files, parsed: Sequence[Parsed], purpose: Purpose) -> Table:
+    """The cells of these files as one table."""
+    kept, disowned = [], dict[str, list[Parsed]]()
+    for name, fields, raw in parsed:
+        # Where the file should name a unit or a group, a row with nothing in any declared column is no observation.
+        if purpose.keys & (files.columns.keys() - fields.keys()) and files.format not in VERBATIM:
+            raw = raw.only(~blank_rows(raw.frame))
+        if raw.disowned is not None and raw.disowned.any():
+            disowned.setdefault(raw.disowned_as, []).append(Parsed(name, fields, raw.only(raw.disowned)))
+            raw = raw.only(~raw.disowned)
+        kept.append(Parsed(name, fields, raw))
+    typing = _typing(files, files.columns, kept, lenient=purpose.lenient)
+    frame = canonical(typing.table())
+    dates = [name for name, column in files.columns.items() if column.type == "datetime"]
+    zones = {name: zone for name in dates if (zone := "UTC" if name in typing.zoned else parsed[0].raw.zone)}
+    # Only their labels matter, and their numbers and dates need not make sense.
+    as_text = {"type": "text", "codes": None}
+    labels = {
+        name: column.model_copy(update=as_text) if column.type in ("number", "datetime") else column
+        for name, column in files.columns.items()
+    }
+    others = {why: _typing(files, labels, rows, lenient=True).table() for why, rows in disowned.items()}
+    return Table(frame, zones=zones, disowned=others)
+
+
+def _typing(files: Files, columns: Mapping[str, Column], parsed: Sequence[Parsed], *, lenient: bool) -> Typing:
+    heights = [file.raw.frame.height for file in parsed]
+    starts = [0, *itertools.accumulate(heights)]
+    present = [set(file.raw.frame.columns) for file in parsed]
+
+    def stacked(name: str, column: Column) -> pl.Series:
         header, parts = column.from_ or name, []
-        if not any(name in fields or header in known for (_, fields, _), known in zip(parsed, present, strict=True)):
-            raise missing_columns(parsed[0][0], [header], sorted(present[0]))
-        for (_, fields, raw), known, height in zip(parsed, present, heights, strict=True):
-            if name in fields or header not in known:
-                parts.append(pl.Series([fields.get(name)], dtype=pl.String).new_from_index(0, height))
+        if not any(name in file.fields or header in known for file, known in zip(parsed, present, strict=True)):
+            raise missing_columns(parsed[0].name, [header], sorted(present[0]))
+        for file, known, height in zip(parsed, present, heights, strict=True):
+            if name in file.fields or header not in known:
+                parts.append(pl.Series([file.fields.get(name)], dtype=pl.String).new_from_index(0, height))
             else:
-                parts.append(uniform(raw.frame[header], column))
+                parts.append(uniform(file.raw.frame[header], column))
         mixed = len({part.dtype for part in parts}) > 1
-        stacked.append(pl.concat([part.cast(pl.String) for part in parts] if mixed else parts).alias(name))
+        return pl.concat([part.cast(pl.String) for part in parts] if mixed else parts).alias(name)
 
     def place(row: int) -> str:
         index = bisect.bisect_right(starts, row) - 1
-        return f"{parsed[index][0]}, row {parsed[index][2].row_number(row - starts[index])}"
+        return f"{parsed[index].name}, row {parsed[index].raw.row_number(row - starts[index])}"
 
     def file_of_rows() -> pl.Series:
         return pl.Series(np.repeat(np.arange(len(parsed)), heights))
 
-    typing = Typing(pl.DataFrame(stacked), files.columns, place, file_of_rows, lenient, files.format == "lines")
-    frame, zone = canonical(typing.table()), parsed[0][2].zone
-    zones = {
-        name: "UTC" if name in typing.zoned else zone for name, one in files.columns.items() if one.type == "datetime"
-    }
-    return Table(frame, hashes, {name: zone for name, zone in zones.items() if zone})
+    cells = pl.DataFrame([stacked(name, column) for name, column in columns.items()])
+    literal = set(parsed[0].fields) if files.format in WITHOUT_NULLS else set(columns)
+    return Typing(cells, columns, place, file_of_rows, lenient, files.format in VERBATIM, frozenset(literal))

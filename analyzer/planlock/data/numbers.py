@@ -1,5 +1,7 @@
 """Numbers as people type them: decimal commas, grouped thousands, and the cases that could be either."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 AMBIGUOUS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
@@ -12,7 +14,9 @@ STYLES = {
 
 
 def tidy(text: pl.Series) -> pl.Series:
-    text = text.str.normalize("NFKC").str.strip_chars().str.replace(r"^[−–]", "-")
+    """With plain digits and signs, and no spaces between thousands. A footnote's mark, as in 11¹, is no digit."""
+    text = text.zip_with(text.str.contains(r"\p{No}"), text.str.normalize("NFKC"))
+    text = text.str.strip_chars().str.replace(r"^[−–]", "-")
     return text.str.replace_all(r"[^-+\d.,]", "").zip_with(text.str.contains(_SPACED), text)
 
 
@@ -39,3 +43,19 @@ def parse(text: pl.Series, shown: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
     only_commas = shown["comma"] & ~shown["point"]
     unsettled = either & (only_commas.zip_with(dotted, ~only_commas & ~(shown["grouped"] & ~shown["comma"])))
     return comma.zip_with((either & only_commas) | point.is_null(), point), unsettled
+
+
+def doubtful_point(columns: Sequence[pl.Series], *, unless_even: bool) -> tuple[str, int] | None:
+    """The column and row of a number such as 1.260, where no other shows that a point is decimal.
+
+    With `unless_even`, it takes a whole number in the hundreds beside it to raise the doubt.
+    """
+    grouped = [column.str.contains(r"^[-+−]?[1-9]\d{0,2}\.\d{3} *$") for column in columns]
+    if not any(rows.any() for rows in grouped):
+        return None
+    if any(evidence(tidy(column))["point"].any() for column in columns):
+        return None
+    for column, rows in zip(columns, grouped, strict=True):
+        if rows.any() and (not unless_even or column.str.contains(r"^[-+−]?\d{3} *$").any()):
+            return column.name, rows.arg_true()[0]
+    return None

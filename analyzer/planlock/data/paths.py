@@ -12,7 +12,10 @@ from urllib.parse import quote
 from planlock.plan.data_schema import PLACEHOLDER, Files
 
 # The files that count inside a folder, for the formats that read folders.
-IN_FOLDER = {"lm_eval": r"samples_[^/]+\.jsonl|results_[^/]+\.json", "inspect": r"[^/]+\.(?:eval|json)"}
+IN_FOLDER = {
+    "lm_eval": r"samples_[^/]+\.jsonl|results_[^/]+\.json|[^/]+_[\d-]{10}T[\d.-]+\.json",
+    "inspect": r"[^/]+\.(?:eval|json)",
+}
 WILDCARDS = {"**/": r"(?:[^/]+/)*", "**": r".*", "*": r"[^/]*", "?": r"[^/]"}
 PARTS = re.compile(r"(\{[^{}]+\}|\*\*/|\*\*|\*|\?)")
 

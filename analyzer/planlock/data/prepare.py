@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from planlock.data.cells import SHADOW
-from planlock.data.load import Dataset
+from planlock.data.dataset import Dataset
 from planlock.errors import DataError, counted, listing
 from planlock.model.results import FlowStep
 from planlock.plan.data_schema import Aggregate, Column, Derived, Join, Scale, Step, Unpivot
@@ -77,6 +77,16 @@ class Prepared:
             FlowStep(step=step, rows=self.frame.height, units=self.units(), note=note, groups=groups, alpha=alpha),
         )
 
+    def note_reading(self, disowned: Mapping[str, pl.DataFrame]) -> None:
+        """The first steps of the flow. `disowned` are the rows that were read, and are no observations."""
+        observations, others = self.frame, list(disowned.values())
+        steps = [("read", None), *(("disowned", why) for why in disowned)]
+        for index, (step, why) in enumerate(steps):
+            rest = others[index:]
+            self.replace(pl.concat([observations, *rest], how="diagonal_relaxed") if rest else observations)
+            self.note(step, why)
+        self.excluded += tuple(others)
+
     def replace(self, frame: pl.DataFrame) -> None:
         self.frame, self.cache = frame, {}
 
@@ -139,7 +149,8 @@ class Prepared:
         elif step.unpivot:
             frame, note = self._unpivoted(step.unpivot), listing(step.unpivot.columns, 4)
         elif step.aggregate:
-            frame, note = self._aggregated(step.aggregate, after), " and ".join(step.aggregate.by)
+            note = " and ".join(step.aggregate.by) + self._skipped(step.expressions)
+            frame = self._aggregated(step.aggregate, after)
         elif step.join:
             frame = self._joined(step.join)
             added = [name for name in after if name not in self.columns]
@@ -173,6 +184,14 @@ class Prepared:
         long = self.frame.unpivot(list(unpivot.columns), index=kept, variable_name=SHADOW, value_name=ROW + SHADOW)
         names = long[SHADOW].cast(pl.Enum(unpivot.columns)).alias(unpivot.names_to)
         return long.drop(SHADOW).rename({ROW + SHADOW: unpivot.values_to}).with_columns(names)
+
+    def _skipped(self, expressions: Sequence[str]) -> str:
+        """Words for the missing values that these aggregates pass over."""
+        from planlock.plan.expressions import columns_in
+
+        read = sorted({name for sql in expressions for name in columns_in(sql, self.columns)})
+        gaps = [f"{count:,} of {name}" for name in read if (count := self.frame[name].null_count())]
+        return f", without missing values ({listing(gaps)})" if gaps else ""
 
     def _aggregated(self, aggregate: Aggregate, after: Catalog) -> pl.DataFrame:
         self.unaggregated += (self.frame,)

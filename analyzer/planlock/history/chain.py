@@ -35,6 +35,16 @@ class History:
         followed = {earlier for record in self.by_hash.values() for earlier in record.after}
         return [record for record in self.by_hash.values() if record.hash not in followed]
 
+    def known_to(self, record: Record) -> list[Record]:
+        """The records that it follows."""
+        known: dict[str, Record] = {}
+        waiting = list(record.after)
+        while waiting:
+            if (name := waiting.pop()) in self.by_hash and name not in known:
+                known[name] = self.by_hash[name]
+                waiting += known[name].after
+        return list(known.values())
+
     def of(self, name: str, kind: type[Kind]) -> list[Kind]:
         return [record for record in self.by_plan.get(name, []) if isinstance(record, kind)]
 

@@ -34,6 +34,7 @@ class Check(Frozen):
 class Verification(Frozen):
     checks: tuple[Check, ...]
     unexplained: tuple[str, ...] = ()  # ids of deviations
+    unreported: tuple[str, ...] = ()  # the folders where a run's report would be, and none is
 
     @property
     def passed(self) -> bool:

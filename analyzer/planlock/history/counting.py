@@ -8,8 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from planlock.history.chain import History
-from planlock.model.records import Declaration, Exploration, Look, Run
+from planlock.model.digest import path_key
+from planlock.model.records import Declaration, Exploration, Lock, Look, Run
+from planlock.model.release import FIRST_RELEASE
 from planlock.model.results import Comparison, Counts
+from planlock.plan.lineage import lookup_tables
 from planlock.stats.corrections import holm
 
 Entry = tuple[Look, Comparison]
@@ -37,14 +40,21 @@ def unseen(entries: Iterable[Entry], seen: set[str]) -> list[Entry]:
 
 def marks(history: History, name: str) -> set[str]:
     """What shows that two plans share data: a path, a file's bytes or an outcome's values."""
-    found = {
-        posixpath.normpath(posixpath.join(posixpath.dirname(lock.path), path))
-        for lock in history.locks(name)
-        for path in lock.content["data"]["path"]
-    }
+    found = {_from_root(lock, path) for lock in history.locks(name) for path in lock.content["data"]["path"]}
+    # A record of the first release does not say which files are lookup tables.
+    older = (lock for lock in history.locks(name) if lock.release == FIRST_RELEASE)
+    tables = [(lock, join) for lock in older for join in lookup_tables(history.plan(lock))]
+    lookups = {path_key(_from_root(lock, path)) for lock, join in tables for path in join.path}
     for look in history.of(name, Look):
-        found.update(look.outcomes, *((look.data.files.keys(), look.data.files.values()) if look.data else ()))
+        found.update(look.outcomes)
+        if look.data:
+            for path in look.data.files.keys() - lookups.union(look.data.lookups):
+                found.update([path, look.data.files[path]])
     return found
+
+
+def _from_root(lock: Lock, path: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(lock.path), path))
 
 
 @dataclass(frozen=True)

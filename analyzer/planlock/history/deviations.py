@@ -71,9 +71,12 @@ def collection_repeated(collections: Sequence[Collection], outputs: Mapping[str,
         yield Deviation.of("collection_repeated", [dict(again), replaced], "Each job succeeds once.", " ".join(parts))
 
 
-def _touched(found: Sequence[Change]) -> list[str]:
-    parts = [change.field.split(".") for change in found]
-    return [part[1] for part in parts] if all(part[0] == "hypotheses" for part in parts) else []
+def _touched(before: Plan, after: Plan, found: Sequence[Change]) -> list[str]:
+    """Empty where the changes reach beyond single hypotheses."""
+    if not all(change.field.startswith("hypotheses.") for change in found):
+        return []
+    names = sorted(before.hypotheses.keys() | after.hypotheses.keys())
+    return [name for name in names if before.hypotheses.get(name) != after.hypotheses.get(name)]
 
 
 def _amendments(history: History, run: Run) -> Iterator[Deviation]:
@@ -88,7 +91,8 @@ def _amendments(history: History, run: Run) -> Iterator[Deviation]:
                 if before[0].code.get(file, now) != now
             ]
             old, new = old_and_new(found) if found else ("Two locks of one version.", "the plan as it stood")
-            deviation = Deviation.of("amended", lock.hash, old, f"Version {lock.version} has {new}.", _touched(found))
+            touched = _touched(history.plan(before[0]), history.plan(lock), found)
+            deviation = Deviation.of("amended", lock.hash, old, f"Version {lock.version} has {new}.", touched)
             yield deviation.model_copy(update={"timing": timing, "reason": lock.reason})
 
 

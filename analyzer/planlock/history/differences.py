@@ -8,7 +8,7 @@ from typing import Any
 from planlock.history.errata import Erratum
 from planlock.model.deviations import Deviation
 from planlock.model.records import Run
-from planlock.model.results import Analysis, Comparison
+from planlock.model.results import LEAST_DESCRIBED, Analysis, Comparison
 from planlock.plan.schema import Plan
 
 WORDING = {"method", "null", "reason", "key"}  # a later release may put these otherwise
@@ -47,6 +47,10 @@ def _in_comparison(old: Comparison, new: Comparison, family: Sequence[Comparison
     iterative = any(test.iterative for test in plan.hypotheses[new.hypothesis].tests)
     tolerance = 1e-6 if iterative else 1e-9
     then, now = old.model_dump(exclude=WORDING), new.model_dump(exclude=WORDING)
+    for sides in zip(then["descriptives"], now["descriptives"], strict=False):
+        if any(group["n"] < LEAST_DESCRIBED and group["mean"] is None for group in sides):  # withheld
+            for group in sides:
+                group |= {"mean": None, "sd": None, "median": None}
     for field in then:
         noise = 0.0 if field.startswith("p") else _noise(old)
         for text in _unequal(f"{new.hypothesis} ({new.title}) {field}", then[field], now[field], tolerance, noise):

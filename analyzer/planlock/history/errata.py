@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from planlock.errors import listing
 from planlock.history.chain import History
+from planlock.history.counting import tally
 from planlock.model.deviations import Deviation
-from planlock.model.records import Run
+from planlock.model.fields import ColumnType
+from planlock.model.records import Look, Run
 from planlock.model.release import precedes
 from planlock.model.results import Comparison
-from planlock.plan.data_schema import Files
+from planlock.plan.data_schema import Files, Format, format_of
 from planlock.plan.schema import Plan
 
 
@@ -39,6 +40,31 @@ def _computes(pattern: str) -> Callable[[Plan, Comparison], bool]:
     return lambda plan, comparison: any(re.search(pattern, sql, re.I | re.S) for sql in _expressions(plan, comparison))
 
 
+def _reads(*formats: Format) -> Callable[[Files], bool]:
+    return lambda files: any((files.format or format_of(path)) in (*formats, None) for path in files.path)
+
+
+def _declares(kind: ColumnType) -> Callable[[Files], bool]:
+    return lambda files: any(column.type == kind for column in files.columns.values())
+
+
+def _seed_with_missing_value(run: Run, deviation: Deviation) -> bool:
+    return deviation.kind == "seeds_missing" and any(comparison.dropped for comparison in run.analysis.comparisons)
+
+
+def _shares_only_a_lookup_table(history: History, run: Run) -> bool:
+    def files(plan: str) -> set[str]:
+        seen = [look.data.files for look in history.of(plan, Look) if look.data]
+        return {mark for hashes in seen for pair in hashes.items() for mark in pair}
+
+    apart = history.by_plan.keys() - {run.plan, *tally(history, run.plan, run).sharing}
+    return any(files(run.plan) & files(other) for other in apart)
+
+
+def _eps_min_above_one(plan: Plan, comparison: Comparison) -> bool:
+    return comparison.test == "aso" and comparison.statistic is not None and comparison.statistic.value > 1
+
+
 # The changelog lists these for users.
 ERRATA = [
     Erratum("0.2.0", "the rounding of halves", numbers=_computes(r"\bround\s*\(")),
@@ -46,6 +72,15 @@ ERRATA = [
     Erratum("0.2.0", "what `else` does with missing values", numbers=_computes(r"\belse\b|\bif\s*\(")),
     Erratum("0.2.0", "whole numbers that wrapped around", numbers=_computes(r"\)\s*-|-\s*(sum)?\(|\*|cast\s*\(|::")),
     Erratum("0.2.0", "the order in which sums are added", numbers=_computes(r"\b(sum|avg)\s*\(|([-+][^-+]*){32}")),
+    Erratum("0.2.0", "the reading of times", reading=_declares("datetime")),
+    Erratum("0.2.0", "the reading of CSV files", reading=_reads("csv")),
+    Erratum("0.2.0", "the reading of workbooks", reading=_reads("excel")),
+    Erratum("0.2.0", "the reading of durations and short floats", reading=_reads("spss", "stata", "parquet")),
+    Erratum("0.2.0", "the reading of evaluation logs", reading=_reads("lm_eval", "inspect")),
+    Erratum("0.2.0", "the reading of text, ids and empty rows", reading=_reads("json", "jsonl", "lines")),
+    Erratum("0.2.0", "calling a seed absent whose value is missing", deviation=_seed_with_missing_value),
+    Erratum("0.2.0", "taking a shared lookup table for shared data", counts=_shares_only_a_lookup_table),
+    Erratum("0.2.0", "an eps_min above 1", numbers=_eps_min_above_one),
 ]
 
 
@@ -65,7 +100,10 @@ def of_numbers(run: Run, plan: Plan) -> list[Erratum]:
     return [erratum for erratum in since(run) if any(erratum.numbers(plan, one) for one in comparisons)]
 
 
+def subjects(errata: Iterable[Erratum]) -> str:
+    return "; ".join(dict.fromkeys(erratum.subject for erratum in errata))
+
+
 def explanation(run: Run, errata: Iterable[Erratum]) -> str:
     """The sentence that names them."""
-    subjects = listing(dict.fromkeys(f"{erratum.subject} (in {erratum.release})" for erratum in errata), 20)
-    return f"The run was made with planlock {run.release}, which has since been corrected in {subjects}."
+    return f"The run was made with planlock {run.release}, and a later release corrected {subjects(errata)}."

@@ -1,12 +1,14 @@
 """The results object, and all else that a report tells, from the records alone."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from planlock.errors import RepositoryError
-from planlock.history import deviations
+from planlock.history import deviations, errata
 from planlock.history.chain import History, position
 from planlock.history.counting import Tally, tally
+from planlock.history.differences import differences
 from planlock.model.records import Collection, Declaration, Exploration, Lock, Look, Run, Witness
 from planlock.model.results import Comparison, HypothesisVerdict, Results, Version, overall, passes
 from planlock.plan.schema import Plan
@@ -109,6 +111,45 @@ class Dossier:
     declarations: Sequence[Declaration] = ()
     collections: Sequence[Collection] = ()
     sharing: Sequence[str] = ()
+    corrected: str = ""  # how the run corrects an earlier one of the same files
+
+    @property
+    def public(self) -> bool:
+        """Whether figures may show single units: their data are made up, or git held them at the run."""
+        return self.run is None or bool(self.run.data and self.run.data.committed)
+
+
+def _corrected(history: History, run: Run) -> str:
+    earlier = [other for other in history.runs(run.plan, run.value) if other.lock == run.lock and other is not run]
+    plan = history.plan(lock_of(history, run))
+    for other in reversed(earlier):
+        if other.data and run.data and other.data.files == run.data.files and other.release != run.release:
+            reread = errata.of_reading(other, plan) if other.data.values != run.data.values else []
+            found = differences(other.analysis, run.analysis, plan)
+            causes = [one for one in errata.since(other) if any(each.explained_by(one, other, plan) for each in found)]
+            if found and (corrections := reread or causes):
+                return (
+                    f"These numbers correct those of an earlier run of the same plan on the same files, with planlock "
+                    f"{other.release}. Since then, planlock has corrected {errata.subjects(corrections)}."
+                )
+    return ""
+
+
+def _distinctly_named(history: History, plan: str) -> Iterator[Exploration]:
+    """Two collaborators may each have made an E1. The later is then E1 (2)."""
+    uses: Counter[str] = Counter()
+    for exploration in history.of(plan, Exploration):
+        uses.update(exploration.hypotheses.keys())
+        names = {name: f"{name} ({uses[name]})" if uses[name] > 1 else name for name in exploration.hypotheses}
+        analysis = exploration.analysis
+        renamed = {
+            "hypotheses": tuple(one.model_copy(update={"id": names[one.id]}) for one in analysis.hypotheses),
+            "comparisons": tuple(
+                one.model_copy(update={"hypothesis": names[one.hypothesis]}) for one in analysis.comparisons
+            ),
+        }
+        hypotheses = {names[name]: keys for name, keys in exploration.hypotheses.items()}
+        yield exploration.model_copy(update={"analysis": analysis.model_copy(update=renamed), "hypotheses": hypotheses})
 
 
 def dossier(history: History, run: Run) -> Dossier:
@@ -125,8 +166,9 @@ def dossier(history: History, run: Run) -> Dossier:
         locks=locks,
         witnesses=[(one, position(one) < first_look) for one in history.of(name, Witness)],
         registered=before[-1] if before else None,
-        explorations=[(one, of_exploration(history, one, counted)) for one in history.of(name, Exploration)],
+        explorations=[(one, of_exploration(history, one, counted)) for one in _distinctly_named(history, name)],
         declarations=history.of(name, Declaration),
         collections=[one for one in history.of(name, Collection) if one.value == run.value],
         sharing=counted.sharing,
+        corrected=_corrected(history, run),
     )

@@ -1,5 +1,6 @@
 """What git shows about the order of locks and data. Its dates prove nothing, so only ancestry is asked."""
 
+import os
 import posixpath
 import re
 from collections.abc import Sequence
@@ -9,23 +10,41 @@ from planlock.data.paths import Pattern
 from planlock.ledger.git import Git, lines
 from planlock.ledger.survey import EVERY_REF
 
+# A tiny file such as {"correct": 1} equals a pilot's by chance, unless it has a long decimal or all others match too.
+TINY, FEW_CONTENTS = 200, 4
+
 
 def tips(git: Git) -> list[str]:
     """The commit at the tip of every ref."""
     return sorted(set(git.run("rev-list", "--no-walk", *EVERY_REF).split()))
 
 
+def blob_ids(git: Git, files: Sequence[Path]) -> list[str]:
+    """What each would be called in git, after the repository's filters."""
+    return git.run("hash-object", "--stdin-paths", given=lines(map(str, files))).split() if files else []
+
+
+def committed(git: Git, files: Sequence[Path]) -> bool:
+    """Whether HEAD holds each of these files as it is."""
+    names = (Path(os.path.relpath(file, git.root)).as_posix() for file in files)
+    held = git.existing(f"HEAD:{name}" for name in names if not name.startswith("../"))
+    return len(held) == len(files) and held == blob_ids(git, files)
+
+
 def behind(git: Git, commits: Sequence[str], files: Sequence[Path]) -> list[Path]:
-    """The files whose content is in the history of these commits, under any name."""
+    """The files whose content is in the history of these commits, under any name, and not by chance."""
     files = [file for file in files if file.stat().st_size]
     if not (files and commits):
         return []
-    blobs = git.run("hash-object", "--stdin-paths", given=lines(map(str, files))).split()
-    known = set(git.existing(blobs))
-    if not (known and (commits := git.existing(commits))):
+    blobs = dict(zip(files, blob_ids(git, files), strict=True))
+    if not (git.partial or git.existing(blobs.values())) or not (commits := git.existing(commits)):
         return []
-    reachable = set(git.run("rev-list", "--objects", "--no-object-names", "--stdin", given=lines(commits)).split())
-    return [file for file, blob in zip(files, blobs, strict=True) if blob in reachable]
+    listed = git.run("rev-list", "--objects", "--no-object-names", "--missing=print", "--stdin", given=lines(commits))
+    reachable = set(listed.replace("?", "").split())  # a partial clone marks so what it has not fetched
+    old = [file for file in files if blobs[file] in reachable]
+    if len(old) == len(files) and (len(files) == 1 or len(set(blobs.values())) > FEW_CONTENTS):
+        return old
+    return [file for file in old if file.stat().st_size > TINY or re.search(rb"\.\d{6}", file.read_bytes())]
 
 
 def first_commits(

@@ -7,13 +7,8 @@ from collections.abc import Sequence
 from planlock.errors import RepositoryError
 from planlock.ledger.git import Git
 
-OPERATIONS = {
-    "MERGE_HEAD": "a merge",
-    "CHERRY_PICK_HEAD": "a cherry-pick",
-    "REVERT_HEAD": "a revert",
-    "rebase-merge": "a rebase",
-    "rebase-apply": "a rebase",
-}
+OPERATION_FILES = {"MERGE_HEAD": "a merge", "rebase-merge": "a rebase", "rebase-apply": "a rebase"}
+OPERATION_REFS = {"CHERRY_PICK_HEAD": "a cherry-pick", "REVERT_HEAD": "a revert"}  # under reftable, these are no files
 PRIVATE_INDEX = "planlock-index"
 
 
@@ -27,9 +22,11 @@ def require_outside_own_hook() -> None:
 
 
 def require_calm(git: Git) -> None:
-    for marker, operation in OPERATIONS.items():
-        if (git.own_folder / marker).exists():
-            raise RepositoryError(f"{operation} is in progress. Finish or abort it.")
+    begun = [operation for name, operation in OPERATION_FILES.items() if (git.own_folder / name).exists()]
+    if git.existing(OPERATION_REFS):
+        begun += [operation for name, operation in OPERATION_REFS.items() if git.resolve(name)]
+    if begun:
+        raise RepositoryError(f"{begun[0]} is in progress. Finish or abort it.")
 
 
 def commit(git: Git, records: Sequence[str], message: str, users_files: Sequence[str] = ()) -> None:

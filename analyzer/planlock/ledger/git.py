@@ -11,10 +11,12 @@ from planlock.errors import RepositoryError
 # Settings of the user's that would change what is parsed here, or refuse a record for its line ends.
 SWITCHED_OFF = "core.fsmonitor", "log.showSignature", "log.follow", "core.quotePath", "color.ui", "core.safecrlf"
 PLAIN = [part for setting in SWITCHED_OFF for part in ("-c", f"{setting}=false")]
+OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}  # older gits know only the second
 
 
 class Git:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, *, offline: bool = False) -> None:
+        """An `offline` git fetches nothing that a partial clone lacks."""
         if not shutil.which("git"):
             raise RepositoryError(
                 "planlock keeps its record in git, which is not on the PATH. Install git, and try again."
@@ -22,12 +24,13 @@ class Git:
         import git
 
         self.root, self._git = root, git.Git(root)
+        self._environment = OFFLINE if offline else {}
 
     def attempt(
         self, *arguments: str, given: bytes | None = None, index: Path | None = None, shielded: bool = False
     ) -> tuple[int, bytes, str]:
         """Status, output and complaint. A `shielded` command outlives a kill of planlock's process group."""
-        environment = {"GIT_INDEX_FILE": str(index)} if index else {}
+        environment = self._environment | ({"GIT_INDEX_FILE": str(index)} if index else {})
         with tempfile.TemporaryFile() as stdin:
             stdin.write(given or b"")
             stdin.seek(0)
@@ -74,6 +77,11 @@ class Git:
     @property
     def shallow(self) -> bool:
         return self._layout[2] == "true"
+
+    @cached_property
+    def partial(self) -> bool:
+        """Whether this clone was made with --filter."""
+        return any((self.common_folder / "objects/pack").glob("*.promisor"))
 
     def blobs(self, names: Sequence[str]) -> list[bytes | None]:
         """The content of many objects in one call; None for one that is not here."""

@@ -41,6 +41,15 @@ class Survey:
         unreadable = [one for one in self.unreadable if not others or hash_start(one.file) not in whole]
         return History((stored.record for stored in found), unreadable)
 
+    def as_given(self) -> History:
+        """Of the work tree, for a reviewer: an altered record speaks for itself, and git's copy for an LFS pointer."""
+        pointers = {hash_start(one.file) for one in self.unreadable if one.why == POINTER}
+        stored = [*self.present.values(), *(one for name, one in self.lost.items() if name[:12] in pointers)]
+        altered = [one.altered for one in self.unreadable if one.altered and one.altered.hash not in self.present]
+        records = [*(one.record for one in stored), *altered]
+        known = {record.hash[:12] for record in records}
+        return History(records, (one for one in self.unreadable if hash_start(one.file) not in known))
+
     def whole_history(self) -> History:
         return self.history(self.lost, self.strays)
 
@@ -86,11 +95,14 @@ def survey(root: Path, git: Git | None, *, recheck: bool = False) -> Survey:
     return found
 
 
-def count_sparse_as_present(git: Git, found: Survey) -> None:
-    """A sparse checkout leaves records out of the work tree, though nobody removed them."""
-    listed = set(git.run("ls-files", "-t", "-z", "--", FOLDER).split("\0"))
-    for name in [name for name, stored in found.lost.items() if f"S {stored.file}" in listed]:
-        found.present[name] = found.lost.pop(name)
+def count_displaced_as_present(git: Git, found: Survey) -> None:
+    """Nobody removed the records that a sparse checkout leaves out, or that moved with their study to a subfolder."""
+    listed = set(git.run("ls-files", "-t", "-z", "--", FOLDER, f"*/{FOLDER}/*").split("\0"))
+    nested = {entry[entry.rindex(FOLDER) :]: git.root / entry[2:] for entry in listed if f"/{FOLDER}/" in entry}
+    for name, stored in list(found.lost.items()):
+        moved = stored.file in nested and nested[stored.file].is_file()
+        if moved or f"S {stored.file}" in listed:
+            found.present[name] = found.lost.pop(name)
 
 
 def on_other_refs(git: Git, found: Survey) -> dict[str, Stored]:

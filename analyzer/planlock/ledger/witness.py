@@ -4,6 +4,7 @@ import base64
 import contextlib
 import http.client
 import queue
+import re
 import threading
 import urllib.request
 from datetime import UTC
@@ -116,28 +117,46 @@ def check_timestamp(witness: Witness, roots: Path | None) -> Judgement:
     library = _library()
     from cryptography import x509
 
-    builder = library.VerifierBuilder()
     try:
-        for root in x509.load_pem_x509_certificates(roots.read_bytes()) if roots else []:
-            builder = builder.add_root_certificate(root)
+        trusted = x509.load_pem_x509_certificates(roots.read_bytes()) if roots else []
     except (OSError, ValueError):
         raise UsageError(f"--tsa-root takes a file of certificates in PEM form, and {roots} is not one.") from None
+    token, get_root = f"the token from {witness.where}", "Give its authority's root certificate with --tsa-root FILE."
     try:
-        reply = library.decode_timestamp_response(base64.b64decode(witness.token or ""))
+        reply = library.decode_timestamp_response(_as_granted(base64.b64decode(witness.token or "")))
         if not _stamps(reply, witness.lock) or _time(reply) != witness.time:
             return "failed", f"The token from {witness.where} is for another lock or another time."
-        if not roots:
-            return (
-                "unverifiable",
-                f"To check the token from {witness.where}, give its root certificate with --tsa-root FILE.",
-            )
+        if not trusted:
+            return "unverifiable", f"Without a root, {token} cannot be checked. {get_root}"
+        chain = [x509.load_der_x509_certificate(certificate) for certificate in reply.signed_data.certificates]
+        if not any(_issued_by(certificate, root) for certificate in chain for root in trusted):
+            return "unverifiable", f"This root did not certify {token}, so it cannot check it. {get_root}"
+        builder = library.VerifierBuilder()
+        for root in trusted:
+            builder = builder.add_root_certificate(root)
         builder.build().verify_message(reply, witness.lock.encode())
     except (ValueError, library.VerificationError) as error:
-        return (
-            "failed",
-            f"The token from {witness.where} does not hold under this root: {str(error).splitlines()[0][:200]}",
-        )
+        return "failed", f"Under its own root, {token} does not hold: {str(error).splitlines()[0][:200]}"
     return "passed", f"{witness.where} stamped the lock at {witness.time}."
+
+
+def _as_granted(reply: bytes) -> bytes:
+    """Status 1, granted with modifications, comes with a token too (RFC 3161, 2.4.2). The library takes only 0.
+
+    The status is the reply's first number, and lies outside what is signed.
+    """
+    sequence = rb"\x30(?:[\x00-\x7f]|\x81.|\x82..)"
+    return re.sub(rb"(?s)\A(" + 2 * sequence + rb"\x02\x01)\x01", lambda start: start[1] + b"\x00", reply)
+
+
+def _issued_by(certificate: Any, root: Any) -> bool:
+    from cryptography.exceptions import InvalidSignature
+
+    try:
+        certificate.verify_directly_issued_by(root)
+    except (ValueError, TypeError, InvalidSignature):
+        return False
+    return True
 
 
 def signed(git: Git, lock: Lock) -> bool:

@@ -48,6 +48,7 @@ class Lock(Record):
     code: dict[str, str] = {}
     tips: tuple[str, ...] = ()
     utc_offset: int = 0  # seconds; places the times in the data that name no zone
+    joined: dict[str, tuple[str, ...]] = {}  # by path, the columns in which a joined file had values already
     reason: str | None = None
     timings: dict[str, Timing] = {}  # by value of `repeat_for`, or under ""; absent means before the data
 
@@ -65,7 +66,12 @@ class Seen(Frozen):
     values: str
     files: dict[str, str] = {}  # hash of the path (which may hold a unit's id) to hash of the bytes
     cells: dict[str, int] = {}  # rows by group, to tell added units from changed ones
+    last: str = ""  # marks of the rows that arrived last, to tell them from later ones with the same time
+    used: str | None = None  # `values`, with only the rows of joined files that the main table refers to
     predates: str | None = None
+    old_joins: tuple[str, ...] = ()  # the paths of the joined files that existed at the lock
+    lookups: tuple[str, ...] = ()  # those of `files` that only serve a join, and hold no outcome
+    committed: bool = False  # git held the files, so that a report may show their values
 
 
 class Look(Record):
@@ -138,6 +144,7 @@ class Unreadable(Frozen):
     file: str
     why: str
     newer: bool = False
+    altered: Record | None = None  # what it says, where only its hash is wrong
 
 
 AnyRecord = Lock | Run | Exploration | Declaration | Explanation | Collection | Witness | Restoration
@@ -152,15 +159,21 @@ def content_hash(content: dict[str, Any]) -> str:
     return digest({key: value for key, value in content.items() if key != "hash"})
 
 
+def _number(digits: str) -> int | float:
+    """JSON has one kind of number, so a formatter may write 2e18 out in full."""
+    return int(digits) if abs(float(digits)) < 2**53 else float(digits)
+
+
 def parse_record(file: str, text: bytes, *, trusted: bool = False) -> Record | Unreadable:
     """Read a record, and hold it to its hash unless these very bytes were checked before."""
     try:
-        content = json.loads(text)
+        content = json.loads(text, parse_int=_number)
         if content["format"] > FORMAT:
             why = f"has format {content['format']}, which is newer than this planlock reads"
             return Unreadable(file=file, why=why, newer=True)
+        record = _adapter().validate_python(content)
         if not trusted and content_hash(content) != content["hash"]:
-            return Unreadable(file=file, why="does not match its hash")
-        return _adapter().validate_python(content)
+            return Unreadable(file=file, why="does not match its hash", altered=record)
+        return record
     except (ValueError, LookupError, TypeError, RecursionError):
         return Unreadable(file=file, why="is not a whole record")

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 Verdict = Literal["supported", "not_supported", "continue", "not_computed", "estimated", "passed", "failed"]
 Status = Literal["as_planned", "deviations_explained", "deviations_unexplained"]
+LEAST_DESCRIBED = 3  # units in a group of private data
 
 
 def passes(p: float, alpha: float) -> bool:
@@ -83,10 +84,14 @@ class Comparison(Frozen):
     key: str = ""  # equal for the same test on the same values
 
     @property
-    def title(self) -> str:
+    def parts(self) -> list[str]:
         """What tells this comparison from the others of its hypothesis, as plain text."""
         groups = " vs ".join(self.groups) if len(self.groups) == 2 and not self.term else ""
-        return ", ".join(filter(None, [self.outcome, groups, self.term, *self.slice.values()]))
+        return list(filter(None, [self.outcome, groups, self.term, *self.slice.values()]))
+
+    @property
+    def title(self) -> str:
+        return ", ".join(self.parts)
 
     def row(self) -> dict[str, Any]:
         """The comparison as one flat row of a table."""
@@ -129,7 +134,7 @@ class FlowStep(Frozen):
 class HypothesisVerdict(Frozen):
     id: str
     verdict: Verdict
-    flow: tuple[FlowStep, ...] = ()  # its own `where` and `prepare`
+    flow: tuple[FlowStep, ...] = ()  # its own `where` and `prepare`, and the rows that it could not use
 
 
 class Analysis(Frozen):

@@ -1,12 +1,13 @@
 """The `data` section of a plan: files, columns and the steps that prepare them."""
 
+import codecs
 import re
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from planlock.model.fields import LONGEST_RANGE, ColumnType, Names, Strict, Text, Texts, expand_range
+from planlock.model.fields import LONGEST_RANGE, ColumnType, Names, Strict, Text, Texts, added, expand_range
 
 Format = Literal["csv", "json", "jsonl", "parquet", "excel", "spss", "stata", "lines", "lm_eval", "inspect"]
 EXTENSIONS: dict[str, Format] = {
@@ -33,6 +34,14 @@ def relative(path: str) -> str:
     if PureWindowsPath(path).anchor or path.startswith("~/"):
         raise ValueError("Give the path relative to the plan, so that it holds in a clone.")
     return str(PurePosixPath(path.replace("\\", "/")))
+
+
+def _codec(name: str) -> str:
+    try:
+        "a".encode(name)
+        return codecs.lookup(name).name
+    except (LookupError, ValueError):
+        raise ValueError("There is no such encoding. Write one such as shift_jis, gbk, cp1251 or mac_roman.") from None
 
 
 RelativePath = Annotated[Text, AfterValidator(relative)]
@@ -108,6 +117,7 @@ class Files(Strict):
     path: Annotated[Paths, Field(min_length=1)]
     format: Format | None = None
     sheet: Text | None = None
+    encoding: Annotated[Text, AfterValidator(_codec)] | None = added(None)
     columns: Annotated[Columns, Field(min_length=1)]
 
     @model_validator(mode="before")

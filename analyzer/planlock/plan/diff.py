@@ -34,21 +34,21 @@ def _walk(field: str, old: Any, new: Any) -> Iterator[Change]:
         yield Change(field, old, new)
 
 
-def shown(value: Any) -> str:
-    """A field's value as a user would type it, without what is unset."""
+def shown(value: Any, most: int | None = 20) -> str:
+    """A field's value as a user would type it, without what is unset. Lists are cut after `most` items."""
     if isinstance(value, dict):
-        parts = [
-            f"{key}: {shown(inner)}"
-            for key, inner in value.items()
-            if inner not in (None, [], {}) and inner is not False
-        ]
+        parts = [f"{key}: {shown(inner, most)}" for key, inner in value.items() if inner not in (None, [], {})]
         return "{" + ", ".join(parts) + "}"
     if isinstance(value, list) and value:
         single = len(value) == 1 or (len(value) == 2 and value[0] == value[1])
-        return shown(value[0]) if single and not isinstance(value[0], list) else f"[{listing(map(shown, value), 20)}]"
+        if single and not isinstance(value[0], list):
+            return shown(value[0], most)
+        return f"[{listing((shown(item, most) for item in value), most or len(value))}]"
     if isinstance(value, float):
         return f"{value:.15g}"
-    return "(none)" if value in (None, []) else value if isinstance(value, str) else json.dumps(value)
+    if value in (None, []):
+        return "(none)"
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def old_and_new(found: list[Change]) -> tuple[str, str]:

@@ -58,7 +58,10 @@ def parse(file: str, content: bytes) -> Source:
         raise PlanError(
             f"{file} is past the limit of {MOST_BYTES:,} bytes for a plan. Ranges such as Q1..Q90 shorten it."
         )
-    text = to_utf8(content).decode().translate(LOOKALIKES)
+    try:
+        text = to_utf8(content).decode().translate(LOOKALIKES)
+    except UnicodeError:
+        raise PlanError(f"{file} is not a text file in UTF-8. Name the plan's file, saved in that encoding.") from None
     # YAML forbids indenting by tabs. Where they are used throughout, they can only mean one thing.
     if not re.search(r"^ +\S", text, re.MULTILINE):
         text = re.sub(r"^\t+", lambda tabs: "    " * len(tabs[0]), text, flags=re.MULTILINE)

@@ -41,6 +41,8 @@ def check_files(files: Files, given: str | None = None) -> None:
         )
     if files.sheet and files.format not in (None, "excel"):
         raise Misfit("sheet", "Only a workbook has sheets. Remove it.")
+    if files.encoding and files.format in ("parquet", "excel"):
+        raise Misfit("encoding", f"A file in {files.format} format names its own encoding. Remove it.")
     for name, column in files.columns.items():
         for value in (column.codes or {}).values():
             if column.levels and value not in column.levels:

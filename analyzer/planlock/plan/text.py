@@ -3,13 +3,19 @@
 import unicodedata
 
 
-def to_utf8(content: bytes) -> bytes:
-    """From UTF-8, UTF-16 with its byte order mark, or Windows-1252."""
+def to_utf8(content: bytes, encoding: str | None = None) -> bytes:
+    """From this encoding, or else from UTF-8, UTF-16 with its byte order mark, or Windows-1252. Raises UnicodeError."""
+    if encoding:
+        return content.decode(encoding).removeprefix("\ufeff").encode()
     if content.isascii():  # most files; spares two copies of a large one, and an import
         return content
     from bs4.dammit import UnicodeDammit
 
-    return (UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or "").encode()
+    # Any bytes are Latin-1, so the library never gets as far as the guessers that happen to be installed.
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"])
+    if decoded.original_encoding == "latin-1":
+        raise UnicodeError("it is not UTF-8, UTF-16 or Windows-1252")
+    return (decoded.unicode_markup or "").encode()
 
 
 def fold(name: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from planlock.errors import PlanlockError
 from planlock.plan import comparisons
-from planlock.plan.schema import Plan
+from planlock.plan.schema import Hypothesis, Plan
 from planlock.planning.layout import stacked_factors
 from planlock.planning.power import Outlook
 from planlock.stats.inputs import Design
@@ -14,44 +14,64 @@ WANTED_POWER, QUICK_REPEATS, QUICK_ROWS = 0.8, 300, 5000
 
 
 def cautions(plan: Plan) -> Iterator[str]:
-    sizes = comparisons.family_sizes(plan)
     if plan.title == STARTER_TITLE or any(one.claim == STARTER_CLAIM for one in plan.hypotheses.values()):
         yield "The title or a claim is still the starter's. Write your own: reports quote them."
     for name, hypothesis in plan.hypotheses.items():
-        if not hypothesis.family:
-            continue
-        test, outlook = hypothesis.test, Outlook(plan, name, QUICK_REPEATS)
-        layout, size = outlook.layout, outlook.layout.group_size(hypothesis)
-        stacked = stacked_factors(plan, hypothesis).intersection(hypothesis.by).difference(hypothesis.unit or ())
-        if stacked and hypothesis.unit and not (hypothesis.design.matched or hypothesis.cluster):
-            yield (
-                f"{name}: every unit has each level of {min(stacked)}, and {test.name} is for independent groups. "
-                "Use a test for pairs, or a mixed model."
-            )
-        groups = [size] * (2 if hypothesis.design is Design.TWO else 1)
-        floor = test.smallest_p(groups, comparisons.question(plan, hypothesis, sizes[hypothesis.family]))
-        family = plan.families[hypothesis.family]
-        if floor > (needed := family.alpha if family.correction == "max_t" else outlook.alpha) * (1 + 1e-9):
-            more = "more units or draws" if test.resamples() else "more units"
-            yield (
-                f"{name}: the smallest p that {test.name} can give here is {floor:.2g}, and a finding needs "
-                f"{needed:.2g} to pass on its own. Plan {more}."
-            )
-        binary = any(
-            outcome in layout.columns and layout.columns[outcome].type == "binary" for outcome in hypothesis.outcome
+        if hypothesis.family:
+            outlook = Outlook(plan, name, QUICK_REPEATS)
+            found = [*_about_pairing(plan, hypothesis)]
+            if outlook.layout.size_is_planned(plan, hypothesis):
+                found += [*_about_size(outlook), *_about_power(outlook)]
+            yield from (f"{name}: {caution}" for caution in found)
+    yield from _about_families(plan)
+
+
+def _about_pairing(plan: Plan, hypothesis: Hypothesis) -> Iterator[str]:
+    stacked = stacked_factors(plan, hypothesis).intersection(hypothesis.by).difference(hypothesis.unit or ())
+    if stacked and hypothesis.unit and not (hypothesis.design.matched or hypothesis.cluster):
+        yield (
+            f"every unit has each level of {min(stacked)}, and {hypothesis.test.name} is for independent groups. "
+            "Use a test for pairs, or a mixed model."
         )
-        if caution := test.caution(groups, binary):
-            yield f"{name}: {caution}"
-        if hypothesis.expect:
-            try:
-                slow = outlook.simulated(hypothesis.expect) and layout.rows > QUICK_ROWS
-                if not slow and (power := outlook.curve(hypothesis.expect)(size)) < WANTED_POWER - 0.005:
-                    yield (
-                        f"{name}: the expected effect gives {power:.0%} power, under {WANTED_POWER:.0%}. `planlock "
-                        "power` says how many units it needs."
-                    )
-            except PlanlockError as error:
-                yield f"{name}: its power is unknown. {error}"
+
+
+def _about_size(outlook: Outlook) -> Iterator[str]:
+    plan, hypothesis, layout = outlook.plan, outlook.hypothesis, outlook.layout
+    test, family = hypothesis.test, hypothesis.family or ""
+    sizes = [layout.group_size(hypothesis)] * (2 if hypothesis.design is Design.TWO else 1)
+    floor = test.smallest_p(sizes, comparisons.question(plan, hypothesis, comparisons.family_sizes(plan)[family]))
+    needed = plan.families[family].alpha if plan.families[family].correction == "max_t" else outlook.alpha
+    if floor > needed * (1 + 1e-9):
+        more = "more units or draws" if test.resamples() else "more units"
+        yield (
+            f"the smallest p that {test.name} can give here is {floor:.2g}, and a finding needs {needed:.2g} to pass "
+            f"on its own. Plan {more}."
+        )
+    binary = any(name in layout.columns and layout.columns[name].type == "binary" for name in hypothesis.outcome)
+    if caution := test.caution(sizes, binary=binary, clustered=bool(hypothesis.cluster or hypothesis.strata)):
+        yield caution
+
+
+def _about_power(outlook: Outlook) -> Iterator[str]:
+    hypothesis, layout = outlook.hypothesis, outlook.layout
+    if not (expect := hypothesis.expect):
+        return
+    try:
+        if outlook.simulated(expect) and layout.rows > QUICK_ROWS:
+            return
+        power = outlook.curve(expect)(layout.group_size(hypothesis))
+    except PlanlockError as error:
+        yield f"its power is unknown. {error}"
+        return
+    if power < WANTED_POWER - 0.005:
+        yield (
+            f"the expected effect gives {power:.0%} power, under {WANTED_POWER:.0%}. `planlock power` says how many "
+            "units it needs."
+        )
+
+
+def _about_families(plan: Plan) -> Iterator[str]:
+    sizes = comparisons.family_sizes(plan)
     for name, family in plan.families.items():
         own_correction = any(one.family == name and one.test.corrects_itself for one in plan.hypotheses.values())
         if family.correction == "none" and sizes[name] > 1 and not own_correction:

@@ -17,6 +17,11 @@ def stacked_factors(plan: Plan, hypothesis: Hypothesis) -> set[str]:
     return {step.unpivot.names_to for step in (*plan.data.prepare, *hypothesis.prepare) if step.unpivot}
 
 
+def _sized_by_seeds(plan: Plan) -> bool:
+    sample = plan.sample
+    return bool(sample.seeds) and not (sample.looks or sample.n or sample.per_group)
+
+
 def _predictors(hypothesis: Hypothesis) -> list[str]:
     return [name for option, name, _ in hypothesis.test.needs() if option == "predictors"]
 
@@ -63,7 +68,14 @@ class Layout:
     def alone(self, plan: Plan, hypothesis: Hypothesis) -> Self:
         """Of the table that one hypothesis has after its own steps, with no factor that it does not name."""
         own = self._shape(plan, [hypothesis], columns_after_all(hypothesis.prepare, self.columns))
-        return replace(own, units=self.units)
+        return replace(own, units=own._planned_units(plan) if _sized_by_seeds(plan) else self.units)
+
+    def size_is_planned(self, plan: Plan, hypothesis: Hypothesis) -> bool:
+        """Whether the plan tells how many units this hypothesis has. Seeds say nothing of how many items there are."""
+        unit = set(hypothesis.unit or ())
+        if _sized_by_seeds(plan):
+            return all(name == "seed" or name in self.between for name in unit)
+        return unit == set(plan.data.unit)
 
     @classmethod
     def _shape(cls, plan: Plan, hypotheses: Sequence[Hypothesis], columns: Catalog) -> Self:

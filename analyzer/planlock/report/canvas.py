@@ -6,12 +6,15 @@ import logging
 import textwrap
 import warnings
 from collections.abc import Iterator
+from typing import Any
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
 BLUE, ORANGE, GREY = "#0072B2", "#D55E00", "#6E6E6E"  # from Okabe and Ito's palette for colour-blind readers
 WIDTH = 6.6
+MAKER = "Drawn by planlock"
+METADATA: dict[str, Any] = {"png": {"Software": MAKER}, "pdf": {"Creator": MAKER, "CreationDate": None}}
 STYLE = {
     "font.size": 9,
     "text.parse_math": False,  # a user's $ stays a dollar sign
@@ -37,7 +40,7 @@ def canvas(height: float) -> Iterator[Figure]:
 
 def save(figure: Figure, kind: str) -> bytes:
     content = io.BytesIO()
-    figure.savefig(content, format=kind, metadata={"Software": None} if kind == "png" else {"CreationDate": None})
+    figure.savefig(content, format=kind, metadata=METADATA[kind])
     figure.set_layout_engine("none")  # laid out once, for every format
     return content.getvalue()
 

@@ -13,17 +13,18 @@ DOTTED = "Dotted lines mark the smallest effect of interest, or the margin."
 MOST_LABELS, MOST_POINTS, MOST_GROUPS = 40, 2000, 12
 
 
-def primary(topic: Topic) -> Iterator[Figure]:
-    """The first comparison's own values."""
+def primary(topic: Topic, *, public: bool) -> Iterator[Figure]:
+    """The first comparison's own values: unit by unit only where the data are `public`."""
     one = topic.computed[0]
     assert one.estimate
     kind, what = quantity(one.estimate.name), say("{id} ({title})", id=topic.id, title=topic.title(one))
     if "decision" in one.details:
         caption = (
-            "The log likelihood ratio of {what} as the outcomes arrived. The test stops at the first dashed boundary "
-            "that it reaches: the upper one rejects the null hypothesis."
+            "The log likelihood ratio of {what} {when}. The test stops at the first dashed boundary that it reaches: "
+            "the upper one rejects the null hypothesis."
         )
-        yield Figure("", "", "path", say(caption, what=what), [one])
+        when = Own("as the outcomes arrived" if public else "after its last outcome")
+        yield Figure("", "", "path", say(caption, what=what, when=when), [one])
         return
     if "look" in one.details:
         caption = (
@@ -39,7 +40,8 @@ def primary(topic: Topic) -> Iterator[Figure]:
         or kind.shape == "coefficient"
         or (one.term and not one.groups)
         or len(one.n) > MOST_GROUPS
-        or one.descriptives[0].mean is None
+        or any(group.mean is None for group in one.descriptives)
+        or (kind.shape == "association" and not public)
     ):
         return
     if kind.shape == "association":
@@ -53,6 +55,8 @@ def primary(topic: Topic) -> Iterator[Figure]:
             "the rate of {outcome} in each group" if one.groups else "the rate of {outcome}",
             outcome=topic.label(one.outcome),
         )
+    elif not public:
+        left = say("the mean {outcome}, with one standard deviation either side", outcome=topic.label(one.outcome))
     else:
         left = say(
             "each unit's {outcome}"
@@ -63,7 +67,7 @@ def primary(topic: Topic) -> Iterator[Figure]:
     dotted = Own(f" {DOTTED}" * bool(topic.references(one.estimate)[1]))
     thinned = Own(
         f" At most {MOST_POINTS:,} points of a group are drawn, evenly spread."
-        * (max(one.n) > MOST_POINTS and not one.binary)
+        * (max(one.n) > MOST_POINTS and public and not one.binary)
     )
     caption = (
         "The data behind {what}. Left: {left}. Right: {name} with its {level} confidence interval; the dashed "

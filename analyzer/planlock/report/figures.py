@@ -108,7 +108,7 @@ class _Artist:
                 )
         else:
             self._groups(left, topic, one, sample)
-        if not (sample or one.binary):
+        if self.told.public and not (sample or one.binary):
             left.set_title(NO_DATA, color=GREY, fontsize=8)
         factor, (null, marks) = topic.scale([one]).factor, topic.references(one.estimate)
         value, low, high = _ends([one.estimate], factor, [null, *marks])
@@ -139,6 +139,9 @@ class _Artist:
             axes.yaxis.set_major_formatter(PercentFormatter(1))
             return
         axes.hlines(means, places - 0.24, places + 0.24, color=ORANGE, lw=2, zorder=3)
+        if not self.told.public:
+            spreads = [group.sd or 0.0 for group in one.descriptives]
+            axes.errorbar(places, means, spreads, fmt="none", color=BLUE, capsize=5)
         if not sample:
             return
         ys = [sample.ys[index] for index in sample.pair] if topic.hypothesis.test.corrects_itself else sample.ys
@@ -243,7 +246,7 @@ class _Artist:
             path := hypothesis.test.compute(sample, question(self.told.plan, hypothesis, one.family_size or 1)).path
         ):
             axes.plot(*(np.append(0, part) for part in path), color=BLUE, lw=1.3)
-        else:
+        elif self.told.public:
             axes.set_title(NO_DATA, color=GREY, fontsize=8)
         axes.plot(one.n[0], one.statistic.value if one.statistic else 0, "o", color=BLUE)
         for boundary, words in zip(one.details["boundaries"], ["accept the null", "reject the null"], strict=True):

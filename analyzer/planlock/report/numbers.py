@@ -67,7 +67,7 @@ def degrees(df: float) -> Own:
 
 
 def statistic(value: Statistic, n: int | None = None) -> Rich:
-    inside = [*map(degrees, value.df), *([Own(f"*N* = {n}")] if n and value.name == "chi_square" else [])]
+    inside = [*map(degrees, value.df), *([Own(f"*N* = {n:,}")] if n and value.name == "chi_square" else [])]
     symbol = SYMBOLS.get(value.name, f"*{value.name}*") + (f"({', '.join(inside)})" if inside else "")
     counts = (
         not value.df and value.name != "z" and value.name != "D" and value.value % 0.5 == 0 and value.name != "eps_min"

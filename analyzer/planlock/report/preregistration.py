@@ -1,8 +1,10 @@
 """A plan as a preregistration, under the headings of a registry's form."""
 
-from collections.abc import Callable, Iterator, Sequence
+import shlex
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
-from planlock.errors import counted, listing
+from planlock.errors import counted
 from planlock.model.records import Lock
 from planlock.plan import comparisons
 from planlock.plan.data_schema import Column, Step
@@ -17,100 +19,118 @@ from planlock.stats.inputs import Question
 Part = Callable[[Plan], Iterator[Words]]
 
 
+def _whole(value: Any) -> str:
+    """Keys and values as a plan has them, with none left out."""
+    return shown(value, most=None).removeprefix("{").removesuffix("}")
+
+
+def _all(items: Iterable[object]) -> str:
+    return ", ".join(map(str, items))
+
+
 def _claims(plan: Plan) -> Iterator[Words]:
     directions = {"two_sided": "non-directional", "equivalent": "equivalence"}
-    for name, one in plan.hypotheses.items():
-        kind = directions.get(one.alternative, "directional") if one.role == "test" else f"a planned {one.role}"
-        yield say("**{name}** ({kind}). {claim}", name=name, kind=Own(kind), claim=sentence(one.claim))
+    for name, hypothesis in plan.hypotheses.items():
+        kind = directions.get(hypothesis.alternative, "directional")
+        kind = kind if hypothesis.role == "test" else f"a planned {hypothesis.role}"
+        yield say("**{name}** ({kind}). {claim}", name=name, kind=Own(kind), claim=sentence(hypothesis.claim))
 
 
 def _existing(plan: Plan) -> Iterator[Words]:
-    yield (
-        f"The data exist already. {sentence(plan.data.existing)}"
-        if plan.data.existing
-        else Own("No data existed at the planned location when the plan was locked.")
-    )
+    if plan.data.existing:
+        yield Own("The data exist already.")
+    else:
+        yield Own("No data existed at the planned location when the plan was locked.")
+    if plan.data.collected_at:
+        yield say("Rows that `{name}` dates before the lock are reported as a deviation.", name=plan.data.collected_at)
+
+
+def _why_existing(plan: Plan) -> Iterator[Words]:
+    yield sentence(plan.data.existing) if plan.data.existing else Own("Not applicable: the data come after the lock.")
 
 
 def _variable(name: str, column: Column) -> Rich:
     facts = [
         column.label,
-        f"levels {listing(column.levels, 20)}" if column.levels else column.type,
+        f"levels {_all(column.levels)}" if column.levels else column.type,
         column.units,
-        column.codes and f"coded {shown(column.codes)[1:-1]}",
-        column.missing and f"no value where {listing(column.missing)}",
-        column.range and "from {:g} to {:g}".format(*column.range),
+        column.from_ and f"from {column.from_}",
+        column.format and f"written as {column.format}",
+        column.codes and f"coded {_whole(column.codes)}",
+        column.missing and f"no value where {_all(column.missing)}",
+        column.range and "from {:.15g} to {:.15g}".format(*column.range),
     ]
     return say("`{name}`: {facts}", name=name, facts=sentence("; ".join(str(fact) for fact in facts if fact)))
 
 
+def _factors(plan: Plan) -> list[str]:
+    return list(dict.fromkeys(name for hypothesis in plan.hypotheses.values() for name in hypothesis.by))
+
+
 def _conditions(plan: Plan) -> Iterator[Words]:
-    for name in dict.fromkeys(name for one in plan.hypotheses.values() for name in one.by):
-        yield (
-            _variable(name, plan.data.columns[name])
-            if name in plan.data.columns
-            else say("`{name}`, made in preparation.", name=name)
-        )
+    for name in _factors(plan):
+        if name in plan.data.columns:
+            yield _variable(name, plan.data.columns[name])
+        else:
+            yield say("`{name}`, made in preparation.", name=name)
 
 
 def _measures(plan: Plan) -> Iterator[Words]:
     yield say("The primary outcome is `{name}`.", name=plan.primary_outcome)
-    factors = {name for one in plan.hypotheses.values() for name in one.by}
-    measured = [item for item in plan.data.columns.items() if item[0] not in factors]
-    yield from (_variable(*item) for item in measured[:60])
-    yield Own(f"And {len(measured) - 60:,} more columns." * (len(measured) > 60))
+    factors = set(_factors(plan))
+    yield from (_variable(name, column) for name, column in plan.data.columns.items() if name not in factors)
 
 
 def _steps(plan: Plan, kinds: Sequence[str]) -> Iterator[Words]:
-    owned: list[tuple[str, Step]] = [("", step) for step in plan.data.prepare]
-    owned += [(f"For {name} only: ", step) for name, one in plan.hypotheses.items() for step in one.prepare]
-    for owner, step in (pair for pair in owned if pair[1].kind in kinds):
-        if scale := step.scale:
-            reversed_items = f", with {listing(scale.reverse, 50)} reversed" * bool(scale.reverse)
-            yield (
-                f"{owner}{scale.label or scale.name} is the mean of {listing(scale.items, 50)}{reversed_items}, "
-                f"where at least {scale.min_items} are answered."
-            )
-            continue
-        what = step.exclude or shown(step.model_dump(mode="json")[step.kind])
-        verb = "Rows are excluded where" if step.exclude else step.kind.capitalize()
-        yield say(
-            "{owner}{verb} `{what}`{why}.",
-            owner=owner,
-            verb=Own(verb),
-            what=what,
-            why=f" ({step.reason})" if step.reason else "",
-        )
+    """Each has its number, since their order matters and they stand under several headings."""
+    owners = {"": plan.data.prepare, **{f" of {name}": one.prepare for name, one in plan.hypotheses.items()}}
+    for owner, steps in owners.items():
+        for number, step in enumerate(steps, 1):
+            if step.kind in kinds:
+                why = f" ({step.reason})" if step.reason else ""
+                yield say("Step {which}: {what}{why}.", which=f"{number}{owner}", what=_step(step), why=why)
+
+
+def _step(step: Step) -> Words:
+    if step.exclude:
+        return say("rows are excluded where `{condition}`", condition=step.exclude)
+    if scale := step.scale:
+        described = "; ".join(filter(None, [scale.label, scale.units]))
+        name = f"{scale.name} ({described})" if described else scale.name
+        turned = f", with {_all(scale.reverse)} reversed" if scale.reverse else ""
+        return f"{name} is the mean of {_all(scale.items)}{turned}, where at least {scale.min_items} are answered"
+    return say("{kind} `{keys}`", kind=Own(step.kind), keys=_whole(step.model_dump(mode="json")[step.kind]))
 
 
 def _exclusions(plan: Plan) -> Iterator[Words]:
-    yield from list(_steps(plan, ["exclude"])) or [Own("No rows are excluded.")]
+    yield from list(_steps(plan, ["exclude"])) or [Own("No rule excludes rows.")]
+    for name, hypothesis in plan.hypotheses.items():
+        if hypothesis.where:
+            yield say("{name} uses the rows where `{condition}`.", name=name, condition=hypothesis.where)
 
 
 def _missing(plan: Plan) -> Iterator[Words]:
-    yield Own(
-        "Each comparison uses its complete cases, or complete pairs."
-        if plan.data.missing
-        else "No missing values are expected. Any are dropped, and reported as a deviation."
-    )
-    yield Own("A value outside its type or range counts as missing." * (plan.data.invalid == "missing"))
+    if plan.data.missing:
+        yield Own("Each comparison uses its complete cases, or complete pairs.")
+    else:
+        yield Own("No missing values are expected. Any are dropped, and reported as a deviation.")
+    if plan.data.invalid == "missing":
+        yield Own("A value outside its type or range counts as missing.")
 
 
 def _size(plan: Plan) -> Iterator[Words]:
-    sample, unit = plan.sample, listing(plan.data.unit) or "one row"
-    for bounds, words in (
-        (sample.collected, "collected"),
-        (sample.n, "after exclusions"),
-        (sample.per_group, "in each group"),
-    ):
+    sample, unit = plan.sample, _all(plan.data.unit) or "one row"
+    sizes = {"collected": sample.collected, "after exclusions": sample.n, "in each group": sample.per_group}
+    for words, bounds in sizes.items():
         if bounds:
-            yield f"{' to '.join(f'{end:,}' for end in dict.fromkeys(bounds))} units {words} (a unit is {unit})."
-    if sample.seeds:
-        yield Own(
-            f"{counted(len(sample.seeds), 'seed')}"
-            + (f": {listing(sample.seeds.values, 50)}." if sample.seeds.values else ", drawn at the lock.")
-        )
-    yield from _stopping(plan) if sample.looks else ()
+            yield f"{' to '.join(f'{end:,}' for end in dict.fromkeys(bounds))} units {words}."
+    if sample.seeds and sample.seeds.values:
+        yield Own(f"{counted(len(sample.seeds), 'seed')}: {_all(sample.seeds.values)}.")
+    elif sample.seeds:
+        yield Own(f"{counted(len(sample.seeds), 'seed')}, drawn at the lock.")
+    if sample.looks:
+        yield Own(f"At most {sample.looks[-1]:,} units.")
+    yield f"A unit is {unit}."
 
 
 def _stopping(plan: Plan) -> Iterator[Words]:
@@ -120,43 +140,45 @@ def _stopping(plan: Plan) -> Iterator[Words]:
             f"Analyses at {'; '.join(f'{n:,}' for n in plan.sample.looks)} units, in the order of "
             f"{plan.sample.order_by}, with Lan-DeMets {spending} spending."
         )
-    elif any(one.test.arrival_column() for one in plan.hypotheses.values()):
+    elif any(hypothesis.test.arrival_column() for hypothesis in plan.hypotheses.values()):
         yield Own("A sequential test stops when it first reaches a boundary.")
     else:
         yield Own("The data are analysed once, at the planned size.")
 
 
-def _analysis(name: str, one: Hypothesis) -> Rich:
-    test = one.test.model_dump(mode="json", exclude={"name"})
-    keys = one.model_dump(mode="json", exclude={"claim", "test", "rationale", "prepare", "expect", "family", "role"})
-    keys["compare"] = one.compare and (keys["compare"]["pairs"] or keys["compare"]["levels"])
+def _analysis(name: str, hypothesis: Hypothesis) -> Rich:
+    options = hypothesis.test.model_dump(mode="json")
+    told_elsewhere = {"claim", "test", "rationale", "where", "prepare", "expect", "family", "role"}
+    keys = hypothesis.model_dump(mode="json", exclude=told_elsewhere)
+    keys["compare"] = hypothesis.compare and (keys["compare"]["pairs"] or keys["compare"]["levels"])
     return say(
         "**{name}**: {method}, {n}, with `{keys}`. {why}",
         name=name,
-        method=one.test.planned_method(Question(null=one.null_value or 0, margin=one.bounds)),
-        n=Own(counted(comparisons.size(one), "comparison")),
-        keys=shown(test | keys)[1:-1],
-        why=sentence(one.rationale) if one.rationale else "",
+        method=hypothesis.test.planned_method(Question(null=hypothesis.null_value or 0, margin=hypothesis.bounds)),
+        n=Own(counted(comparisons.size(hypothesis), "comparison")),
+        keys=_whole({"test": options.pop("name") if len(options) == 1 else options} | keys),
+        why=sentence(hypothesis.rationale) if hypothesis.rationale else "",
     )
 
 
 def _models(plan: Plan) -> Iterator[Words]:
-    return (_analysis(*item) for item in plan.hypotheses.items())
+    yield from (_analysis(name, hypothesis) for name, hypothesis in plan.hypotheses.items())
+    if any(test.resamples() for hypothesis in plan.hypotheses.values() for test in hypothesis.tests):
+        yield Own(f"Resampling takes {plan.resampling.draws:,} draws from seed {plan.resampling.seed}.")
 
 
 def _criteria(plan: Plan) -> Iterator[Words]:
     for name, size in comparisons.family_sizes(plan).items():
-        family, members = (
-            plan.families[name],
-            listing(key for key, one in plan.hypotheses.items() if one.family == name),
-        )
+        family = plan.families[name]
+        members = family.order or [key for key, hypothesis in plan.hypotheses.items() if hypothesis.family == name]
         yield say(
-            "Family {name} ({members}; {size}): {correction} correction at α = {alpha}.",
+            "Family {name} ({members}; {size}): {correction} correction at α = {alpha}, with {intervals} intervals.",
             name=name,
-            members=members,
+            members=(", then " if family.order else ", ").join(members),
             size=Own(counted(size, "comparison")),
             correction=Own(CORRECTIONS[family.correction].label),
             alpha=numbers.exact(family.alpha, bounded=True),
+            intervals=Own(family.intervals),
         )
     yield say(
         "A comparison meets its criterion when its adjusted *p* is at most α and any smallest effect is reached. "
@@ -167,19 +189,26 @@ def _criteria(plan: Plan) -> Iterator[Words]:
 
 def _rationale(plan: Plan) -> Iterator[Words]:
     yield plan.sample.rationale or ""
-    for name, one in plan.hypotheses.items():
-        if one.expect and one.expect.proportions:
-            kind = "discordant shares" if one.design.matched else "proportions"
-            yield f"{name} expects the {kind} {listing(one.expect.proportions)}."
-        elif one.expect:
-            yield f"{name} expects a standardised effect of {one.expect.effect:g}."
+    for name, hypothesis in plan.hypotheses.items():
+        if not (expect := hypothesis.expect):
+            continue
+        if expect.proportions:
+            kind = "discordant shares" if hypothesis.design.matched else "proportions"
+            expected = f"the {kind} {_all(expect.proportions)}"
+        else:
+            expected = f"a standardised effect of {expect.effect:.15g}"
+        further = _whole(expect.model_dump(mode="json", exclude={"effect", "proportions"}))
+        yield f"{name} expects {expected} ({further})." if further else f"{name} expects {expected}."
 
 
 def _collection(plan: Plan) -> Iterator[Words]:
+    place = plan.data.model_dump(mode="json", include={"path", "format", "sheet", "encoding", "repeat_for"})
+    yield say("The data are read with `{keys}`.", keys=_whole(place))
     if plan.collect:
-        yield say(
-            "`{command}` is run once for each planned seed and condition.", command=" ".join(plan.collect.command)
-        )
+        command = shlex.join(plan.collect.command)
+        yield say("`{command}` is run once for each planned seed and condition.", command=command)
+    if code := plan.code_files():
+        yield f"The lock holds the hash of {_all(code)}."
 
 
 def _exploring(plan: Plan) -> Iterator[Words]:
@@ -196,38 +225,43 @@ def _indices(plan: Plan) -> Iterator[Words]:
 
 # A heading, the other names under which `registration` may fill it, and what the plan itself says.
 TEMPLATES: dict[str, list[tuple[str, str, Sequence[Part]]]] = {
-    "osf": [
-        ("Authors", "author", []),
+    "osf": [  # version 4 of its form
+        ("Authors", "author,contributors", []),
         ("Description", "background,summary", []),
-        ("Hypotheses", "", [_claims]),
+        ("Research questions or hypotheses", "hypotheses,research questions", [_claims]),
+        ("Foreknowledge of data or evidence", "existing data,foreknowledge", [_existing]),
+        ("Explanation of foreknowledge and managing unintended influences", "", [_why_existing]),
         ("Study type", "type", []),
-        ("Blinding", "", []),
+        ("Intention for causal interpretation", "causal interpretation", []),
+        ("Blinding of experimental treatments", "blinding", []),
+        ("Additional blinding during research or analysis", "additional blinding", []),
         ("Study design", "design", []),
         ("Randomization", "randomisation", []),
-        ("Existing data", "", [_existing]),
         ("Data collection procedures", "data collection,procedure,recruitment", [_collection]),
         ("Sample size", "", [_size]),
         ("Sample size rationale", "", [_rationale]),
-        ("Stopping rule", "", [_stopping]),
+        ("Starting and stopping rules", "stopping rule", [_stopping]),
         ("Manipulated variables", "conditions", [_conditions]),
         ("Measured variables", "measures", [_measures]),
         ("Indices", "", [_indices]),
         ("Statistical models", "analyses", [_models]),
         ("Transformations", "", [_transformations]),
         ("Inference criteria", "", [_criteria]),
-        ("Data exclusion", "exclusions", [_exclusions]),
+        ("Data inclusion and exclusion", "data exclusion,exclusions", [_exclusions]),
         ("Missing data", "", [_missing]),
-        ("Exploratory analysis", "", [_exploring]),
+        ("Other planned analysis", "exploratory analysis", [_exploring]),
+        ("Context and additional information", "context", []),
     ],
     "aspredicted": [
-        ("Data collection", "existing data", [_existing]),
+        ("Data collection", "existing data", [_existing, _why_existing, _collection]),
         ("Hypothesis", "hypotheses", [_claims]),
         ("Dependent variable", "measures", [_measures, _indices]),
         ("Conditions", "design,randomization,randomisation", [_conditions]),
         ("Analyses", "", [_models, _transformations, _criteria]),
         ("Outliers and exclusions", "exclusions", [_exclusions, _missing]),
-        ("Sample size", "", [_size, _rationale]),
+        ("Sample size", "", [_size, _stopping, _rationale]),
         ("Type of study", "study type,type", []),
+        ("Other", "", []),
     ],
 }
 
@@ -236,7 +270,7 @@ def preregistration(plan: Plan, lock: Lock | None, template: str) -> tuple[Docum
     """The document, and the headings that the plan leaves open."""
     document, unfilled, prose = Document(plan.name or "", plan.title), [], dict(plan.registration)
     if lock:
-        seeds = Own(f"Its seeds are {listing(lock.seeds, 200)}." if lock.seeds else "")
+        seeds = Own(f"Its seeds are {_all(lock.seeds)}." if lock.seeds else "")
         document.paragraph(
             say(
                 "This preregistration is version {version} of the analysis plan, locked on {at} with the SHA-256 "
@@ -252,19 +286,19 @@ def preregistration(plan: Plan, lock: Lock | None, template: str) -> tuple[Docum
             say("**This plan is not locked yet.** As it stands, its SHA-256 hash is `{hash}`.", hash=plan.hash())
         )
     for heading, aliases, parts in TEMPLATES[template]:
-        own = [
-            prose.pop(key) for key in list(prose) if fold(key.replace("_", " ")) in (fold(heading), *aliases.split(","))
-        ]
+        names = fold(heading), *aliases.split(",")
+        own = [prose.pop(key) for key in list(prose) if fold(key.replace("_", " ")) in names]
         items = [rich(item) for part in parts for item in part(plan) if item]
+        if heading == TEMPLATES[template][-1][0]:  # the last takes what has no heading of its own
+            items += [join([say("**{key}.**", key=key), text]) for key, text in prose.items()]
         document.heading(Own(heading))
         for text in own:
             document.paragraph(text)
-        document.blocks += [Bullets(items)] * (len(items) > 1)
-        document.paragraph(*(items if len(items) == 1 else []))
+        if len(items) > 1:
+            document.blocks.append(Bullets(items))
+        else:
+            document.paragraph(*items)
         if not (items or any(own)):
             unfilled.append(heading)
             document.paragraph(say("*Open: the plan does not say.*"))
-    if prose:
-        document.heading(Own("Other"))
-        document.blocks.append(Bullets([join([say("**{key}.**", key=key), text]) for key, text in prose.items()]))
     return document, unfilled

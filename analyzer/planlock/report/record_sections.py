@@ -75,6 +75,8 @@ def preregistration(document: Document, told: Dossier) -> None:
         if value
         else ""
     )
+    joins = told.run.data.old_joins if told.run.data else ()
+    joined = say("Joined from before the lock: {files}.", files=listing(joins)) if joins else ""
     versions = {one.hash: one.version for one in told.locks}
     evidence = [_witness(one, versions.get(one.lock, 1), early) for one, early in told.witnesses]
     alone = say(
@@ -82,7 +84,7 @@ def preregistration(document: Document, told: Dossier) -> None:
         "no outside witness."
     )
     limit = say("The record covers only what was done through planlock.")
-    document.paragraph(opening, *(evidence or [alone]), limit, existing, standing, ran)
+    document.paragraph(opening, *(evidence or [alone]), limit, existing, joined, standing, ran)
     if len(told.locks) > 1:
         document.blocks.append(Bullets([_version(*pair, value, lock) for pair in itertools.pairwise(told.locks)]))
 
@@ -311,6 +313,7 @@ def reproducibility(document: Document, told: Dossier) -> None:
         collected,
         say("The data have the fingerprint `{values}`.", values=run.data.values),
         say("The analysis ran on {at} with {versions}.", at=numbers.moment(run.at), versions=versions),
+        Own(told.corrected),
         f"At the lock, the versions were {listing(moved)}." if moved else "",
         say(
             "In a clone of the repository, `{command}` checks the record and recomputes every number.",

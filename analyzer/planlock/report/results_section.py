@@ -55,7 +55,7 @@ def _outcomes(document: Document, told: Dossier, every: Sequence[Topic]) -> None
                 if one is topic or (topic.hypothesis.family and one.hypothesis.family == topic.hypothesis.family)
             ]
             figures = [
-                *(captions.primary(topic) if topic is pictured else ()),
+                *(captions.primary(topic, public=told.public) if topic is pictured else ()),
                 *(captions.overviews(family) if topic is family[-1] and topic.hypothesis.role != "check" else ()),
             ]
             for figure in figures[: max(0, 8 - len(document.figures))]:

@@ -11,8 +11,8 @@ from planlock.report.topic import Topic
 
 STEPS = {
     "read": "Read",
+    "disowned": "Left out: {}",
     "exclude": "Excluded: {}",
-    "where": "Outside the condition {}",
     "undeclared_levels": "Left out: an undeclared level",
     "unplanned_seeds": "Left out: an unplanned seed",
     "derive": "Derived {}",
@@ -21,8 +21,9 @@ STEPS = {
     "aggregate": "Combined by {}",
     "join": "Joined {}",
 }
-REMOVING = "exclude", "where", "undeclared_levels", "unplanned_seeds"
-MOST_GROUP_COLUMNS = 4
+REMOVING = "disowned", "exclude", "where", "undeclared_levels", "unplanned_seeds"
+LOSSES = "missing", "missing_outcome", "unpaired"
+MOST_GROUP_COLUMNS, MOST_STEPS = 4, 8
 
 
 def step_words(step: FlowStep) -> str:
@@ -60,26 +61,60 @@ def write(document: Document, results: Results, topics: Sequence[Topic], rationa
             caption = "The flow of the data from the rows read to those analysed, with the rows that each rule removed."
             document.figure(Figure("", "", "flow", say(caption)))
     else:
-        lead = [opening, Own("None was excluded."), *alphas, why]
-    own = [
-        f"For {one.id}, its own steps left {_size(one.flow[-1])} "
-        f"({'; '.join(step_words(step).lower()[0] + step_words(step)[1:] for step in one.flow)})."
-        for one in results.hypotheses
-        if one.flow
-    ]
+        lead = [opening, Own("None was excluded." if _all_used(results) else ""), *alphas, why]
+    by_flow: dict[str, list[str]] = {}
+    for hypothesis in results.hypotheses:
+        if hypothesis.flow:
+            by_flow.setdefault(_own_steps(flow[-1], hypothesis.flow), []).append(hypothesis.id)
+    own = [f"For {listing(names)}, {steps}." for steps, names in by_flow.items()]
+    # An older record has no steps for its losses.
+    named = {one.id for one in results.hypotheses if any(step.step in LOSSES for step in one.flow)}
     dropped = [
         f"{counted(most, 'row')} in {topic.id}"
         for topic in topics
-        if (most := max(one.dropped for one in topic.comparisons))
+        if topic.id not in named and (most := max(one.dropped for one in topic.comparisons))
     ]
-    incomplete = (
-        f"Rows that lacked a value or a partner were dropped, comparison by comparison: at most {listing(dropped)}."
-        if dropped
-        else ""
-    )
+    incomplete = f"Rows that lacked a value or a partner were dropped: at most {listing(dropped)}." if dropped else ""
     cited, blocks = _descriptives(document, topics)
     document.paragraph(*lead, *own, incomplete, say("{cited} describes the units analysed.", cited=cited))
     document.blocks += blocks
+
+
+def _all_used(results: Results) -> bool:
+    last = results.flow[-1]
+    steps = [step for hypothesis in results.hypotheses for step in hypothesis.flow]
+    ungrouped = bool(last.groups) and sum(last.groups.values()) < last.rows
+    removed = any(step.step in (*REMOVING, *LOSSES) and step.rows != last.rows for step in steps)
+    skipped = any("without missing values" in (step.note or "") for step in (*results.flow, *steps))
+    return not (ungrouped or removed or skipped or any(comparison.dropped for comparison in results.comparisons))
+
+
+def _own_steps(start: FlowStep, steps: Sequence[FlowStep]) -> str:
+    """What one hypothesis did to the prepared table, and what that left."""
+    parts, before = [], start
+    for step in steps:
+        parts.append(_own_step(step, counted(before.rows - step.rows, "row")))
+        before = before if step.step == "missing_outcome" else step
+    if len(parts) > MOST_STEPS:
+        parts = [*parts[:MOST_STEPS], f"there were {len(parts) - MOST_STEPS:,} more steps"]
+    if any(step.step == "missing_outcome" for step in steps):
+        return "; ".join(parts)  # each outcome has its own rows left
+    groups = ", ".join(f"{name} {rows:,}" for name, rows in before.groups.items())
+    return f"{'; '.join(parts)}, which left {_size(before)}" + (f" ({groups})" if groups else "")
+
+
+def _own_step(step: FlowStep, removed: str) -> str:
+    match step.step:
+        case "where":
+            return f"{removed} did not meet the condition {step.note}"
+        case "exclude":
+            return f"a rule excluded {removed} ({step.note})"
+        case "undeclared_levels":
+            return f"{removed} had an undeclared level"
+        case "missing" | "missing_outcome" | "unpaired":
+            return f"{removed} lacked {step.note or 'a partner'}"
+    words = step_words(step)
+    return f"a step {words[0].lower()}{words[1:]}"
 
 
 def _flow_table(document: Document, flow: Sequence[FlowStep]) -> tuple[Words, list[Block]]:

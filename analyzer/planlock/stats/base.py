@@ -142,7 +142,7 @@ class Test(Strict):
         """The least p that groups of these sizes can give."""
         return 0.0
 
-    def caution(self, sizes: Sequence[int], binary: bool) -> str | None:
+    def caution(self, sizes: Sequence[int], *, binary: bool, clustered: bool) -> str | None:
         """A warning for a plan whose sample suits this test badly."""
         return None
 

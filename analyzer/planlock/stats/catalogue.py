@@ -13,7 +13,8 @@ from planlock.stats.base import Test
 def catalogue() -> dict[str, type[Test]]:
     for module in pkgutil.walk_packages(stats.__path__, f"{stats.__name__}."):
         importlib.import_module(module.name)
-    named = {test.model_fields["name"].default: test for test in _descendants(Test)}
+    # A subclass that gives itself no name is a helper, and no test of its own.
+    named = {test.model_fields["name"].default: test for test in _descendants(Test) if "name" in test.__annotations__}
     return {name: named[name] for name in sorted(named) if name}
 
 

@@ -11,12 +11,12 @@ from planlock.study.workspace import Workspace, shown
 
 
 class Pilot(Frozen):
+    """No count that the values decide: that would be a look."""
+
     files: int
     rows: int
-    missing: dict[str, int]  # cells, by column
     suspect: dict[str, float] = {}  # by column: a value that looks like an undeclared code for no answer
-    rows_left: int | None = None  # after `prepare`, where this file alone can go through it
-    undeclared: dict[str, int]  # rows, by column and level
+    undeclared: tuple[str, ...] = ()  # as column = level
 
 
 class Checked(Frozen):
@@ -48,8 +48,8 @@ def check(space: Workspace, data: Path | None) -> Checked:
 
 def _pilot(plan: Plan, path: Path) -> Pilot:
     from planlock.data.draft import likely_missing_code
-    from planlock.data.load import found_at, read
-    from planlock.data.prepare import Prepared, undeclared_levels
+    from planlock.data.load import Purpose, found_at, read
+    from planlock.data.prepare import undeclared_levels
     from planlock.plan.data_schema import format_of
 
     # A pilot lies elsewhere, so the columns that a file's name would fill are left out.
@@ -58,23 +58,14 @@ def _pilot(plan: Plan, path: Path) -> Pilot:
     form = (format_of(path.name) if by_extension else None) or plan.data.format
     if not (found := found_at(path, shown(path), form)):
         raise NoDataError(
-            f"There are no data at {shown(path)}. Name a pilot file, or an empty template with the header."
+            f"There are no data at {shown(path)}. Name a pilot file or folder, or an empty template with the header."
         )
-    table = read(
-        plan.data.model_copy(update={"columns": columns, "format": form}), found, lenient=plan.data.invalid == "missing"
-    ).frame
+    table = read(plan.data.model_copy(update={"columns": columns, "format": form}), found, Purpose.of(plan)).frame
     strays = undeclared_levels(table)
-    undeclared = (
-        {} if strays is None else dict(strays.drop_nulls().alias("level").value_counts().sort("level").head(20).rows())
-    )
-    missing = {name: count for name in columns if (count := table[name].null_count())}
-    left = None
-    if not plan.data.placeholders and not any(step.join for step in plan.data.prepare):
-        (prepared := Prepared(table, columns, (), None)).run(plan.data.prepare)
-        left = prepared.frame.height
-    suspect = {
-        name: code for name in columns if table[name].dtype.is_float() and (code := likely_missing_code(table[name]))
-    }
+    numbers = [column for column in table if column.dtype.is_float()]
     return Pilot(
-        files=len(found), rows=table.height, rows_left=left, missing=missing, undeclared=undeclared, suspect=suspect
+        files=len(found),
+        rows=table.height,
+        suspect={column.name: code for column in numbers if (code := likely_missing_code(column))},
+        undeclared=() if strays is None else tuple(strays.drop_nulls().unique().sort().head(20)),
     )

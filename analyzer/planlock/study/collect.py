@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import math
+import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from pathlib import Path
@@ -16,6 +17,7 @@ from planlock.model.deviations import Frozen
 from planlock.model.digest import digest
 from planlock.model.records import FOLDER, Attempt, Collection, Lock
 from planlock.plan.data_schema import PLACEHOLDER
+from planlock.plan.names import as_stored
 from planlock.plan.schema import Plan
 from planlock.study import code, seen
 from planlock.study.executors import executor
@@ -58,7 +60,14 @@ def _jobs(space: Workspace, plan: Plan, lock: Lock, value: str, logs: Path, time
         command = tuple(_filled(argument, filled) for argument in plan.collect.command)
         name = f"{as_segment('+'.join(chosen))[:50] or 'job'}-{digest(path)[:8]}"  # its own, whatever the levels
         jobs.append(Job(path, command, space.folder, logs / f"{name}.log", logs / "stop", timeout))
+    if len({as_stored(job.path) for job in jobs}) < len(jobs) and _ignores_case(space.folder):
+        raise UsageError("Two levels differ only in their letter case, so that here their jobs would write one file.")
     return jobs
+
+
+def _ignores_case(folder: Path) -> bool:
+    with tempfile.NamedTemporaryFile(prefix=".case", dir=folder) as probe:
+        return Path(probe.name).with_name(Path(probe.name).name.upper()).exists()
 
 
 def collect(

@@ -1,13 +1,17 @@
 """`explore`: unplanned comparisons, recorded and counted like any other."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from planlock.data.load import Table, load, request_for, typed
+from planlock.data import growth
+from planlock.data.dataset import Table
+from planlock.data.load import Purpose, load, request_for, typed
 from planlock.data.readers.binary import from_frame
+from planlock.data.twins import Parsed
 from planlock.errors import PlanError, UsageError
 from planlock.history import results
 from planlock.history.results import exploratory_alpha
@@ -18,7 +22,7 @@ from planlock.plan.schema import Plan
 from planlock.plan.source import Problem, Source
 from planlock.plan.steps import columns_after_all
 from planlock.study import seen
-from planlock.study.run import analyse
+from planlock.study.analyse import analyse, is_private
 from planlock.study.workspace import Workspace, packages, shown
 
 MOST_LEVELS = 50  # of a data frame's text column, to be taken for a category
@@ -59,12 +63,14 @@ def explore(space: Workspace, source: Source, value: str | None, frame: Any = No
             seen.require_whole_files(space, history, lock, value)
             plan, own = _as_plan(locked, locked.data.model_dump(mode="json"), source), load(locked, space.folder, value)
             data = load(plan, space.folder, value, main=own.main if plan.data == locked.data else None)
-            described = seen.describe(space, history, lock, value, own)
+            analysed = analyse(space, plan, data, lock.seeds, private=is_private(space, data))
+            described = growth.noted(seen.describe(space, history, lock, value, own, analysed), locked, own)
         else:
             frame = _as_polars(frame)
             plan = _as_plan(locked, _frame_section(locked, frame), source)
             data, described = load(plan, space.folder, value, main=_frame_table(plan, frame)), None
-        analysis, outcomes = analyse(space, plan, data, lock.seeds if frame is None else ())
+            analysed = analyse(space, plan, data, (), private=True)
+        analysis = analysed.analysis
         draft = Exploration(
             plan=lock.plan,
             packages=packages(),
@@ -72,7 +78,7 @@ def explore(space: Workspace, source: Source, value: str | None, frame: Any = No
             version=lock.version,
             value=value,
             data=described,
-            outcomes=outcomes,
+            outcomes=tuple(sorted(analysed.outcomes)),
             analysis=analysis.model_copy(update={"deviations": ()}),
             hypotheses=plan.model_dump(mode="json", include={"hypotheses"})["hypotheses"],
         )
@@ -154,4 +160,5 @@ def _frame_section(locked: Plan, frame: pl.DataFrame) -> dict[str, Any]:
 
 def _frame_table(plan: Plan, frame: pl.DataFrame) -> Table:
     name = "the data frame"
-    return typed(plan.data, [(name, {}, from_frame(frame, request_for(plan.data, name)))], lenient=False, hashes={})
+    raw = from_frame(frame, request_for(plan.data, name, Purpose()))
+    return typed(plan.data, [Parsed(name, {}, replace(raw, disowned=None))], Purpose())

@@ -59,8 +59,8 @@ class Study:
     def __repr__(self) -> str:
         return f"Study({shown(self.path)!r})"
 
-    def _repository(self) -> Repository:
-        return Repository(self.path if self.path.is_dir() else self.path.parent, self._warn)
+    def _repository(self, *, offline: bool = False) -> Repository:
+        return Repository(self.path if self.path.is_dir() else self.path.parent, self._warn, offline)
 
     def _space(self) -> Workspace:
         repository = self._repository()
@@ -75,11 +75,13 @@ class Study:
 
         return check(self._space(), _optional(data))
 
-    def power(self, *, n: int | None = None, power: float | None = None, plot: PathLike | None = None) -> PlanPower:
+    def power(
+        self, *, n: int | None = None, power: float | None = None, plot: PathLike | None = None, force: bool = False
+    ) -> PlanPower:
         """The power of each hypothesis that has an `expect`, and the sample that it needs."""
         from planlock.study.power import of_plan
 
-        return of_plan(self._space(), n, power, _optional(plot))
+        return of_plan(self._space(), n, power, _optional(plot), force=force)
 
     def rehearse(
         self,
@@ -93,13 +95,14 @@ class Study:
         format: str | Sequence[str] = (),
         jobs: int | None = None,
         scheduler: str | None = None,
+        force: bool = False,
     ) -> Report | Characteristics:
         """A mock report on made-up data or, with `repeat`, the plan's power or false-positive rates."""
         from planlock.study import rehearse
 
         if repeat is None and peek_every is None:
             return rehearse.mock_report(
-                self._space(), _formats(format), _optional(out), _optional(save_data), null=null, seed=seed
+                self._space(), _formats(format), _optional(out), _optional(save_data), null=null, seed=seed, force=force
             )
         if repeat is None or save_data or format:
             raise UsageError("--peek-every goes with --repeat; --save-data and --format go without it.")
@@ -112,6 +115,7 @@ class Study:
             seed=seed,
             jobs=jobs,
             scheduler=scheduler,
+            force=force,
         )
 
     def lock(self, *, push: bool = False, sign: bool = False, timestamp: str | None = None) -> Locked:
@@ -199,11 +203,13 @@ class Study:
 
         return report(self._space(), _formats(format), _optional(out), value, force=force)
 
-    def export(self, template: str = "osf", *, format: str | None = None, out: PathLike | None = None) -> Exported:
+    def export(
+        self, template: str = "osf", *, format: str | None = None, out: PathLike | None = None, force: bool = False
+    ) -> Exported:
         """The preregistration as a document, under the headings of `osf` or `aspredicted`."""
         from planlock.study.report import export
 
-        return export(self._space(), template.lower(), format, _optional(out))
+        return export(self._space(), template.lower(), format, _optional(out), force=force)
 
     def status(self) -> Overview:
         """Where the plan stands, or every plan, and what to do next."""
@@ -226,11 +232,12 @@ class Study:
         value: str | None = None,
     ) -> Verification:
         """A reviewer's check of the plan, or of every plan. It only reads."""
-        from planlock.study.verify import Options, verify
+        from planlock.study.verify import verify
+        from planlock.study.verify_run import Options
 
-        return verify(
-            self._repository(), self._named(), Options(_optional(data), trust_code, _optional(tsa_root), value)
-        )
+        repository = self._repository(offline=True)
+        only = None if self.path.is_dir() else Workspace(self.path, repository, self._progress)
+        return verify(repository, only, Options(_optional(data), trust_code, _optional(tsa_root), value))
 
 
 def audit(folder: PathLike = ".") -> Audit:
@@ -278,12 +285,15 @@ def power(
     alternative: str = "two_sided",
     comparisons: int = 1,
     plot: PathLike | None = None,
+    force: bool = False,
 ) -> Power:
     """Given two of the effect, `n` and `power`, the third."""
     from planlock.study.power import Request, without_plan
 
     return without_plan(
-        Request(test, effect, list(proportions), n, power, groups, alpha, alternative, comparisons), _optional(plot)
+        Request(test, effect, list(proportions), n, power, groups, alpha, alternative, comparisons),
+        _optional(plot),
+        force=force,
     )
 
 

@@ -16,6 +16,7 @@ from planlock.model.deviations import Frozen, Timing
 from planlock.model.records import Collection, Lock, Look, Witness
 from planlock.plan.comparisons import family_sizes
 from planlock.plan.diff import changes
+from planlock.plan.names import require_portable
 from planlock.plan.schema import Plan
 from planlock.planning.cautions import cautions
 from planlock.study import code
@@ -56,6 +57,12 @@ def lock(space: Workspace, wanted: Witnesses) -> Locked:
                     f'planlock amend {space.shown} --reason "..."'
                 )
             return _settle(space, ledger, locks[-1], wanted, new=False)
+        require_portable(space.name, ledger.history.by_plan, "`name`")
+        if ledger.git.shallow:
+            space.repository.warn(
+                "This clone is shallow, so the lock could not check whether the data were once in its history. "
+                "`git fetch --unshallow` before locking would; `verify` in a whole clone does."
+            )
         if (found := _data_so_far(space, plan)) and not plan.data.existing:
             raise UsageError(
                 f"Data must come after the lock, and these exist or once did in git: {listing(sorted(found), 5)}. "
@@ -170,6 +177,20 @@ def _own_files(space: Workspace, plan: Plan) -> list[str]:
     return [space.repository.relative(path) for path in real if Repository(path.parent).root == space.repository.root]
 
 
+def _joined_so_far(space: Workspace, plan: Plan) -> dict[str, tuple[str, ...]]:
+    if not plan.joins():
+        return {}
+    from planlock.study import age  # a plan without joins is locked without reading any data
+
+    joined = age.joined_so_far(plan, space.folder)
+    for outcome, file in [] if plan.data.existing else age.old_outcomes(plan, joined):
+        space.repository.warn(
+            f"The outcome {outcome} comes from {file}, which holds its values already. A first run will report that "
+            "as a deviation, unless data.existing says why."
+        )
+    return joined
+
+
 def _append(
     space: Workspace, ledger: Ledger, plan: Plan, locks: Sequence[Lock], reason: str | None, timings: dict[str, Timing]
 ) -> Lock:
@@ -186,6 +207,7 @@ def _append(
         code={file: found or "" for file, found in code.hashes(space.folder, plan.code_files()).items()},
         tips=tuple(ancestry.tips(ledger.git)),
         utc_offset=int(offset.total_seconds()) if offset else 0,
+        joined=_joined_so_far(space, plan),
         reason=reason,
         timings=timings,
     )
@@ -200,11 +222,19 @@ def _settle(space: Workspace, ledger: Ledger, lock: Lock, wanted: Witnesses, *, 
     if lock.file in ledger.uncommitted():
         ledger.commit(f"lock {lock.plan}, version {lock.version}", _own_files(space, plan))
     commit = ledger.found.added.get(lock.hash[:12]) or ledger.head or ""
-    message = f"{plan.title}\n\nPlan {lock.plan_hash}\nLock {lock.hash}"
+    message = f"{plan.title}\n\nPlan {lock.plan_hash}\nLock {lock.hash}\n"
     try:
         if new or not git.resolve(f"refs/tags/{lock.tag}") or (wanted.sign and not witness.signed(git, lock)):
             own = lock.hash.encode() in git.attempt("cat-file", "tag", f"refs/tags/{lock.tag}")[1]
-            git.run("tag", *["--sign"] * wanted.sign, *["--force"] * own, "--message", message, lock.tag, commit)
+            git.run(
+                "tag",
+                *["--sign"] * wanted.sign,
+                *["--force"] * own,
+                "--file=-",
+                lock.tag,
+                commit,
+                given=message.encode(),
+            )
         if wanted.sign and not witness.signed(git, lock):  # some releases of git then tag without, and exit with 0
             raise RepositoryError("git could not sign the tag. Check user.signingKey.")
     except RepositoryError as error:

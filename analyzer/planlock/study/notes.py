@@ -85,7 +85,7 @@ def declare(space: Workspace, comparisons: int | None, note: str, p_values: Sequ
 def read_p_values(path: Path) -> list[float]:
     """From a table with a column called p. A row with no p is a comparison all the same, and enters with 1."""
     from planlock.data import readers
-    from planlock.data.load import content_of, read
+    from planlock.data.load import Purpose, content_of, read
     from planlock.data.paths import Found
     from planlock.data.readers.raw import Request
     from planlock.plan.text import fold
@@ -95,4 +95,4 @@ def read_p_values(path: Path) -> list[float]:
     if not (header := next((name for name in (raw.frame.columns if raw else []) if fold(name) in P_HEADERS), None)):
         raise DataError(f"{found.name} has no column of p-values. Give that column the header p.")
     files = Files(path=(path.name,), format=form, columns={header: Column(type="number", range=(0, 1))})
-    return list(read(files, [found], lenient=False).frame[header].fill_null(1.0))
+    return list(read(files, [found], Purpose()).frame[header].fill_null(1.0))

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from planlock.errors import PlanError, UsageError, suggestion
-from planlock.ledger.store import write_whole
 from planlock.model.deviations import Frozen
 from planlock.plan.load import validate
 from planlock.plan.schema import Expectation, Plan
@@ -16,6 +15,7 @@ from planlock.plan.source import Source
 from planlock.planning.power import MOST_SIMULATED_UNITS, MOST_UNITS, Outlook, smallest_effect, smallest_n
 from planlock.stats.catalogue import catalogue
 from planlock.stats.inputs import Design
+from planlock.study.own_files import write_figure
 from planlock.study.workspace import Workspace, shown
 
 TARGET = 0.8
@@ -150,7 +150,7 @@ def _expectation(effect: float | None, proportions: Sequence[float]) -> Expectat
         raise UsageError("Give either --effect, a finite number, or --proportions, each from 0 to 1.") from None
 
 
-def without_plan(request: Request, plot: Path | None) -> Power:
+def without_plan(request: Request, plot: Path | None, *, force: bool) -> Power:
     outlook, sized = Outlook(_bare_plan(request), "H"), request.effect is not None or bool(request.proportions)
     power = TARGET if request.power is None and sized != (request.n is not None) else request.power
     _require_sensible(request.n, power, outlook.alpha)
@@ -170,10 +170,12 @@ def without_plan(request: Request, plot: Path | None) -> Power:
             )
         )
     n = request.n or _needed(outlook, expect, power or TARGET)
-    return _answer(outlook, expect, n, figure=_grid(outlook, expect, power or TARGET, plot) if plot else None)
+    if plot:
+        write_figure(plot, _grid(outlook, expect, power or TARGET, _kind(plot)), force=force)
+    return _answer(outlook, expect, n, figure=shown(plot) if plot else None)
 
 
-def _grid(outlook: Outlook, expect: Expectation, target: float, plot: Path) -> str:
+def _grid(outlook: Outlook, expect: Expectation, target: float, kind: str) -> bytes:
     """Sample size over a range of effects: at several baselines for proportions, and otherwise at several powers."""
     from planlock.report.planning_figures import curves
 
@@ -201,8 +203,7 @@ def _grid(outlook: Outlook, expect: Expectation, target: float, plot: Path) -> s
             f"{one:.0%} power": [(size, _needed(outlook, Expectation(effect=size), one)) for size in sizes]
             for one in sorted({target, 0.8, 0.9, 0.95})
         }
-    write_whole(plot, curves(lines, "Difference in proportions" if expect.proportions else "Effect size", _kind(plot)))
-    return shown(plot)
+    return curves(lines, "Difference in proportions" if expect.proportions else "Effect size", kind)
 
 
 def _kind(plot: Path) -> str:
@@ -211,7 +212,7 @@ def _kind(plot: Path) -> str:
     return plot.suffix[1:]
 
 
-def of_plan(space: Workspace, n: int | None, power: float | None, plot: Path | None) -> PlanPower:
+def of_plan(space: Workspace, n: int | None, power: float | None, plot: Path | None, *, force: bool) -> PlanPower:
     from planlock.report.planning_figures import curves
 
     plan, target = space.plan(), power or TARGET
@@ -229,11 +230,12 @@ def of_plan(space: Workspace, n: int | None, power: float | None, plot: Path | N
         answers.append(_answer(outlook, expect, size, id=name, n_needed=needed))
         sizes = np.linspace(0, 1.5 * max(size, needed), 7 if outlook.simulated(expect) else 31).round().astype(int)
         lines[name] = [(one, outlook.curve(expect)(one)) for one in sorted({size, needed, *sizes.tolist()}) if one >= 2]
-    plot = plot or space.repository.root / "reports" / (plan.name or "") / "power.png"
-    write_whole(plot, curves(lines, "Units in each group, or pairs", _kind(plot), target=target))
+    target_file = plot or space.repository.root / "reports" / (plan.name or "") / "power.png"
+    drawn = curves(lines, "Units in each group, or pairs", _kind(target_file), target=target)
+    write_figure(target_file, drawn, force=force or not plot)
     return PlanPower(
         target=target,
         hypotheses=tuple(answers),
         without_expect=tuple(tests.keys() - expected.keys()),
-        figure=shown(plot),
+        figure=shown(target_file),
     )

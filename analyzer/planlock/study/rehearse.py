@@ -24,6 +24,7 @@ from planlock.report.results_section import results_section
 from planlock.stats.corrections import holm
 from planlock.study import code
 from planlock.study.executors import executor
+from planlock.study.own_files import write_figure
 from planlock.study.report import Report, chosen_formats
 from planlock.study.report_files import Manifest, ReportFolder
 from planlock.study.workspace import Workspace, shown
@@ -43,11 +44,20 @@ def _ready(space: Workspace, seed: int, out: Path | None) -> tuple[Plan, Path]:
 
 
 def mock_report(
-    space: Workspace, asked: Sequence[str], out: Path | None, save_data: Path | None, *, null: bool, seed: int
+    space: Workspace,
+    asked: Sequence[str],
+    out: Path | None,
+    save_data: Path | None,
+    *,
+    null: bool,
+    seed: int,
+    force: bool,
 ) -> Report:
     from planlock.report.figures import draw_all
 
     (plan, folder), forms = _ready(space, seed, out), chosen_formats(asked)
+    if ReportFolder(folder).manifest().basis and not force:
+        raise UsageError(f"{shown(folder)} holds a real report. Name another folder, or replace it with --force.")
     if save_data:
         _require_harmless(space, plan, save_data)
     worlds = Worlds(plan, Layout.of(plan), null=null)
@@ -77,7 +87,7 @@ def mock_report(
     files = formats.render(
         document, told, forms, draw_all(document, formats.figure_files(document, forms), told, samplers)
     )
-    written = ReportFolder(folder).write(files, Manifest(formats=tuple(forms)), force=False)
+    written = ReportFolder(folder).write(files, Manifest(formats=tuple(forms)), force=force)
     if save_data:
         write_whole(save_data, table.frame.write_csv(float_precision=4).encode())
     return Report(results, [*written, *filter(None, [save_data])], told)
@@ -106,6 +116,7 @@ def characteristics(
     seed: int,
     jobs: int | None,
     scheduler: str | None,
+    force: bool,
 ) -> Characteristics:
     plan, folder = _ready(space, seed, out)
     trial = Trial(plan, Layout.of(plan), null, peek_every, seed)
@@ -131,5 +142,5 @@ def characteristics(
         return found
     from planlock.report.planning_figures import p_histogram
 
-    write_whole(folder / "p-under-the-null.png", p_histogram(found.p_histogram))
+    write_figure(folder / "p-under-the-null.png", p_histogram(found.p_histogram), force=force or not out)
     return found.model_copy(update={"figure": shown(folder / "p-under-the-null.png")})

@@ -13,13 +13,13 @@ from planlock.data.prepare import Prepared
 from planlock.errors import PlanlockError, UsageError, suggestion
 from planlock.history.chain import History
 from planlock.history.results import Dossier, dossier
-from planlock.ledger.store import write_whole
 from planlock.model.deviations import Frozen
 from planlock.model.records import Run
 from planlock.model.release import RELEASE
 from planlock.model.results import Results
 from planlock.report import formats, preregistration
 from planlock.report.results_section import results_section
+from planlock.study.own_files import write_document
 from planlock.study.report_files import Manifest, ReportFolder, basis
 from planlock.study.workspace import Workspace, shown
 
@@ -94,7 +94,7 @@ def _render(
     reusable = names if earlier.drawn == drawn and not force else []
     pictures = {name: content for name in reusable if (content := folder.read(name)) and earlier.has(name, content)}
     with_data = earlier.with_data and len(pictures) == len(names)
-    table = _table(space, told, run) if names and not with_data else None
+    table = _table(space, told, run) if names and told.public and not with_data else None
     if stale := names if table and not with_data else [name for name in names if name not in pictures]:
         from planlock.report.figures import draw_all
 
@@ -106,7 +106,7 @@ def _render(
     return Report(told.results, folder.write(files, manifest, force=force), told)
 
 
-def export(space: Workspace, template: str, form: str | None, out: Path | None) -> Exported:
+def export(space: Workspace, template: str, form: str | None, out: Path | None, *, force: bool) -> Exported:
     if template not in preregistration.TEMPLATES:
         raise UsageError(f"There is no template '{template}'. {suggestion(template, preregistration.TEMPLATES)}")
     form = form or (out.suffix.lstrip(".").lower() if out and out.suffix not in ("", ".txt") else "md")
@@ -122,7 +122,7 @@ def export(space: Workspace, template: str, form: str | None, out: Path | None) 
     document, unfilled = preregistration.preregistration(plan, lock, template)
     content = formats.whole_document(document, form, {})
     if out:
-        write_whole(out, content)
+        write_document(space.repository, out, content, force=force)
     text = formats.markdown(document) if form == "docx" else content.decode()
     return Exported(
         hash=lock.plan_hash if lock else plan.hash(),

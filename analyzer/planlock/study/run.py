@@ -2,11 +2,8 @@
 
 from collections.abc import Sequence
 
-from planlock.analysis import identity
-from planlock.analysis.judge import Context, judge
-from planlock.analysis.results import summarise
-from planlock.analysis.table import prepare
-from planlock.data.load import Dataset, load
+from planlock.data import growth
+from planlock.data.load import load
 from planlock.errors import PlanError, UsageError
 from planlock.history import deviations, results
 from planlock.history.chain import History
@@ -15,23 +12,15 @@ from planlock.ledger.store import Ledger
 from planlock.ledger.survey import Survey
 from planlock.model.deviations import Deviation
 from planlock.model.records import Lock, Run
-from planlock.model.results import Analysis, Results
-from planlock.plan import comparisons
+from planlock.model.results import Results
 from planlock.plan.load import checked
+from planlock.plan.names import require_portable
 from planlock.plan.schema import Plan
 from planlock.plan.source import parse
 from planlock.study import code, seen
+from planlock.study.analyse import analyse, is_private
 from planlock.study.jobs import output_hash
 from planlock.study.workspace import Workspace, packages
-
-
-def analyse(space: Workspace, plan: Plan, data: Dataset, seeds: Sequence[int]) -> tuple[Analysis, tuple[str, ...]]:
-    """The analysis, and the hashes of its outcomes. Runs the user's statistic, where the plan names one."""
-    table = prepare(plan, data, seeds)
-    advance = space.advancing("Computing", sum(map(comparisons.size, plan.hypotheses.values())))
-    judged = judge(plan, table, Context(code.functions(plan, space.folder), advance=advance))
-    analysis = summarise(plan, table, judged, seeds, code.hashes(space.folder, plan.code_files()))
-    return analysis, tuple(identity.outcome_hashes(judged))
 
 
 def settled_lock(space: Workspace, ledger: Ledger) -> Lock:
@@ -68,10 +57,13 @@ def run(space: Workspace, value: str | None) -> Results:
         history, lock = ledger.history, settled_lock(space, ledger)
         plan = history.plan(lock)
         value = space.value(plan, value)
+        require_portable(value, history.values(lock.plan), "--for")
         seen.require_whole_files(space, history, lock, value)
         data = load(plan, space.folder, value)
-        analysis, outcomes = analyse(space, plan, data, lock.seeds)
-        described = seen.describe(space, history, lock, value, data)
+        analysed = analyse(space, plan, data, lock.seeds, private=is_private(space, data))
+        described = seen.describe(space, history, lock, value, data, analysed)
+        if analysed.analysis.unfinished:
+            described = growth.noted(described, plan, data)
         differing, continued = seen.against_earlier(space, history, lock, value, data, described)
         collections = seen.collections(history, lock, value)
         outputs = {
@@ -90,13 +82,16 @@ def run(space: Workspace, value: str | None) -> Results:
             version=lock.version,
             value=value,
             data=described,
-            outcomes=outcomes,
-            analysis=analysis,
+            outcomes=tuple(sorted(analysed.outcomes)),
+            analysis=analysed.analysis,
             deviations=found,
             continues=tuple(one.hash for one in continued if _code(one.deviations) == _code(found)),
         )
         latest = history.latest_run(lock.plan, value)
-        return results.of_run(history, latest if latest and _repeats(draft, latest, plan) else ledger.append(draft))
+        recorded = latest if latest and _repeats(draft, latest, plan) else ledger.append(draft)
+        if analysed.unquoted:
+            space.repository.warn(f"Left out, and not quoted in the record: {analysed.unquoted}.")
+        return results.of_run(history, recorded)
 
 
 def _code(found: Sequence[Deviation]) -> list[str]:

@@ -1,13 +1,15 @@
 """The check `report`: the files in a report's folder, against the record and against what was rendered."""
 
 import base64
+import itertools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from planlock.errors import listing
 from planlock.history import checks, errata, results
 from planlock.history.chain import History
 from planlock.history.checks import Judgement
+from planlock.history.results import Dossier
 from planlock.model.records import Run
 from planlock.model.release import RELEASE, precedes
 from planlock.report import formats
@@ -16,6 +18,10 @@ from planlock.report.results_section import results_section
 from planlock.study.report_files import Manifest, ReportFolder, basis, is_pointer
 
 TEXTS = {name: form for form, names in formats.FILES.items() for name in names if form != "docx"}
+
+
+def has_report(folder: ReportFolder) -> bool:
+    return any((folder.path / name).is_file() for names in formats.FILES.values() for name in names)
 
 
 def check_report(folder: ReportFolder, history: History, run: Run) -> Judgement | None:
@@ -34,8 +40,10 @@ def check_report(folder: ReportFolder, history: History, run: Run) -> Judgement 
 
 def _texts(texts: Mapping[str, str], manifest: Manifest, history: History, run: Run) -> Judgement:
     dossier = results.dossier(history, run)
-    files = formats.render(results_section(dossier), dossier, {TEXTS[name] for name in texts}, {})
-    rendered = {name: formats.comparable(content) for name, content in files.items()}
+    rendered = _rendered(dossier, texts)
+    if history.unreadable and not texts.items() <= rendered.items():  # the damage may have come since
+        dossier = results.dossier(History(history.by_hash.values()), run)
+        rendered = _rendered(dossier, texts)
     if not (differing := [name for name, text in texts.items() if rendered.get(name) != text]):
         return "passed", f"The record renders to {listing(texts)}."
     stale = manifest.basis not in ("", basis(history, run))
@@ -45,13 +53,21 @@ def _texts(texts: Mapping[str, str], manifest: Manifest, history: History, run: 
     if not (older or precedes(RELEASE, manifest.release)):
         where = checks.first_edit(differing[0], texts[differing[0]], rendered.get(differing[0], ""))
         return "failed", f"{cause}: {where} Differing: {listing(differing)}."
-    if fault := next(older_report.faults(texts, rendered, dossier), None):
-        if corrections := [erratum for erratum in errata.since(run) if erratum.counts(history, run)]:
-            return "unverifiable", f"{fault}. {errata.explanation(run, corrections)} `planlock report` renders it anew."
-        return "failed", f"{cause}: {fault}."
+    faults = list(itertools.islice(older_report.faults(texts, rendered, dossier), 10_000))
+    corrections = [erratum for erratum in errata.since(run) if faults and erratum.counts(history, run)]
+    if unexplained := [fault for fault in faults if not (corrections and fault.follows_counts)]:
+        return "failed", f"{cause}: {unexplained[0].text}."
+    if faults:
+        named = errata.explanation(run, corrections)
+        return "unverifiable", f"{faults[0].text}. {named} `planlock report` renders it anew."
     if not older:
         return "unverifiable", f"Its numbers are the record's. To check its words, use planlock {manifest.release}."
     return "passed", f"The numbers in {listing(texts)} are the record's. Another release chose the words."
+
+
+def _rendered(dossier: Dossier, names: Iterable[str]) -> dict[str, str]:
+    files = formats.render(results_section(dossier), dossier, {TEXTS[name] for name in names}, {})
+    return {name: formats.comparable(content) for name, content in files.items()}
 
 
 def _pictures(folder: ReportFolder, files: Mapping[str, bytes], manifest: Manifest) -> Iterator[Judgement]:

@@ -50,6 +50,7 @@ class Repository:
 
     folder: Path
     warn: Callable[[str], None] = default_warn
+    offline: bool = False
 
     @cached_property
     def root(self) -> Path:
@@ -61,10 +62,15 @@ class Repository:
     @cached_property
     def git(self) -> Git:
         if not (self.root / ".git").exists():
+            if (self.root / FOLDER).is_dir() and any((above / ".git").exists() for above in self.root.parents):
+                raise RepositoryError(
+                    f"{shown(self.root / FOLDER)} is not at the top of its git repository, as after a subtree merge. "
+                    "It can be verified there. To go on with the study, move it and reports/ to the top with `git mv`."
+                )
             raise RepositoryError(
                 "planlock keeps its record in a git repository, and this folder is in none. Run `git init` first."
             )
-        return Git(self.root)
+        return Git(self.root, offline=self.offline)
 
     @cached_property
     def git_if_any(self) -> Git | None:

@@ -1,34 +1,32 @@
 """One small function for each format, from bytes to cells. Typing comes after them."""
 
 import gzip
-import importlib
 import io
 from collections.abc import Callable
 
+from planlock.data.readers import binary, delimited, harness, inspect_logs, nested, workbook
 from planlock.data.readers.raw import Raw, Request, too_large, unpacked_limit
 from planlock.errors import DataError, PlanlockError
 from planlock.plan.data_schema import Format
 
-READERS: dict[Format, str] = {
-    "csv": "delimited.read",
-    "lines": "delimited.read_lines",
-    "json": "nested.read_json",
-    "jsonl": "nested.read_jsonl",
-    "parquet": "binary.read_parquet",
-    "excel": "binary.read_excel",
-    "spss": "binary.read_spss",
-    "stata": "binary.read_stata",
-    "lm_eval": "evaluations.read_lm_eval",
-    "inspect": "evaluations.read_inspect",
+READERS: dict[Format, Callable[[bytes, Request], Raw | None]] = {
+    "csv": delimited.read,
+    "lines": delimited.read_lines,
+    "json": nested.read_json,
+    "jsonl": nested.read_jsonl,
+    "parquet": binary.read_parquet,
+    "excel": workbook.read,
+    "spss": binary.read_spss,
+    "stata": binary.read_stata,
+    "lm_eval": harness.read,
+    "inspect": inspect_logs.read,
 }
 
 
 def read(form: Format, content: bytes, request: Request) -> Raw | None:
     """None for a file that holds no rows by its nature, such as a harness's summary."""
-    module, _, function = READERS[form].partition(".")
-    reader: Callable[[bytes, Request], Raw | None] = getattr(importlib.import_module(f"{__name__}.{module}"), function)
     try:
-        return reader(_unpacked(content, request) if content.startswith(b"\x1f\x8b") else content, request)
+        return READERS[form](_unpacked(content, request) if content.startswith(b"\x1f\x8b") else content, request)
     except PlanlockError:
         raise
     except Exception as error:  # each library has its own errors for a damaged file

@@ -1,49 +1,64 @@
-"""Parquet, workbooks, SPSS and Stata."""
+"""Parquet, SPSS, Stata, and a data frame that is handed in."""
 
 import io
 import zipfile
-from dataclasses import replace
+from collections.abc import Callable
 from typing import Any
 
 import polars as pl
 
-from planlock.data.readers.raw import (
-    HEADER_ROWS,
-    Raw,
-    Request,
-    header_score,
-    match_headers,
-    qualtrics_rows,
-    refuse_totals,
-    too_large,
-    unpacked_limit,
-    without_blank_rows,
-)
-from planlock.errors import DataError, listing, optional, suggestion
+from planlock.data.readers import qualtrics
+from planlock.data.readers.raw import Raw, Request, blank_rows, match_headers, too_large, unpacked_limit
+from planlock.errors import optional
 
 
 def from_frame(frame: pl.DataFrame, request: Request) -> Raw:
     while structs := [name for name, dtype in frame.schema.items() if isinstance(dtype, pl.Struct)]:
         frame = frame.unnest(structs, separator=".")
-    return without_blank_rows(frame, match_headers(frame.columns, request), 1)
+    numbers = request.of_type("number")
+    picked = {header: frame.to_series(index) for header, index in match_headers(frame.columns, request).items()}
+    columns = [(_seconds(cells) if header in numbers else cells).alias(header) for header, cells in picked.items()]
+    raw = qualtrics.with_previews_marked(Raw(pl.DataFrame(columns)), frame, frame.columns, request)
+    return raw.only(~blank_rows(frame))
+
+
+def _seconds(cells: pl.Series) -> pl.Series:
+    """A duration or a time of day as its seconds; any other column as it is."""
+    if cells.dtype == pl.Duration:
+        return cells.dt.total_nanoseconds() / 1e9
+    return cells.cast(pl.Int64) / 1e9 if cells.dtype == pl.Time else cells
 
 
 def read_parquet(content: bytes, request: Request) -> Raw:
     return from_frame(pl.read_parquet(io.BytesIO(content)), request)
 
 
-def _read_stat(reader: str, content: bytes, request: Request) -> Raw:
-    """Stored codes, not their labels. User-defined missing values are missing."""
-    pyreadstat = optional("pyreadstat", "spss", f"Reading {request.file}")
-    return from_frame(getattr(pyreadstat, reader)(io.BytesIO(content), output_format="polars")[0], request)
-
-
 def read_spss(content: bytes, request: Request) -> Raw:
-    return _read_stat("read_sav", content, request)
+    return _read_stored_codes(_pyreadstat(request).read_sav, content, request)
 
 
 def read_stata(content: bytes, request: Request) -> Raw:
-    return _read_stat("read_dta", content, request)
+    return _read_stored_codes(_pyreadstat(request).read_dta, content, request)
+
+
+def _pyreadstat(request: Request) -> Any:
+    return optional("pyreadstat", "spss", f"Reading {request.file}")
+
+
+def _read_stored_codes(reader: Callable[..., Any], content: bytes, request: Request) -> Raw:
+    """Not their labels. User-defined missing values are missing."""
+    options = {"output_format": "polars", "encoding": request.encoding}
+    frame, about = reader(io.BytesIO(content), **options)
+    formats = {name: str(written) for name, written in about.original_variable_types.items()}
+    # The library would make a time of day of these, and lose whole days.
+    if durations := [name for name, written in formats.items() if written.startswith(("TIME", "DTIME", "MTIME"))]:
+        stored = reader(io.BytesIO(content), usecols=durations, disable_datetime_conversion=True, **options)[0]
+        frame = frame.with_columns(stored)
+    single = [name for name, kind in about.readstat_variable_types.items() if kind == "float"]
+    single = [name for name in single if frame[name].dtype.is_float()]
+    # Four bytes hold 2.3 as 2.2999999523, and print it as 2.3.
+    as_typed = (frame[name].cast(pl.Float32).cast(pl.String).cast(pl.Float64) for name in single)
+    return from_frame(frame.with_columns(as_typed), request)
 
 
 def checked_zip(content: bytes, request: Request) -> zipfile.ZipFile:
@@ -51,42 +66,3 @@ def checked_zip(content: bytes, request: Request) -> zipfile.ZipFile:
     if sum(member.file_size for member in archive.infolist()) > unpacked_limit(content):
         raise too_large(request)
     return archive
-
-
-def _cells(book: Any, sheet: str, dtype: str) -> pl.DataFrame:
-    frame: pl.DataFrame = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes=dtype).to_polars()
-    return frame
-
-
-def read_excel(content: bytes, request: Request) -> Raw:
-    if content.startswith(b"PK"):
-        checked_zip(content, request)
-    book = optional("fastexcel", "excel", f"Reading {request.file}").read_excel(content)
-    if request.sheet and request.sheet not in book.sheet_names:
-        raise DataError(f"{request.file} has no sheet '{request.sheet}'. {suggestion(request.sheet, book.sheet_names)}")
-    sheets = {name: _cells(book, name, "string") for name in ([request.sheet] if request.sheet else book.sheet_names)}
-    tops = {name: cells.head(HEADER_ROWS + 2).fill_null("").rows() or [()] for name, cells in sheets.items()}
-    scores = {name: [header_score(row, request) for row in rows] for name, rows in tops.items()}
-    sheet = max(sheets, key=lambda name: max(scores[name]))
-    whole = [name for name in sheets if request.headers and max(scores[name]) == len(request.headers)]
-    if len(whole) > 1:
-        raise DataError(
-            f"{request.file}: the sheets {listing(whole)} all have these columns. Name one with the plan's `sheet`."
-        )
-    at = scores[sheet].index(max(scores[sheet]))
-    picked, start = match_headers(tops[sheet][at], request), at + 1 + qualtrics_rows(tops[sheet][at + 1 :])
-    cells = sheets[sheet][start:]
-    raw = refuse_totals(without_blank_rows(cells, picked, start + 1), cells, request)
-    if not (numeric := request.numeric & picked.keys()):
-        return raw
-    # As text, the library rounds numbers to nine decimals.
-    exact = _cells(book, sheet, "float")[start:]
-    exact = exact if raw.row_numbers is None else exact[raw.row_numbers]
-    return replace(
-        raw, frame=raw.frame.with_columns(_in_full(raw.frame[name], exact.to_series(picked[name])) for name in numeric)
-    )
-
-
-def _in_full(text: pl.Series, exact: pl.Series) -> pl.Series:
-    rounded = (text.cast(pl.Float64, strict=False) != exact).fill_null(False)
-    return exact.cast(pl.String).zip_with(rounded, text).alias(text.name)

@@ -1,129 +1,210 @@
-"""CSV and its relatives, and plain lines."""
+"""CSV and its relatives, and plain lines. Every cell of data is read by polars, whatever the file's size."""
 
 import contextlib
 import csv
 import io
 import itertools
 import re
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import polars as pl
 
-from planlock.data.readers.raw import (
-    HEADER_ROWS,
-    Raw,
-    Request,
-    header_score,
-    match_headers,
-    qualtrics_rows,
-    refuse_totals,
-    without_blank_rows,
-)
+from planlock.data import numbers
+from planlock.data.cells import could_be
+from planlock.data.readers import qualtrics, quoting
+from planlock.data.readers.grid import observations
+from planlock.data.readers.raw import HEADER_ROWS, Raw, Request, header_score, match_headers
 from planlock.errors import DataError
-from planlock.plan.text import to_utf8
 
 SEPARATORS = ",;\t| "
+NO_SEPARATOR = "\x1f"
 LONGEST_CELL = 1 << 30
-SMALL = 4096  # bytes; below this, starting polars' reader costs more than it saves
+FENCE = b"```"
 
 
-class Header(NamedTuple):
-    score: int
-    names: list[str]
+@dataclass(frozen=True)
+class Header:
+    names: Sequence[str]
     separator: str
-    rows: int  # down to the last row of the header
-    lines: int  # the same in lines, since a cell may hold line breaks
-    zone: str | None
-
-
-def _rows(content: bytes, separator: str) -> Any:
-    csv.field_size_limit(LONGEST_CELL)
-    lines = (line.decode() for line in io.BytesIO(content))
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
-
-
-def _header(content: bytes, separator: str, request: Request) -> Header:
-    reader, rows, lines = _rows(content, separator), [], []
-    best, score = 0, 0
-    for row in itertools.islice(reader, HEADER_ROWS + 2):
-        rows.append(row)
-        lines.append(reader.line_num)
-        if request.headers is not None and score == len(request.headers):
-            if len(rows) > best + 2:
-                break
-        elif (found := header_score(row, request)) > score and (request.headers is not None or score < 2):
-            best, score = len(rows) - 1, found
-    if not rows:
-        return Header(0, [], separator, 0, 0, None)
-    last = best + qualtrics_rows(rows[best + 1 :])
-    zone = re.search(r'"timeZone":"([\w/+-]+)"', "".join(rows[last])) if last > best else None
-    return Header(score, rows[best], separator, last + 1, lines[last], zone and zone[1])
-
-
-def _find_header(content: bytes, request: Request) -> Header:
-    """The declared columns tell which row is the header, and what separates the fields."""
-    tried = []
-    for separator in SEPARATORS if request.headers else SEPARATORS.strip(" "):
-        tried.append(header := _header(content, separator, request))
-        if request.headers and header.score == len(request.headers) and len(header.names) > 1:
-            return header
-    best = max(tried, key=lambda header: (header.score, len(header.names) * (header.separator != " ")))
-    return best._replace(separator="\x1f") if len(best.names) == 1 else best  # one column: its commas are its own
+    score: int = 0
+    rows: int = 0  # down to its last row
+    lines: int = 0  # the same in lines, since a cell may hold line breaks
+    end: int = 0  # and in bytes
+    zone: str | None = None
 
 
 def read(content: bytes, request: Request) -> Raw:
-    content = to_utf8(content)
+    content = request.text(content)
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if not content or content.isspace():
         return Raw(pl.DataFrame(schema=dict.fromkeys(request.headers or (), pl.String)))
     header = _find_header(content, request)
-    picked = match_headers(header.names, request)
-    cells = _cells(content, header, picked, request)
-    return refuse_totals(without_blank_rows(cells, picked, header.rows + 1, header.zone), cells, request)
+    if FENCE in content[: header.end] and (closing := content.rfind(b"\n" + FENCE, header.end - 1)) >= 0:
+        content = content[: closing + 1]  # the table was copied from Markdown
+    cells = _Body(content, header, request).cells()
+    raw = observations(cells, header.names, header.rows + 1, request, header.zone)
+    if header.separator not in (",", NO_SEPARATOR):
+        _refuse_doubtful_points(raw, header.separator, request)
+    return raw
 
 
-def _cells(content: bytes, header: Header, picked: Mapping[str, int], request: Request) -> pl.DataFrame:
-    as_text: dict[str, Any] = {str(index): pl.String for index in range(len(header.names))}
-    as_numbers = as_text | {str(picked[name]): pl.Float64 for name in request.plain}
-    # polars is fast, but takes quotes only where RFC 4180 puts them, and needs every row to fit the header.
-    if header.separator != " " and len(content) > SMALL and not _stray_quote(content, header.separator):
-        for schema in as_numbers, as_text:
+def _find_header(content: bytes, request: Request) -> Header:
+    """The declared columns tell which row is the header, and what separates the fields."""
+    tried = []
+    for separator in SEPARATORS if request.columns else SEPARATORS.strip(" "):
+        tried.append(header := _header(content, separator, request))
+        if request.columns and header.score == len(request.columns) and len(header.names) > 1:
+            return header
+    best = max(tried, key=lambda header: (header.score, 0 if header.separator == " " else len(header.names)))
+    return replace(best, separator=NO_SEPARATOR) if len(best.names) == 1 else best  # its commas are its own
+
+
+def _header(content: bytes, separator: str, request: Request) -> Header:
+    csv.field_size_limit(LONGEST_CELL)
+    file = io.BytesIO(content)
+    reader = csv.reader(map(bytes.decode, file), delimiter=separator, skipinitialspace=True)
+    enough = 2 if request.columns is None else len(request.columns)
+    rows, ends = [], []
+    best, best_score = 0, 0
+    for index, row in enumerate(itertools.islice(reader, HEADER_ROWS + 2)):
+        rows.append(row)
+        ends.append((reader.line_num, file.tell()))
+        if best_score < enough and (score := header_score(row, request)) > best_score:
+            best, best_score = index, score
+        if best_score >= enough and index >= best + 2:
+            break
+    names = [name for name in rows[best] if name or separator != " "]
+    last = best + qualtrics.further_header_rows(names, rows[best + 1 :])
+    return Header(names, separator, best_score, last + 1, *ends[last], zone=qualtrics.zone(rows[last]))
+
+
+class _Body:
+    """The rows under a header."""
+
+    def __init__(self, content: bytes, header: Header, request: Request) -> None:
+        self.header, self.request, self.width = header, request, len(header.names)
+        self.picked = match_headers(header.names, request)
+        self.quoted = content.find(b'"', header.end) >= 0
+        if self.quoted or content.find(b" ", header.end) >= 0:
+            self.content = quoting.regular(content[header.end :], header.separator, self._line)
+            self.start = self.skipped = 0
+        else:  # regular as it is, so a large file is not copied
+            self.content, self.start, self.skipped = content, header.end, header.lines
+
+    def _line(self, index: int) -> str:
+        return f"{self.request.file}, line {self.header.lines + 1 + index}"
+
+    def _row(self, index: int) -> str:
+        return f"{self.request.file}, row {self.header.rows + 1 + index}"
+
+    def cells(self) -> pl.DataFrame:
+        try:
+            cells = self._parse(ragged=False)
+            even = not cells.to_series(self.width - 1).has_nulls() or self._separators_add_up(cells.height)
+        except pl.exceptions.PolarsError:
+            cells, even = self._parse(ragged=True), False
+        if not even:
+            self._refuse_shifted_cells()
+        if self.quoted and self.width > 1:
+            self._refuse_swallowed_rows(cells)
+        return cells
+
+    def _parse(self, *, ragged: bool) -> pl.DataFrame:
+        """Numbers come as such where each is plain, which gives what casting their text would, and is quicker."""
+        options: dict[str, Any] = {"has_header": False, "raise_if_empty": False, "missing_columns": "insert"}
+        options |= {"separator": self.header.separator, "skip_lines": self.skipped}
+        if ragged:
+            options |= {"truncate_ragged_lines": True, "extra_columns": "ignore"}
+        texts: dict[str, Any] = {str(index): pl.String for index in range(self.width)}
+        if self.header.separator in (",", NO_SEPARATOR) and not ragged:
+            plain = [str(self.picked[header]) for header in self.request.plain_numbers()]
             with contextlib.suppress(pl.exceptions.PolarsError):
-                return pl.read_csv(
-                    content, has_header=False, separator=header.separator, skip_lines=header.lines, schema=schema
+                cells = pl.read_csv(self.content, schema=texts | dict.fromkeys(plain, pl.Float64), **options)
+                if all(cells[name].is_finite().all() for name in plain):
+                    return cells
+        return pl.read_csv(self.content, schema=texts, **options)
+
+    def _separators_add_up(self, rows: int) -> bool:
+        separators = self.content.count(self.header.separator.encode(), self.start)
+        return not self.quoted and separators == rows * (self.width - 1)
+
+    def _refuse_shifted_cells(self) -> None:
+        """Rows may lack their last fields, or end in empty ones, unless that could hide a cell in the wrong column."""
+        separator, edge = self.header.separator, re.escape(self.header.separator)
+        rows = quoting.outlines(self.content[self.start :])
+        counts = rows.str.count_matches(separator, literal=True) + 1
+        overflowing = rows.str.contains(rf"^(?:[^{edge}]*{edge}){{{self.width}}}.*[^{edge}\s]")
+        if separator == ",":
+            overflowing |= self._split_numbers(rows, counts)
+        if overflowing.any():
+            fix = f"Quote values that hold '{separator}', such as numbers with thousands or a decimal comma."
+            raise self._uneven(overflowing.arg_true()[0], counts, fix)
+        if separator == " " and (short := (counts < self.width) & (rows != "")).any():
+            fix = "Where spaces part the fields, an empty one cannot be placed: write NA in it."
+            raise self._uneven(short.arg_true()[0], counts, fix)
+
+    def _uneven(self, index: int, counts: pl.Series, fix: str) -> DataError:
+        usual = "other rows have fewer" if counts[index] == self.width else f"the header has {self.width}"
+        return DataError(f"{self._row(index)}: there are {counts[index]} fields where {usual}. {fix}")
+
+    def _split_numbers(self, rows: pl.Series, counts: pl.Series) -> pl.Series:
+        """The rows that are longer than others, as they would be if a number such as 1,260 were not quoted."""
+        numeric = {self.picked[header] for header in self.request.of_type("number", "binary")}
+        widths = counts.filter(rows.str.contains(r"\d") & (counts > 1))
+        shortest = widths.sort()[0] if len(widths) else self.width
+        split = pl.repeat(False, len(rows), eager=True)
+        for column in range(max(self.picked.values(), default=-1) + 1):
+            whole = rf"^(?:[^,]*,){{{column}}}-?\d{{1,3}},"
+            thousands = rows.str.contains(whole + r"\d{3}(\.\d+)?(,|$)")
+            if shortest <= self.width:
+                split |= (counts > self.width) & rows.str.contains(whole + r"\d+(\.\d+)?(,|$)")
+            if column in numeric and column + 1 not in numeric:
+                every_row = shortest > self.width and thousands.sum() == len(widths)
+                split |= thousands & ((counts > shortest) | every_row)
+        return split
+
+    def _refuse_swallowed_rows(self, cells: pl.DataFrame) -> None:
+        """Two stray quotes make one field of the rows between them. Such a field's lines look like rows."""
+        if self.content.count(b"\n") <= cells.height:
+            return
+        texts = [column.str.contains("\n", literal=True) for column in cells if column.dtype == pl.String]
+        for index in pl.select(pl.any_horizontal(texts)).to_series().arg_true():
+            row = self.header.separator.join("" if cell is None else str(cell) for cell in cells.row(index))
+            lines = [line.split(self.header.separator) for line in row.split("\n") if line]
+            if len(lines) > 1 and all(len(fields) == self.width for fields in lines) and self._fit(lines[1:]):
+                raise DataError(
+                    f"{self._row(index)}: a quote opens here and closes on a later line, and what lies between looks "
+                    "like rows. Remove the stray quotes. If it is one text, save the data as JSON Lines or Parquet."
                 )
-    return pl.DataFrame(_typed_by_hand(content, header, request), schema=as_text, orient="row")
+
+    def _fit(self, lines: Sequence[Sequence[str]]) -> bool:
+        """Whether most of them have a number, an id or a level wherever one is declared, and are not prose."""
+        columns = {header: column for header, column in (self.request.columns or {}).items() if column.type != "text"}
+        fitting = [
+            all(could_be(fields[self.picked[header]].strip(), column) for header, column in columns.items())
+            and not any(field.startswith(" ") for field in fields)
+            for fields in lines
+        ]
+        return bool(columns) and 2 * sum(fitting) >= len(lines)
 
 
-def _stray_quote(content: bytes, separator: str) -> bool:
-    """Whether a quote stands inside a field, or after a space that follows a separator."""
-    if b'"' not in content:
-        return False
-    edge = re.escape(separator)
-    return bool(pl.Series([content]).cast(pl.String).str.contains(f'[^\\n"{edge}]"[^\\n"{edge}]|{edge} +"').item())
-
-
-def _typed_by_hand(content: bytes, header: Header, request: Request) -> list[list[str | None]]:
-    rows: list[list[str | None]] = []
-    width, reader = len(header.names), _rows(content + b"\n\x00", header.separator)
-    for number, row in enumerate(itertools.islice(reader, header.rows, None), header.rows + 1):
-        if row == ["\x00"]:
-            return rows
-        if any(cell.strip() for cell in row[width:]):
-            raise DataError(
-                f"{request.file}, row {number}: there are {len(row)} fields where the header has {width}. Quote values "
-                f"that hold '{header.separator}', such as numbers with a decimal comma."
-            )
-        rows.append([cell or None for cell in row[:width]] + [None] * (width - len(row)))
-    raise DataError(
-        f"{request.file}, row {header.rows + len(rows)}: a quote opens and never closes. Close it, or remove it."
-    )
+def _refuse_doubtful_points(raw: Raw, separator: str, request: Request) -> None:
+    """Where commas do not part the fields, the file may be from a land in which 1.260 is over a thousand."""
+    columns = [raw.frame[header] for header in request.plain_numbers()]
+    if doubt := numbers.doubtful_point(columns, unless_even=separator != ";"):
+        header, index = doubt
+        raise DataError(
+            f"{request.file}, row {raw.row_number(index)}, column {header}: '{raw.frame[header][index]}' is ambiguous: "
+            "its mark could be decimal or separate thousands. Give the column `format: decimal_comma` or "
+            "`format: decimal_point`."
+        )
 
 
 def read_lines(content: bytes, request: Request) -> Raw:
-    text = to_utf8(content).decode().replace("\r\n", "\n")
+    text = request.text(content).decode().replace("\r\n", "\n")
     segments = text.removesuffix("\n").split("\n") if text else []
     cells = pl.DataFrame({"line": range(1, len(segments) + 1), "text": pl.Series(segments, dtype=pl.String)})
     picked = match_headers(cells.columns, request)

@@ -10,7 +10,7 @@ from pydantic_core import from_json
 
 from planlock.data.readers.raw import Raw, Request, missing_columns
 from planlock.errors import DataError
-from planlock.plan.text import fold, to_utf8
+from planlock.plan.text import fold
 
 ABSENT = object()
 _folded = lru_cache(maxsize=4096)(fold)
@@ -78,7 +78,7 @@ def tabulate(records: Iterable[Any], request: Request, *, lenient: bool = False)
 
 def json_lines(content: bytes, request: Request, numbers: list[int]) -> Iterator[Any]:
     """Adds the line of each record, from 0, to `numbers`. Only \\n ends a line: text may hold other separators."""
-    content = to_utf8(content)
+    content = request.text(content)
     for index, line in enumerate(content.split(b"\n" if b"\n" in content else b"\r")):
         if line.strip():
             numbers.append(index)
@@ -107,7 +107,7 @@ def read_jsonl(content: bytes, request: Request) -> Raw:
 
 def read_json(content: bytes, request: Request) -> Raw:
     try:
-        document = parse(to_utf8(content), request.file)
+        document = parse(request.text(content), request.file)
     except DataError as error:
         if "Extra data" not in str(error):
             raise

@@ -1,40 +1,98 @@
 """What a reader is asked for and what it gives, and how headers are matched."""
 
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
 
 import polars as pl
 
 from planlock.errors import DataError, listing, suggestion
-from planlock.plan.text import fold
+from planlock.plan.data_schema import Column
+from planlock.plan.text import fold, to_utf8
 
 MOST_UNPACKED, MOST_RATIO, ALWAYS_UNPACKED = 4_000_000_000, 200, 250_000_000
-TOTALS = {"total", "totals", "grand total", "sum", "mean", "average", "overall"}
 HEADER_ROWS = 100  # how far down a header is looked for
 
 
 @dataclass(frozen=True)
 class Request:
     file: str
-    headers: Sequence[str] | None  # None asks for every column, to draft a plan from
-    numeric: frozenset[str] = frozenset()  # the headers that hold numbers
-    plain: frozenset[str] = frozenset()  # those of them that need no codes or format, and may come as numbers
+    columns: Mapping[str, Column] | None  # by header; None asks for every column, to draft a plan from
     sheet: str | None = None
+    encoding: str | None = None
+    lenient: bool = False  # a cell without a usable value is missing
+    governed: frozenset[str] = frozenset()  # the headers by which the plan's own rules leave rows out
     siblings: Mapping[str, bytes] = field(default_factory=dict)  # every file that is read with this one
+
+    @property
+    def headers(self) -> list[str] | None:
+        return None if self.columns is None else list(self.columns)
+
+    def wants(self, header: str) -> bool:
+        return self.columns is None or header in self._folded
+
+    @cached_property
+    def _folded(self) -> set[str]:
+        return set(map(fold, self.columns or ()))
+
+    def of_type(self, *types: str) -> list[str]:
+        """The headers that are declared so."""
+        return [header for header, column in (self.columns or {}).items() if column.type in types]
+
+    def plain_numbers(self) -> list[str]:
+        """The headers whose numbers need no codes or format."""
+        columns = self.columns or {}
+        return [header for header in self.of_type("number") if not (columns[header].codes or columns[header].format)]
+
+    def text(self, content: bytes) -> bytes:
+        """The file as UTF-8."""
+        try:
+            decoded = to_utf8(content, self.encoding)
+        except UnicodeError:
+            tried = self.encoding or "UTF-8, UTF-16 or Windows-1252"
+            raise DataError(
+                f"{self.file} is not text in {tried}. Save it as UTF-8, or name its encoding with the plan's "
+                "`encoding`. If it is no text at all, check the plan's `format`."
+            ) from None
+        if b"\0" in decoded[:1024]:
+            raise DataError(
+                f"{self.file} is not a text file: it may be a database or a workbook under another name. Check the "
+                "plan's `format`. If it is UTF-16 without a byte order mark, add `encoding: utf-16-le`."
+            )
+        return decoded
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """What tells one run of a harness from another."""
+
+    model: str
+    task: str
+    items: Mapping[str, str | None]  # their ids, and hashes of their content
+    mismatch: str  # the refusal where another run has another item under the same id; with {id}, {task} and {files}
 
 
 @dataclass(frozen=True)
 class Raw:
     frame: pl.DataFrame  # a column for each header that was found
     first_row: int = 1  # as the user's editor counts
-    row_numbers: pl.Series | None = None  # where blank rows were skipped
+    row_numbers: pl.Series | None = None  # from 0, where rows were skipped
     zone: str | None = None  # of times that name none
-    run: tuple[str, str] | None = None  # model and task, of an evaluation
-    items: Mapping[str, str | None] = field(default_factory=dict)  # its items' ids, and hashes of their content
+    evaluation: Evaluation | None = None
+    disowned: pl.Series | None = None  # the rows that the tool which wrote the file marks as no observations
+    disowned_as: str = ""
 
     def row_number(self, index: int) -> int:
         return self.first_row + (index if self.row_numbers is None else int(self.row_numbers[index]))
+
+    def only(self, rows: pl.Series) -> Self:
+        """With the rows where this is true."""
+        if rows.all():
+            return self
+        numbers = rows.arg_true() if self.row_numbers is None else self.row_numbers.filter(rows)
+        disowned = None if self.disowned is None else self.disowned.filter(rows)
+        return replace(self, frame=self.frame.filter(rows), row_numbers=numbers, disowned=disowned)
 
 
 def unpacked_limit(content: bytes) -> int:
@@ -77,47 +135,15 @@ def missing_columns(file: str, absent: Sequence[str], present: Sequence[str]) ->
 def header_score(row: Sequence[str], request: Request) -> int:
     """How much a row looks like the header."""
     cells = {fold(cell) for cell in row} - {""}
-    return len(cells) if request.headers is None else sum(fold(header) in cells for header in request.headers)
+    return len(cells) if request.columns is None else sum(fold(header) in cells for header in request.columns)
 
 
-def qualtrics_rows(following: Sequence[Sequence[str]]) -> int:
-    """How many further header rows follow the names. The last of them holds import ids."""
-    marked = [any(cell.lstrip().startswith('{"ImportId"') for cell in row) for row in following[:2]]
-    return marked.index(True) + 1 if any(marked) else 0
-
-
-def refuse_totals(raw: Raw, cells: pl.DataFrame, request: Request) -> Raw:
-    """A spreadsheet's last row may be labelled as, and be, the sum or the mean of the others. That is no unit."""
-    if raw.frame.height < 3:
-        return raw
-    number = raw.row_number(raw.frame.height - 1)
-    if any(isinstance(cell, str) and fold(cell).rstrip(":") in TOTALS for cell in cells.row(number - raw.first_row)):
-        for name in request.numeric:
-            values = (
-                raw.frame[name].cast(pl.String).str.strip_chars().str.replace(",", ".").cast(pl.Float64, strict=False)
-            )
-            summaries = values[:-1].sum(), values[:-1].mean()
-            if values[-1] is not None and any(
-                isinstance(one, float) and math.isclose(one, values[-1], rel_tol=0.005) for one in summaries
-            ):
-                raise DataError(
-                    f"{request.file}, row {number}: this row sums up those above it, and is not data. Remove it."
-                )
-    return raw
-
-
-def without_blank_rows(cells: pl.DataFrame, picked: Mapping[str, int], first_row: int, zone: str | None = None) -> Raw:
-    """`cells` has every column of the file, since a row is blank only if all of them are."""
-    frame = pl.DataFrame([cells.to_series(index).alias(header) for header, index in picked.items()])
-    blank = None
-    for column in cells:
-        empty = column.is_null()
-        if column.dtype == pl.String:
-            empty |= column < "!" if blank is None else column.str.strip_chars() == ""  # a cheap first sieve
-        if not (blank := empty if blank is None else blank & empty).any():
-            return Raw(frame, first_row, zone=zone)
-    assert blank is not None
-    if (first := cells.to_series()).dtype == pl.String:
-        blank &= first.str.strip_chars().fill_null("") == ""
-    kept = (~blank).arg_true()
-    return Raw(frame[kept] if frame.width else frame, first_row, kept, zone)
+def blank_rows(cells: pl.DataFrame) -> pl.Series:
+    """Which rows have nothing in any column."""
+    blank = pl.repeat(True, cells.height, eager=True)
+    # Numbers first: one that is never missing settles it.
+    for column in sorted(cells, key=lambda column: column.dtype == pl.String):
+        blank &= column.str.strip_chars().fill_null("") == "" if column.dtype == pl.String else column.is_null()
+        if not blank.any():
+            break
+    return blank

@@ -7,7 +7,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from planlock.history.results import Dossier
 from planlock.model.results import Comparison, passes
@@ -24,21 +24,28 @@ COUNTS = {
     "other_plans": "from other plans",
     "declared": "declared as",
 }
+OVER_THE_RECORD = re.compile(r"in total|over all|on record|whole record|^\W*E\d")
 MET = re.compile(r"met in (\d[\d,]*) of (\d[\d,]*) comparisons")
 
 
-def faults(files: Mapping[str, str], rendered: Mapping[str, str], dossier: Dossier) -> Iterator[str]:
+class Fault(NamedTuple):
+    text: str
+    follows_counts: bool = False  # another count of the comparisons on record would lead to it
+
+
+def faults(files: Mapping[str, str], rendered: Mapping[str, str], dossier: Dossier) -> Iterator[Fault]:
     """Each number that is not the record's, with its place. `rendered` has the files as they would be now."""
     record = _Record(dossier, [line for name, text in rendered.items() for line in _prose(name, text)])
     for name, text in files.items():
         if name in KEYED:
             yield from _in_keyed(name, text, rendered[name])
         for number, line in enumerate(_prose(name, text), 1):
-            yield from (f"{name}, line {number}, has {fault}" for fault in record.faults(line))
+            for fault in record.faults(line):
+                yield Fault(f"{name}, line {number}, has {fault}", bool(OVER_THE_RECORD.search(line)))
     for name in (name for name in files if name.startswith("results.") and name not in KEYED):
         parts = [other for other in files if other.endswith(name.removeprefix("results"))]
         lines = [line for part in parts for line in _prose(part, files[part])]
-        yield from (f"{name} leaves out {what}" for what in record.omissions(lines))
+        yield from (Fault(f"{name} leaves out {what}") for what in record.omissions(lines))
 
 
 def _prose(name: str, text: str) -> list[str]:
@@ -79,16 +86,17 @@ def _fields(text: str) -> dict[str, Any]:
 KEYED = {"numbers.tex": _macros, "comparisons.csv": _cells, "results.json": _fields}
 
 
-def _in_keyed(name: str, text: str, rendered: str) -> Iterator[str]:
+def _in_keyed(name: str, text: str, rendered: str) -> Iterator[Fault]:
     """Keys outlive wording, so each value is held to its own."""
     try:
         found = KEYED[name](text)
     except (ValueError, LookupError, TypeError, csv.Error):
-        yield f"{name} cannot be read"
+        yield Fault(f"{name} cannot be read")
         return
     for key, value in KEYED[name](rendered).items():
         if key in found and found[key] != value and not (name.endswith(".tex") and _alike(found[key], value)):
-            yield f"{name} has {found[key]} for {key}, where the record gives {value}"
+            text = f"{name} has {found[key]} for {key}, where the record gives {value}"
+            yield Fault(text, "count" in key or "history" in key)
 
 
 def _alike(then: str, now: str) -> bool:

@@ -54,7 +54,7 @@ class AlmostStochasticOrder(Test):
 
         ratio = float(violation_ratio(blocks.counts[None])[0])
         sd = float(replicate(Bootstrap(blocks), violation_ratio, question, width=n1 + n2).std(ddof=1))
-        eps_min = ratio - float(scipy.special.ndtri(question.alpha / question.family_size)) * sd
+        eps_min = min(1.0, ratio - float(scipy.special.ndtri(question.alpha / question.family_size)) * sd)
         ranks = MannWhitney().compute(sample, question)
         return Finding(
             question.estimate(

@@ -201,14 +201,17 @@ class BootstrapTest(Resampled):
         floors = Distribution(np.zeros(question.draws), 0.0, widening).floors()
         return float(question.p(lambda null: floors))
 
-    def caution(self, sizes: Sequence[int], binary: bool) -> str | None:
-        paired = Design.PAIRS in self.designs
+    def caution(self, sizes: Sequence[int], *, binary: bool, clustered: bool) -> str | None:
+        if clustered:  # the exact tests take no clusters, and the plan does not say how many there are
+            return None
+        if Design.PAIRS in self.designs:
+            exact, permuted = "mcnemar", "paired_permutation"
+        else:
+            exact, permuted = ("fisher_exact", "permutation") if len(sizes) == 2 else ("binomial", "wilcoxon")
         if binary and self.statistic == "mean":
-            better = "mcnemar" if paired else "fisher_exact" if len(sizes) == 2 else "binomial"
-            return f"A bootstrap p on a binary outcome is only approximate; {better} is exact."
+            return f"A bootstrap p on a binary outcome is only approximate; {exact} is exact."
         if min(sizes) < FEW_UNITS:
-            better = "paired_permutation" if paired else "permutation" if len(sizes) == 2 else "wilcoxon"
-            return f"A bootstrap p on under {FEW_UNITS} units can reject too often; {better} holds its level."
+            return f"A bootstrap p on under {FEW_UNITS} units can reject too often; {permuted} holds its level."
         return None
 
 

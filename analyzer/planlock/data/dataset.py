@@ -1,0 +1,36 @@
+"""The typed tables of a plan: its own, and those that it joins."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+
+from planlock.data.fingerprint import fingerprint
+from planlock.model.digest import digest
+from planlock.plan.data_schema import Join
+
+
+@dataclass(frozen=True)
+class Table:
+    frame: pl.DataFrame  # typed, in canonical order
+    files: Mapping[Path, str] = field(default_factory=dict)  # to the SHA-256 of their bytes
+    zones: Mapping[str, str] = field(default_factory=dict)  # of the datetime columns whose zone is known
+    disowned: Mapping[str, pl.DataFrame] = field(default_factory=dict)  # the labels of rows that are no observations
+
+
+@dataclass(frozen=True)
+class Dataset:
+    main: Table
+    joined: Sequence[tuple[Join, Table]] = ()
+
+    @cached_property
+    def values(self) -> str:
+        main, joined = fingerprint(self.main.frame), sorted({fingerprint(table.frame) for _, table in self.joined})
+        return digest([main, *joined]) if joined else main
+
+    @property
+    def files(self) -> dict[Path, str]:
+        tables = (self.main, *(table for _, table in self.joined))
+        return {path: content for table in tables for path, content in table.files.items()}

@@ -1,0 +1,50 @@
+"""A plan on real data, with the user's own code."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from planlock.analysis import deviations, identity
+from planlock.analysis.identity import OutcomeValues
+from planlock.analysis.judge import Context, Judged, judge
+from planlock.analysis.results import summarise
+from planlock.analysis.table import prepare
+from planlock.data.dataset import Dataset
+from planlock.ledger import ancestry
+from planlock.model.results import Analysis
+from planlock.plan import comparisons
+from planlock.plan.schema import Plan
+from planlock.study import code
+from planlock.study.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Analysed:
+    analysis: Analysis
+    judged: Mapping[str, Sequence[Judged]]
+    private: bool
+    unquoted: str  # the undeclared levels that the record may not hold
+
+    @cached_property
+    def outcomes(self) -> dict[str, OutcomeValues]:
+        """By the hash of their values."""
+        return identity.outcome_hashes(self.judged)
+
+    def tested_outcomes(self) -> dict[str, OutcomeValues]:
+        """A check may well be of values that were known."""
+        tested = {name: each for name, each in self.judged.items() if each[0].sampler.hypothesis.role != "check"}
+        return self.outcomes if len(tested) == len(self.judged) else identity.outcome_hashes(tested)
+
+
+def is_private(space: Workspace, data: Dataset) -> bool:
+    """Data that git does not hold may be anyone's, so the record shows none of their values."""
+    return not (data.main.files and ancestry.committed(space.repository.git, list(data.files)))
+
+
+def analyse(space: Workspace, plan: Plan, data: Dataset, seeds: Sequence[int], *, private: bool) -> Analysed:
+    table = prepare(plan, data, seeds)
+    advance = space.advancing("Computing", sum(map(comparisons.size, plan.hypotheses.values())))
+    judged = judge(plan, table, Context(code.functions(plan, space.folder), advance=advance))
+    analysis = summarise(plan, table, judged, seeds, code.hashes(space.folder, plan.code_files()), private=private)
+    unplanned = deviations.strays(table, judged, "undeclared_levels") if private else []
+    return Analysed(analysis, judged, private, deviations.quoted_levels(unplanned))

@@ -1,0 +1,136 @@
+"""The checks of one run: its order in git, its data, its results and its report."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from planlock.data import growth, paths
+from planlock.data.dataset import Dataset
+from planlock.data.load import file_hashes, given_fields, load
+from planlock.errors import CodeError, DataError, MissingExtraError, NoDataError
+from planlock.history import checks, errata, results
+from planlock.history.chain import History
+from planlock.history.checks import Judgement
+from planlock.history.deviations import changed_files, code_changed
+from planlock.ledger import ancestry
+from planlock.ledger.survey import Survey
+from planlock.model.digest import digest
+from planlock.model.records import Lock, Run
+from planlock.plan.schema import Plan
+from planlock.study import code, seen
+from planlock.study.analyse import analyse
+from planlock.study.report_files import ReportFolder
+from planlock.study.verify_report import check_report
+from planlock.study.workspace import Workspace, packages
+
+WHERE_DATA = "--data DIR says where they now are."
+
+
+@dataclass(frozen=True)
+class Options:
+    data: Path | None = None
+    trust_code: bool = False
+    tsa_root: Path | None = None
+    value: str | None = None
+
+
+def run_checks(
+    space: Workspace, found: Survey, history: History, run: Run, options: Options
+) -> Iterator[tuple[str, Judgement]]:
+    lock = results.lock_of(history, run)
+    plan = history.plan(lock)
+    judged, data = _data(space, run, plan, options)
+    verified = data if judged[0] == "passed" else None
+    facts = _ancestry(space, found, history, run, verified, moved=bool(options.data))
+    yield "order", checks.order(history, run, plan, facts)
+    yield "data", judged
+    yield "results", _recomputed(space, history, run, data, options, reread=verified is None)
+    if report := check_report(ReportFolder.of(space, run), history, run):
+        yield "report", report
+
+
+def _data(space: Workspace, run: Run, plan: Plan, options: Options) -> tuple[Judgement, Dataset | None]:
+    """The check, and the data if they are the run's: by their values or, after a correction, by their bytes."""
+    assert run.data
+    try:
+        try:
+            data = load(plan, space.folder, run.value, options.data)
+        except NoDataError:
+            raise
+        except DataError as error:
+            files = seen.by_hashed_path(space, file_hashes(plan, space.folder, run.value, options.data))
+            return checks.refused(run, f"The data no longer load: {error}", checks.misread(run, plan, files)), None
+    except MissingExtraError as error:
+        return ("unverifiable", str(error)), None
+    except DataError as error:
+        hint = f"Nor are they in {options.data} under those names." if options.data else WHERE_DATA
+        return ("unverifiable", f"{str(error).removesuffix(' Put them there.')} {hint}"), None
+    grown = run.analysis.unfinished and data.values != run.data.values
+    if grown and (earlier := growth.as_seen(plan, data, run.data)):
+        return ("passed", "The rows that the run saw are still there, with later ones for the next look."), earlier
+    files = seen.by_hashed_path(space, data.files)
+    judged = checks.data(run, plan, data.values, files)
+    return judged, data if judged[0] == "passed" or checks.misread(run, plan, files) else None
+
+
+def _ancestry(
+    space: Workspace, found: Survey, history: History, run: Run, data: Dataset | None, *, moved: bool
+) -> checks.Ancestry | str:
+    git, lock = space.repository.git_if_any, results.lock_of(history, run)
+    if not git:
+        return "This folder is not the top of a git repository, so its history is not at hand."
+    if git.shallow:
+        return "A shallow clone lacks the history: run `git fetch --unshallow`."
+    plan, reference = history.plan(lock), history.lock_before_data(run.plan, run.value)
+    given = given_fields(plan, run.value)
+    added = {one: found.added[one[:12]] for one in history.by_hash if one[:12] in found.added}
+    first = ancestry.first_commits(git, space.folder, paths.patterns(plan.data, given), every_ref=False)
+    committed = all(one.name in first for one in paths.find(plan.data, space.folder, given))
+    made = seen.collections(history, lock, run.value)
+    # Once they have moved, the files that jobs wrote cannot be told from the others.
+    files = seen.uncollected(space, made, data.main.files) if data and not (made and moved) else []
+    old = ancestry.behind(git, reference.tips, files)
+    return checks.Ancestry(
+        after={one.hash: ancestry.descendants(git, added.get(one.hash)) for one in history.locks(run.plan)},
+        added=added,
+        data_commits=[commit for commit, _ in first.values()] if committed else None,
+        data_behind_lock=[file.name for file in old],
+    )
+
+
+def _recomputed(
+    space: Workspace, history: History, run: Run, data: Dataset | None, options: Options, *, reread: bool
+) -> Judgement:
+    """`reread` is whether a correction has changed the values that the files give."""
+    lock = results.lock_of(history, run)
+    plan = history.plan(lock)
+    if not data:
+        return "unverifiable", "Recomputing needs the data that the run saw."
+    if (references := code.references(plan)) and not options.trust_code:
+        return (
+            "unverifiable",
+            f"Recomputing runs the repository's own code ({', '.join(references)}). Read it, then add --trust-code.",
+        )
+    if references and not _code_as_run(space, history, run, lock):
+        return "unverifiable", "The statistic's code is not what the run used, so it was not run. Check that out first."
+    try:
+        again = analyse(space, plan, data, lock.seeds, private=False).analysis
+    except (MissingExtraError, CodeError) as error:
+        return "unverifiable", str(error)
+    except DataError as error:
+        corrections = errata.of_reading(run, plan) if reread else errata.of_numbers(run, plan)
+        return checks.refused(run, f"The plan no longer runs on these data: {error}", corrections)
+    status, detail = checks.results(run, again, plan, packages(), reread=reread)
+    if status != "passed" and digest(lock.content) != lock.plan_hash:  # its numbers would be a look
+        return "failed", "The altered plan does not give the recorded numbers."
+    return status, detail
+
+
+def _code_as_run(space: Workspace, history: History, run: Run, lock: Lock) -> bool:
+    """Other code would show numbers that are on no record."""
+    now = code.hashes(space.folder, lock.code)
+    if recorded := [deviation.id for deviation in run.deviations if deviation.kind == "code_changed"]:
+        before = [one for one in seen.collections(history, lock, run.value) if one.sequence < run.sequence]
+        return recorded == [deviation.id for deviation in code_changed(lock, now, before)]
+    statistics = {reference.rpartition(":")[0] for reference in code.references(history.plan(lock))}
+    return statistics.isdisjoint(changed_files(lock, now))
