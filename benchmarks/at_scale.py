@@ -19,13 +19,13 @@ from harness import PLANLOCK, locked, plan, stopwatch
 import planlock
 from planlock.analysis.judge import Context, judge
 from planlock.analysis.table import prepare
+from planlock.core.records import Exploration
 from planlock.data.load import load
 from planlock.ledger.git import Git
 from planlock.ledger.store import writing
-from planlock.model.records import Exploration
+from planlock.methods.registry import catalogue
 from planlock.plan.load import validate
 from planlock.plan.source import Source
-from planlock.stats.catalogue import catalogue
 from planlock.stats.inputs import Design
 
 RANDOM = np.random.default_rng(9)

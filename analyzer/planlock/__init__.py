@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from planlock.errors import (
+from planlock.core.errors import (
     CodeError,
     DataError,
     MissingExtraError,
@@ -12,10 +12,10 @@ from planlock.errors import (
     RepositoryError,
     UsageError,
 )
-from planlock.model.release import RELEASE
+from planlock.core.release import RELEASE
 
 if TYPE_CHECKING:
-    from planlock.model.results import Results
+    from planlock.core.results import Results
     from planlock.study.facade import Study, audit, demo, init, power, schema
 
 __version__ = RELEASE
@@ -42,5 +42,5 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'planlock' has no attribute '{name}'")
     return getattr(
-        importlib.import_module("planlock.model.results" if name == "Results" else "planlock.study.facade"), name
+        importlib.import_module("planlock.core.results" if name == "Results" else "planlock.study.facade"), name
     )

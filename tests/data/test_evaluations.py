@@ -9,8 +9,8 @@ import pytest
 import zstandard
 
 import planlock
+from planlock.core.errors import DataError
 from planlock.data.load import load
-from planlock.errors import DataError
 from support import plan_of
 
 HARNESS = {"model": ["big", "small"], "task": ["sums_easy"], "doc_id": "id", "y": {"type": "number", "from": "acc"}}

@@ -11,7 +11,7 @@ import pyreadstat
 import pytest
 import xlsxwriter
 
-from planlock.errors import DataError
+from planlock.core.errors import DataError
 from support import analyse, plan_of
 
 TRIAL = {"who": "id", "arm": ["a", "b"]}

@@ -3,8 +3,8 @@ import polars as pl
 import pytest
 
 from planlock.analysis.table import prepare
+from planlock.core.errors import DataError
 from planlock.data.load import load
-from planlock.errors import DataError
 from support import analyse, kinds, plan_of
 
 

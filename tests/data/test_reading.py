@@ -12,8 +12,8 @@ import pyreadstat
 import pytest
 import xlsxwriter
 
+from planlock.core.errors import DataError, NoDataError
 from planlock.data.fingerprint import canonical, fingerprint
-from planlock.errors import DataError, NoDataError
 
 COLUMNS = {"who": "id", "arm": ["thé", "None"], "y": "number", "done": "binary"}
 ROWS = [("007", "thé", 1234.5, 1), ("7", "None", -0.25, 0), ("12", "thé", None, 1), ("a b", "None", 1 / 3, 0)]

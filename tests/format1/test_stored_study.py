@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from planlock.model.records import content_hash
+from planlock.core.records import content_hash
 from planlock.plan import defaults
 from planlock.plan.defaults import ChangedDefault
 from planlock.study.workspace import Repository

@@ -5,8 +5,8 @@ import pytest
 import yaml
 
 import planlock
-from planlock.errors import PlanError
-from planlock.model.digest import digest
+from planlock.core.digest import digest
+from planlock.core.errors import PlanError
 from planlock.plan import comparisons
 from planlock.plan.diff import changes
 from planlock.plan.load import stored, validate

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from planlock.stats.choosing import CHOICES
+from planlock.methods.choosing import CHOICES
 from support import PLAN, P, Repo, runs
 
 

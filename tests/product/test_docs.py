@@ -15,10 +15,10 @@ import typer
 
 import planlock
 from planlock.cli.commands import app
+from planlock.methods.choosing import CHOICES
+from planlock.methods.registry import catalogue
 from planlock.plan.load import validate
 from planlock.plan.source import parse
-from planlock.stats.catalogue import catalogue
-from planlock.stats.choosing import CHOICES
 from support import ROOT, Repo, assert_current
 
 DOCS, MARK = ROOT / "docs", "<!-- generated -->\n"

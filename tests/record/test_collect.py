@@ -16,7 +16,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from planlock import Study, UsageError
-from planlock.study import executors
+from planlock.execution import executors
 from support import PLAN, kinds, statuses
 
 COLLECTING = """\

@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 from planlock import RepositoryError
+from planlock.core.records import content_hash
 from planlock.ledger.git import Git
-from planlock.model.records import content_hash
 from support import PLAN, runs, statuses
 
 MINUTES = {"test": "paired_t", "by": "schedule", "outcome": "minutes"}

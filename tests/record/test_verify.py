@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from planlock import UsageError
-from planlock.model.records import content_hash
+from planlock.core.records import content_hash
 from support import PLAN, Repo, runs, statuses
 
 CHECKS = "records", "plan", "order", "data", "results", "report"

@@ -10,8 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from planlock import RepositoryError, UsageError
+from planlock.core.records import content_hash
 from planlock.ledger import witness
-from planlock.model.records import content_hash
 from support import PLAN, Repo, statuses
 
 TAG = "planlock/study/v1"

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from planlock.errors import MissingExtraError, UsageError
-from planlock.report import figures
+from planlock.core.errors import MissingExtraError, UsageError
+from planlock.report.figures import draw as figures
 from support import PLAN, compiled, runs, tool
 
 HOSTILE = r"=a_b_ & 5% #1 $x$ |<i>*é*[α](u) ~^ {\x} `c` :tada:"

@@ -1,6 +1,6 @@
 import pytest
 
-from planlock.model.results import Estimate
+from planlock.core.results import Estimate
 from planlock.report.numbers import Scale, p_value, percent
 
 

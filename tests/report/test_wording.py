@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from planlock.stats.catalogue import catalogue
+from planlock.methods.registry import catalogue
 from support import assert_current, compiled
 
 PLAN = """\

@@ -5,7 +5,8 @@ import pytest
 from scipy import stats
 from statsmodels.stats import proportion
 
-from planlock.stats import distributions, two_proportions
+from planlock.methods import two_proportions
+from planlock.stats import distributions
 from stats.conftest import reference
 
 R = reference("distributions")

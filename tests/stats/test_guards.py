@@ -5,8 +5,8 @@ import pytest
 import scipy
 
 import planlock
-from planlock.errors import PlanError
-from planlock.stats.two_proportions import conditional_odds_ratio
+from planlock.core.errors import PlanError
+from planlock.methods.two_proportions import conditional_odds_ratio
 
 
 @pytest.mark.parametrize("scale", [1e160, 1e-160])

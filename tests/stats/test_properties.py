@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pytest
 
-from planlock.stats.catalogue import catalogue
+from planlock.methods.registry import catalogue
 
 pytestmark = pytest.mark.filterwarnings("error")
 ROWS = 24

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from planlock.methods.sprt import Sprt
 from planlock.stats.inputs import Group, Question, Sample
-from planlock.stats.sprt import Sprt
 from stats.conftest import reference
 
 R = reference("sprt")

@@ -10,12 +10,12 @@ from planlock.analysis.judge import Judged
 from planlock.analysis.losses import Loss
 from planlock.analysis.samples import Cell, Sampler, indices, size
 from planlock.analysis.table import SEED, seed_numbers
+from planlock.core.deviations import Deviation
+from planlock.core.errors import counted, listing
 from planlock.data.cells import as_text
 from planlock.data.prepare import Prepared
-from planlock.errors import counted, listing
-from planlock.model.deviations import Deviation
+from planlock.methods.base import Finding
 from planlock.plan.schema import Plan
-from planlock.stats.base import Finding
 from planlock.stats.inputs import Array
 
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from planlock.analysis.judge import Judged
 from planlock.analysis.samples import values_of
-from planlock.model.digest import digest
-from planlock.stats.base import Finding
+from planlock.core.digest import digest
+from planlock.methods.base import Finding
 from planlock.stats.inputs import Array, Group
 
 MIX, SHIFT, CHUNK = np.uint64(0x9E3779B97F4A7C15), np.uint64(29), 1 << 15

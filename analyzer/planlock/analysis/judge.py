@@ -12,13 +12,13 @@ import scipy
 
 from planlock.analysis.samples import Sampler, Selection, values_of
 from planlock.analysis.table import at_each_look, narrowed
+from planlock.core.quantities import quantity
+from planlock.core.results import Verdict, passes
 from planlock.data.prepare import Prepared
-from planlock.model.quantities import quantity
-from planlock.model.results import Verdict, passes
+from planlock.methods.base import Finding, Test
 from planlock.plan import comparisons
 from planlock.plan.comparisons import Planned
 from planlock.plan.schema import Family, Hypothesis, Plan
-from planlock.stats.base import Finding, Test
 from planlock.stats.corrections import CORRECTIONS
 from planlock.stats.inputs import Array, Question, Sample, Undefined
 from planlock.stats.looks import Schedule

@@ -8,8 +8,8 @@ import polars as pl
 
 from planlock.analysis.judge import Judged
 from planlock.analysis.samples import Rows, Sampler, size
-from planlock.errors import counted
-from planlock.model.results import FlowStep
+from planlock.core.errors import counted
+from planlock.core.results import FlowStep
 from planlock.stats.inputs import Array
 
 

@@ -10,10 +10,10 @@ from planlock.analysis import deviations, identity
 from planlock.analysis.judge import Judged
 from planlock.analysis.losses import losses
 from planlock.analysis.samples import size
+from planlock.core.results import LEAST_DESCRIBED, Analysis, Comparison, Descriptives, HypothesisVerdict, overall
 from planlock.data.prepare import Prepared
-from planlock.model.results import LEAST_DESCRIBED, Analysis, Comparison, Descriptives, HypothesisVerdict, overall
+from planlock.methods.base import Finding
 from planlock.plan.schema import Plan
-from planlock.stats.base import Finding
 from planlock.stats.inputs import Array, finite
 from planlock.stats.numeric import moments
 

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from planlock.core.errors import DataError, listing
 from planlock.data.cells import as_text
 from planlock.data.prepare import Prepared
-from planlock.errors import DataError, listing
 from planlock.plan.comparisons import Planned
 from planlock.plan.schema import Hypothesis
 from planlock.stats.inputs import Array, Design, Group, Sample

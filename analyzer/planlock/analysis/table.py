@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from planlock.core.errors import DataError
 from planlock.data.cells import as_text
 from planlock.data.dataset import Dataset
 from planlock.data.prepare import Prepared, Strays
-from planlock.errors import DataError
 from planlock.plan.schema import Hypothesis, Plan
 
 SEED = "seed"

@@ -12,7 +12,7 @@ import planlock
 from planlock.cli.options import Force, Formats, Json, Plan, Scheduler
 from planlock.cli.output import printing, write
 from planlock.cli.session import call, finish, verify_status
-from planlock.errors import UsageError
+from planlock.core.errors import UsageError
 
 
 def demo(

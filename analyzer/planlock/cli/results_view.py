@@ -8,8 +8,8 @@ from rich.text import Text
 
 from planlock.cli.output import clean
 from planlock.cli.terminal import command, console, line, table, verdict
-from planlock.model.quantities import quantity
-from planlock.model.results import Comparison, Counts, Results
+from planlock.core.quantities import quantity
+from planlock.core.results import Comparison, Counts, Results
 from planlock.report import numbers
 
 MOST_ROWS = 12

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import typer
 
 from planlock.cli.output import REFUSED, printing, warn, write
-from planlock.errors import PlanlockError
+from planlock.core.errors import PlanlockError
 
 UNEXPLAINED, FAILED, UNVERIFIABLE, GATE_CLOSED, INTERRUPTED = 3, 4, 5, 6, 130
 PATIENCE = 2.0  # seconds before a progress bar appears

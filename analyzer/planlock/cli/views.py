@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from planlock.cli.output import warn, write
 from planlock.cli.results_view import MOST_ROWS, on_record, results
 from planlock.cli.terminal import command, line, table, verdict
-from planlock.errors import counted, listing
+from planlock.core.errors import counted, listing
 from planlock.report import document
 from planlock.study.workspace import shown
 
@@ -204,11 +204,11 @@ def overview(answer: Overview) -> None:
 
 
 def audited(answer: Audit, markdown: bool) -> None:
-    from planlock.report.audit_page import audit_page
+    from planlock.report.wording.audit_page import audit_page
 
     page = audit_page(answer)
     if markdown:
-        from planlock.report.formats import whole_document
+        from planlock.report.formats.files import whole_document
 
         write(whole_document(page, "md", {}).decode().rstrip())
         return

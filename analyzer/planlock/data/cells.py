@@ -10,8 +10,8 @@ from typing import Any
 
 import polars as pl
 
+from planlock.core.errors import DataError
 from planlock.data import numbers
-from planlock.errors import DataError
 from planlock.plan.data_schema import DECIMAL_MARKS, Column
 from planlock.plan.text import fold
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import polars as pl
 
+from planlock.core.digest import digest
 from planlock.data.fingerprint import fingerprint
-from planlock.model.digest import digest
 from planlock.plan.data_schema import Join
 
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import polars as pl
 
+from planlock.core.errors import DataError
 from planlock.data import numbers, readers
 from planlock.data.cells import FOLDED_MISSING, TRUTH, as_text
 from planlock.data.load import content_of
 from planlock.data.paths import Found
 from planlock.data.readers.raw import Request
-from planlock.errors import DataError
 from planlock.plan.data_schema import Format
 from planlock.plan.text import fold
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from planlock.core.errors import DataError
 from planlock.data.cells import SHADOW
-from planlock.errors import DataError
 from planlock.plan.dtypes import DTYPES
 from planlock.plan.expressions import brief, expression
 from planlock.plan.expressions.meaning import WHOLE_TABLE

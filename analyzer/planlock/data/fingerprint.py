@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from planlock.model.digest import digest
+from planlock.core.digest import digest
 
 CHUNK = 1 << 16
 

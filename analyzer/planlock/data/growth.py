@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import polars as pl
 
+from planlock.core.records import Seen
 from planlock.data.cells import as_text
 from planlock.data.dataset import Dataset
 from planlock.data.fingerprint import canonical, fingerprint
-from planlock.model.records import Seen
 from planlock.plan.schema import Plan
 
 CELL, PLACE, LATER = "\x01cell", "\x01place", "\x01later"

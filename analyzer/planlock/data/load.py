@@ -14,6 +14,8 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from planlock.core.digest import LFS_POINTER
+from planlock.core.errors import DataError, NoDataError
 from planlock.data import paths, readers, twins
 from planlock.data.cells import Typing, uniform
 from planlock.data.dataset import Dataset, Table
@@ -21,8 +23,6 @@ from planlock.data.fingerprint import canonical
 from planlock.data.paths import Found
 from planlock.data.readers.raw import Request, blank_rows, missing_columns
 from planlock.data.twins import Parsed
-from planlock.errors import DataError, NoDataError
-from planlock.model.digest import LFS_POINTER
 from planlock.plan.data_schema import Column, Files, Format, format_of
 from planlock.plan.lineage import Lineage
 from planlock.plan.schema import Plan

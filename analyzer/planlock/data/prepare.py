@@ -7,10 +7,10 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
+from planlock.core.errors import DataError, counted, listing
+from planlock.core.results import FlowStep
 from planlock.data.cells import SHADOW
 from planlock.data.dataset import Dataset
-from planlock.errors import DataError, counted, listing
-from planlock.model.results import FlowStep
 from planlock.plan.data_schema import Aggregate, Column, Derived, Join, Scale, Step, Unpivot
 from planlock.plan.dtypes import DTYPES
 from planlock.plan.steps import Catalog, columns_after

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import polars as pl
 
+from planlock.core.errors import DataError
 from planlock.data.readers.raw import Evaluation, Raw
-from planlock.errors import DataError
 
 COPY_MARK = re.compile(r"(?i)( ?\(\d+\)|[ _-]+copy( ?\(?\d+\)?)?| \d)(?=(\.\w+)+$)|(?<![^/])copy of ")
 TELLING_CELLS = 30  # fewer can be equal by chance

@@ -4,11 +4,9 @@ from collections.abc import Collection as Names
 
 import numpy as np
 
-from planlock.errors import counted
-from planlock.history.chain import History, position
-from planlock.history.counting import tally, tests_of, unseen
-from planlock.model.deviations import Frozen
-from planlock.model.records import (
+from planlock.core.deviations import Frozen
+from planlock.core.errors import counted
+from planlock.core.records import (
     Collection,
     Declaration,
     Explanation,
@@ -20,7 +18,9 @@ from planlock.model.records import (
     Run,
     Witness,
 )
-from planlock.model.results import Counts, passes
+from planlock.core.results import Counts, passes
+from planlock.history.chain import History, position
+from planlock.history.counting import tally, tests_of, unseen
 from planlock.stats.corrections import benjamini_hochberg, holm
 
 ALPHA = 0.05

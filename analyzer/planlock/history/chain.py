@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from planlock.model.records import Lock, Look, Record, Run, Unreadable
+from planlock.core.records import Lock, Look, Record, Run, Unreadable
 from planlock.plan.defaults import Defaults
 from planlock.plan.load import stored
 from planlock.plan.schema import Plan

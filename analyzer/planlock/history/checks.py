@@ -7,14 +7,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from planlock.errors import PlanError, listing
+from planlock.core.deviations import Frozen
+from planlock.core.errors import PlanError, listing
+from planlock.core.records import Lock, Record, Run
+from planlock.core.results import Analysis
 from planlock.history import errata
 from planlock.history.chain import POINTER, History
 from planlock.history.differences import Difference, differences
 from planlock.history.errata import Erratum
-from planlock.model.deviations import Frozen
-from planlock.model.records import Lock, Record, Run
-from planlock.model.results import Analysis
 from planlock.plan.diff import changes, shown
 from planlock.plan.schema import Plan
 

@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
+from planlock.core.digest import path_key
+from planlock.core.records import Declaration, Exploration, Lock, Look, Run
+from planlock.core.release import FIRST_RELEASE
+from planlock.core.results import Comparison, Counts
 from planlock.history.chain import History
-from planlock.model.digest import path_key
-from planlock.model.records import Declaration, Exploration, Lock, Look, Run
-from planlock.model.release import FIRST_RELEASE
-from planlock.model.results import Comparison, Counts
 from planlock.plan.lineage import lookup_tables
 from planlock.stats.corrections import holm
 

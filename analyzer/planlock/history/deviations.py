@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from planlock.errors import PlanError, listing
+from planlock.core.deviations import Deviation
+from planlock.core.errors import PlanError, listing
+from planlock.core.records import Attempt, Collection, Explanation, Lock, Look, Record, Restoration, Run
+from planlock.core.results import Status
 from planlock.history.chain import History, position
-from planlock.model.deviations import Deviation
-from planlock.model.records import Attempt, Collection, Explanation, Lock, Look, Record, Restoration, Run
-from planlock.model.results import Status
 from planlock.plan.diff import Change, changes, old_and_new
 from planlock.plan.schema import Plan
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from planlock.core.deviations import Deviation
+from planlock.core.records import Run
+from planlock.core.results import LEAST_DESCRIBED, Analysis, Comparison
 from planlock.history.errata import Erratum
-from planlock.model.deviations import Deviation
-from planlock.model.records import Run
-from planlock.model.results import LEAST_DESCRIBED, Analysis, Comparison
 from planlock.plan.schema import Plan
 
 WORDING = {"method", "null", "reason", "key"}  # a later release may put these otherwise

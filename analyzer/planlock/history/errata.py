@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from planlock.core.deviations import Deviation
+from planlock.core.fields import ColumnType
+from planlock.core.records import Look, Run
+from planlock.core.release import precedes
+from planlock.core.results import Comparison
 from planlock.history.chain import History
 from planlock.history.counting import tally
-from planlock.model.deviations import Deviation
-from planlock.model.fields import ColumnType
-from planlock.model.records import Look, Run
-from planlock.model.release import precedes
-from planlock.model.results import Comparison
 from planlock.plan.data_schema import Files, Format, format_of
 from planlock.plan.schema import Plan
 

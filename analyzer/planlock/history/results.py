@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from planlock.errors import RepositoryError
+from planlock.core.errors import RepositoryError
+from planlock.core.records import Collection, Declaration, Exploration, Lock, Look, Run, Witness
+from planlock.core.results import Comparison, HypothesisVerdict, Results, Version, overall, passes
 from planlock.history import deviations, errata
 from planlock.history.chain import History, position
 from planlock.history.counting import Tally, tally
 from planlock.history.differences import differences
-from planlock.model.records import Collection, Declaration, Exploration, Lock, Look, Run, Witness
-from planlock.model.results import Comparison, HypothesisVerdict, Results, Version, overall, passes
 from planlock.plan.schema import Plan
 
 

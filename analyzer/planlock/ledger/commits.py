@@ -4,7 +4,7 @@ import os
 import shutil
 from collections.abc import Sequence
 
-from planlock.errors import RepositoryError
+from planlock.core.errors import RepositoryError
 from planlock.ledger.git import Git
 
 OPERATION_FILES = {"MERGE_HEAD": "a merge", "rebase-merge": "a rebase", "rebase-apply": "a rebase"}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from planlock.errors import RepositoryError
+from planlock.core.errors import RepositoryError
 
 # Settings of the user's that would change what is parsed here, or refuse a record for its line ends.
 SWITCHED_OFF = "core.fsmonitor", "log.showSignature", "log.follow", "core.quotePath", "color.ui", "core.safecrlf"

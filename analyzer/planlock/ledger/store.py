@@ -10,12 +10,12 @@ from typing import Any
 from filelock import FileLock
 from pydantic_core import to_json
 
-from planlock.errors import RepositoryError, listing
+from planlock.core.errors import RepositoryError, listing
+from planlock.core.records import FOLDER, Record, Restoration, content_hash
 from planlock.history.chain import History, Kind
 from planlock.ledger import commits
 from planlock.ledger.git import Git, lines
 from planlock.ledger.survey import REFS, Stored, Survey, survey
-from planlock.model.records import FOLDER, Record, Restoration, content_hash
 
 LOOKS = "run", "exploration", "collection", "declaration"  # whose removal is a deviation
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from planlock.core.digest import LFS_POINTER
+from planlock.core.records import FOLDER, Record, Unreadable, parse_record
 from planlock.history.chain import POINTER, History
 from planlock.ledger.git import Git
-from planlock.model.digest import LFS_POINTER
-from planlock.model.records import FOLDER, Record, Unreadable, parse_record
 
 REFS = "refs/planlock/"
 NAMED_HASH = re.compile(r"-([0-9a-f]{12})\.json$")

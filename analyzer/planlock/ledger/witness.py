@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from planlock.errors import RepositoryError, UsageError, optional
+from planlock.core.errors import RepositoryError, UsageError, optional
+from planlock.core.records import Lock, Witness
 from planlock.history.checks import Judgement
 from planlock.ledger.git import Git
-from planlock.model.records import Lock, Witness
 
 SECONDS, MOST_BYTES = 20.0, 1_000_000
 FORGED = "BADSIG", "incorrect signature", "Signature verification failed"

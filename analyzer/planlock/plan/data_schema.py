@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from planlock.model.fields import LONGEST_RANGE, ColumnType, Names, Strict, Text, Texts, added, expand_range
+from planlock.core.fields import LONGEST_RANGE, ColumnType, Names, Strict, Text, Texts, added, expand_range
 
 Format = Literal["csv", "json", "jsonl", "parquet", "excel", "spss", "stata", "lines", "lm_eval", "inspect"]
 EXTENSIONS: dict[str, Format] = {

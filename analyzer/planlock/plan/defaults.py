@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from planlock.model.release import RELEASE, precedes
+from planlock.core.release import RELEASE, precedes
 
 
 @dataclass(frozen=True)

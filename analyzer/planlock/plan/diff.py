@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from planlock.errors import listing
+from planlock.core.errors import listing
 from planlock.plan.schema import Plan
 
 

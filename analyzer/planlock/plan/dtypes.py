@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from planlock.model.fields import ColumnType
+from planlock.core.fields import ColumnType
 
 DTYPES: dict[ColumnType, pl.DataType] = {
     "id": pl.String(),

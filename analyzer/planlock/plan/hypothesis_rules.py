@@ -5,11 +5,12 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from planlock.errors import listing, suggestion
+from planlock.core.errors import listing, suggestion
+from planlock.core.fields import DISCRETE
+from planlock.methods.base import OMNIBUS, Test
 from planlock.plan.schema import Compare, Hypothesis, Plan
 from planlock.plan.source import Location, Problem
 from planlock.plan.steps import Catalog, Misfit, check_condition, check_steps, require_columns
-from planlock.stats.base import DISCRETE, OMNIBUS, Test
 from planlock.stats.inputs import Design, Setting
 
 MOST_COMPARISONS = 100_000

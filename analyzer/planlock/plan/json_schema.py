@@ -4,8 +4,8 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
+from planlock.methods.registry import catalogue
 from planlock.plan.schema import Plan
-from planlock.stats.catalogue import catalogue
 from planlock.stats.corrections import CORRECTIONS
 
 SCALAR = {"type": ["string", "number", "boolean", "null"]}

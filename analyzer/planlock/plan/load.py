@@ -9,14 +9,14 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from planlock.errors import PlanError, suggestion
-from planlock.model.release import FIRST_RELEASE
+from planlock.core.errors import PlanError, suggestion
+from planlock.core.release import FIRST_RELEASE
+from planlock.methods.base import Test
+from planlock.methods.registry import catalogue
 from planlock.plan import rules
 from planlock.plan.defaults import CURRENT, Defaults
 from planlock.plan.schema import Hypothesis, Plan
 from planlock.plan.source import MOST_BYTES, Location, Problem, Source, parse
-from planlock.stats.base import Test
-from planlock.stats.catalogue import catalogue
 
 _AS_HASHED = Defaults(FIRST_RELEASE)  # what the hashed form leaves out means what it meant at first
 FIXES = {

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection
 
-from planlock.errors import UsageError
+from planlock.core.errors import UsageError
 
 DEVICE = re.compile(r"(con|prn|aux|nul|com[1-9¹²³]|lpt[1-9¹²³]) *(\..*)?", re.IGNORECASE)
 

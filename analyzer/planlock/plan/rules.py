@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from planlock.errors import listing
-from planlock.model.fields import ColumnType
+from planlock.core.errors import listing
+from planlock.core.fields import ColumnType
 from planlock.plan import comparisons, hypothesis_rules
 from planlock.plan.schema import DEFAULT_DRAWS, MOST_DRAWS, Plan
 from planlock.plan.source import Problem

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, SerializeAsAny, field_validator, model_validator
 from pydantic_core import PydanticCustomError
 
-from planlock.errors import suggestion
-from planlock.model.digest import digest
-from planlock.model.fields import (
+from planlock.core.digest import digest
+from planlock.core.errors import suggestion
+from planlock.core.fields import (
     Alternative,
     Count,
     Names,
@@ -22,10 +22,10 @@ from planlock.model.fields import (
     distinct,
     expand_ranges,
 )
-from planlock.model.release import FORMAT
+from planlock.core.release import FORMAT
+from planlock.methods.base import Test
+from planlock.methods.registry import catalogue
 from planlock.plan.data_schema import Data, Files, Join, RelativePath, Step, Steps
-from planlock.stats.base import Test
-from planlock.stats.catalogue import catalogue
 from planlock.stats.corrections import CORRECTIONS
 from planlock.stats.inputs import Design
 from planlock.stats.looks import Spending

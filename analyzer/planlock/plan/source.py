@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from planlock.errors import PlanError
+from planlock.core.errors import PlanError
 from planlock.plan.text import to_utf8
 
 MOST_BYTES, MOST_VALUES, MOST_DEPTH = 2_000_000, 500_000, 30

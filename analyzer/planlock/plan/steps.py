@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from planlock.errors import suggestion
-from planlock.model.fields import ColumnType
+from planlock.core.errors import suggestion
+from planlock.core.fields import ColumnType
 from planlock.plan.data_schema import Column, Derived, Files, Join, Scale, Step, Unpivot, format_of
 from planlock.plan.source import Location, Problem
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from planlock.errors import PlanlockError
+from planlock.core.errors import PlanlockError
 from planlock.plan import comparisons
 from planlock.plan.schema import Hypothesis, Plan
 from planlock.planning.layout import stacked_factors

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from planlock.errors import UsageError
+from planlock.core.errors import UsageError
 from planlock.plan.data_schema import Column
 from planlock.plan.schema import Expectation, Hypothesis
 from planlock.plan.steps import Catalog

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
-from planlock.errors import UsageError
+from planlock.core.errors import UsageError
 from planlock.plan import comparisons
 from planlock.plan.schema import Expectation, Family, Hypothesis, Plan
 from planlock.planning.layout import Layout

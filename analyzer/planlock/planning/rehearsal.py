@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from planlock.analysis.judge import Judged
-from planlock.model.deviations import Frozen
-from planlock.model.results import overall, passes
+from planlock.core.deviations import Frozen
+from planlock.core.results import overall, passes
+from planlock.methods.base import Finding
 from planlock.plan.schema import Plan
 from planlock.planning.layout import Layout
 from planlock.planning.worlds import Worlds
-from planlock.stats.base import Finding
 from planlock.stats.inputs import Array
 
 BINS = 20

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 import scipy
 
+from planlock.core.errors import UsageError
 from planlock.data.prepare import Prepared
-from planlock.errors import UsageError
 from planlock.plan.data_schema import Column
 from planlock.plan.schema import Hypothesis, Plan
 from planlock.planning.effects import Planted, plant

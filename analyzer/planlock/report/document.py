@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Literal, NamedTuple, Self, cast
 
-from planlock.model.results import Comparison
+from planlock.core.results import Comparison
 
 Style = Literal["", "italic", "bold", "code", "sub", "sup", "table", "figure"]  # the last two cite one by its number
 MARKUP = re.compile(

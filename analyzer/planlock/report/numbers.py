@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
-from planlock.model.quantities import quantity
-from planlock.model.results import Comparison, Estimate, Statistic, passes
+from planlock.core.quantities import quantity
+from planlock.core.results import Comparison, Estimate, Statistic, passes
 from planlock.report.document import Own, Rich, say
 
 MOST_DECIMALS = 12

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from planlock.core.quantities import quantity
+from planlock.core.results import Comparison
 from planlock.history.results import Dossier
-from planlock.model.quantities import quantity
-from planlock.model.results import Comparison
 from planlock.plan.diff import shown
 from planlock.plan.load import stored_hypotheses
-from planlock.report import captions, hypotheses, numbers, record_sections, sample_section, sentences
+from planlock.report import numbers
 from planlock.report.document import Document, Own, Words, join, say
+from planlock.report.figures import captions
 from planlock.report.numbers import Scale
 from planlock.report.topic import Topic, topics
+from planlock.report.wording import hypotheses, record_sections, sample_section, sentences
 
 SIMULATED = "SIMULATED DATA: a rehearsal, not a result"
 MOST_EXPLORATIONS_IN_PROSE = 6

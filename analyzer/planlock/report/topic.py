@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from planlock.model.quantities import quantity
-from planlock.model.results import Comparison, Estimate, Results, Verdict
+from planlock.core.quantities import quantity
+from planlock.core.results import Comparison, Estimate, Results, Verdict
 from planlock.plan.data_schema import Column
 from planlock.plan.schema import Family, Hypothesis, Plan
 from planlock.plan.steps import Catalog, Misfit, columns_after_all

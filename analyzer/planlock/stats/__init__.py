@@ -1,4 +1,4 @@
-"""Arrays in, findings out. A test is one class in any module here; `catalogue` finds it.
+"""Numerics: distributions, corrections, boundaries and resampling. Nothing here knows a test.
 
 Modules say `import scipy` and reach `scipy.special` or `scipy.stats` through it: scipy loads each on first use,
 which keeps start-up short.

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from planlock.model.fields import Alternative, ColumnType
-from planlock.model.results import Estimate
+from planlock.core.fields import Alternative, ColumnType
+from planlock.core.results import Estimate
 
 Array = NDArray[Any]
 Interval = Callable[[float], Sequence[float]]  # from a level to its two ends

@@ -9,14 +9,14 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from planlock.analysis.identity import OutcomeValues
+from planlock.core.errors import PlanlockError, counted
+from planlock.core.records import Lock, Look
 from planlock.data import paths
 from planlock.data.dataset import Dataset
 from planlock.data.load import Purpose, as_read_by, read
 from planlock.data.prepare import Prepared
-from planlock.errors import PlanlockError, counted
 from planlock.history.chain import History
 from planlock.ledger import ancestry
-from planlock.model.records import Lock, Look
 from planlock.plan.data_schema import Join
 from planlock.plan.lineage import outcome_origins
 from planlock.plan.schema import Plan

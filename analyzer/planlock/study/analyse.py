@@ -9,12 +9,12 @@ from planlock.analysis.identity import OutcomeValues
 from planlock.analysis.judge import Context, Judged, judge
 from planlock.analysis.results import summarise
 from planlock.analysis.table import prepare
+from planlock.core.results import Analysis
 from planlock.data.dataset import Dataset
+from planlock.execution import code
 from planlock.ledger import ancestry
-from planlock.model.results import Analysis
 from planlock.plan import comparisons
 from planlock.plan.schema import Plan
-from planlock.study import code
 from planlock.study.workspace import Workspace
 
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from planlock.errors import NoDataError
-from planlock.model.deviations import Frozen
+from planlock.core.deviations import Frozen
+from planlock.core.errors import NoDataError
 from planlock.plan import comparisons
 from planlock.plan.schema import Plan
 from planlock.planning.cautions import cautions

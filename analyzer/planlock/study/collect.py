@@ -10,18 +10,19 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from planlock.core.deviations import Frozen
+from planlock.core.digest import digest
+from planlock.core.errors import UsageError, listing
+from planlock.core.records import FOLDER, Attempt, Collection, Lock
 from planlock.data.paths import as_segment, fill
-from planlock.errors import UsageError, listing
+from planlock.execution import code
+from planlock.execution.executors import executor
+from planlock.execution.jobs import Job
 from planlock.history.deviations import changed_files, last_attempts
-from planlock.model.deviations import Frozen
-from planlock.model.digest import digest
-from planlock.model.records import FOLDER, Attempt, Collection, Lock
 from planlock.plan.data_schema import PLACEHOLDER
 from planlock.plan.names import as_stored
 from planlock.plan.schema import Plan
-from planlock.study import code, seen
-from planlock.study.executors import executor
-from planlock.study.jobs import Job
+from planlock.study import seen
 from planlock.study.run import settled_lock
 from planlock.study.workspace import Workspace, shown
 

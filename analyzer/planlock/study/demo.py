@@ -11,11 +11,11 @@ from unittest import mock
 
 import yaml
 
-from planlock.errors import UsageError
+from planlock.core.deviations import Frozen
+from planlock.core.errors import UsageError
+from planlock.core.results import Results
 from planlock.history.checks import Verification
 from planlock.ledger.git import Git
-from planlock.model.deviations import Frozen
-from planlock.model.results import Results
 from planlock.study.facade import Study
 from planlock.study.init import REPLAY, copy_example, example_folder
 from planlock.study.workspace import shown

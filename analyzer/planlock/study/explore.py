@@ -7,16 +7,16 @@ from typing import Any
 
 import polars as pl
 
+from planlock.core.errors import PlanError, UsageError
+from planlock.core.records import Exploration
+from planlock.core.results import Results
 from planlock.data import growth
 from planlock.data.dataset import Table
 from planlock.data.load import Purpose, load, request_for, typed
 from planlock.data.readers.binary import from_frame
 from planlock.data.twins import Parsed
-from planlock.errors import PlanError, UsageError
 from planlock.history import results
 from planlock.history.results import exploratory_alpha
-from planlock.model.records import Exploration
-from planlock.model.results import Results
 from planlock.plan.load import read_source, validate
 from planlock.plan.schema import Plan
 from planlock.plan.source import Problem, Source

@@ -7,13 +7,13 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from planlock.errors import UsageError
+from planlock.core.errors import UsageError
 from planlock.study.workspace import Progress, Repository, Workspace, default_warn, shown
 
 if TYPE_CHECKING:
+    from planlock.core.results import Results
     from planlock.history.audit import Audit
     from planlock.history.checks import Verification
-    from planlock.model.results import Results
     from planlock.planning.rehearsal import Characteristics
     from planlock.study.check import Checked
     from planlock.study.collect import Collected

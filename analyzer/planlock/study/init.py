@@ -9,13 +9,13 @@ from typing import Any, get_args
 
 import yaml
 
+from planlock.core.deviations import Frozen
+from planlock.core.errors import NoDataError, UsageError, suggestion
 from planlock.data.paths import IN_FOLDER
-from planlock.errors import NoDataError, UsageError, suggestion
-from planlock.model.deviations import Frozen
+from planlock.methods.choosing import Measure, choose
+from planlock.methods.registry import catalogue
 from planlock.plan.data_schema import Format, format_of
 from planlock.planning.cautions import STARTER_CLAIM, STARTER_TITLE
-from planlock.stats.catalogue import catalogue
-from planlock.stats.choosing import Measure, choose
 from planlock.stats.inputs import Design
 from planlock.study.workspace import shown
 

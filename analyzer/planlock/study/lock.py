@@ -6,20 +6,20 @@ from dataclasses import dataclass
 from datetime import datetime
 from urllib.parse import unquote
 
+from planlock.core.deviations import Frozen, Timing
+from planlock.core.errors import RepositoryError, UsageError, listing
+from planlock.core.records import Collection, Lock, Look, Witness
 from planlock.data import paths
-from planlock.errors import RepositoryError, UsageError, listing
+from planlock.execution import code
 from planlock.history.chain import History
 from planlock.ledger import ancestry
 from planlock.ledger.store import Ledger
 from planlock.ledger.survey import on_other_refs
-from planlock.model.deviations import Frozen, Timing
-from planlock.model.records import Collection, Lock, Look, Witness
 from planlock.plan.comparisons import family_sizes
 from planlock.plan.diff import changes
 from planlock.plan.names import require_portable
 from planlock.plan.schema import Plan
 from planlock.planning.cautions import cautions
-from planlock.study import code
 from planlock.study.workspace import Repository, Workspace, packages
 
 

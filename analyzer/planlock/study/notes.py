@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from planlock.errors import DataError, UsageError, listing
+from planlock.core.deviations import Deviation, Frozen
+from planlock.core.errors import DataError, UsageError, listing
+from planlock.core.records import Declaration, Explanation, Run
+from planlock.core.results import Counts, Status
 from planlock.history import results
 from planlock.history.counting import tally
-from planlock.model.deviations import Deviation, Frozen
-from planlock.model.records import Declaration, Explanation, Run
-from planlock.model.results import Counts, Status
 from planlock.plan.data_schema import Column, Files, format_of
 from planlock.study.workspace import Workspace, shown
 

@@ -1,7 +1,11 @@
 """`status` and `audit`. Both only read."""
 
+from planlock.core.deviations import Frozen
+from planlock.core.errors import PlanError, listing
+from planlock.core.records import Collection, Lock, Run
+from planlock.core.results import Counts
 from planlock.data import paths
-from planlock.errors import PlanError, listing
+from planlock.execution import code
 from planlock.history import audit as auditing
 from planlock.history import results
 from planlock.history.chain import History
@@ -9,10 +13,6 @@ from planlock.history.counting import tally
 from planlock.history.deviations import changed_files, last_attempts
 from planlock.ledger.store import warn_of_unreadable
 from planlock.ledger.survey import on_other_refs
-from planlock.model.deviations import Frozen
-from planlock.model.records import Collection, Lock, Run
-from planlock.model.results import Counts
-from planlock.study import code
 from planlock.study.report_files import ReportFolder, basis
 from planlock.study.workspace import Repository, Workspace, workspaces
 

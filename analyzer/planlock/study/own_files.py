@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from planlock.errors import UsageError
+from planlock.core.digest import text_digest
+from planlock.core.errors import UsageError
 from planlock.ledger.store import write_whole
-from planlock.model.digest import text_digest
 from planlock.study.workspace import Repository, shown
 
 WRITTEN = "planlock-written"  # in git's own folder: the hashes of the documents that this clone exported
@@ -22,7 +22,7 @@ def write_document(repository: Repository, path: Path, content: bytes, *, force:
 
 
 def write_figure(path: Path, content: bytes, *, force: bool) -> None:
-    from planlock.report.canvas import MAKER
+    from planlock.report.figures.canvas import MAKER
 
     if path.exists() and not force and MAKER.encode() not in path.read_bytes():
         raise _not_own(path)

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from planlock.errors import PlanError, UsageError, suggestion
-from planlock.model.deviations import Frozen
+from planlock.core.deviations import Frozen
+from planlock.core.errors import PlanError, UsageError, suggestion
+from planlock.methods.registry import catalogue
 from planlock.plan.load import validate
 from planlock.plan.schema import Expectation, Plan
 from planlock.plan.source import Source
 from planlock.planning.power import MOST_SIMULATED_UNITS, MOST_UNITS, Outlook, smallest_effect, smallest_n
-from planlock.stats.catalogue import catalogue
 from planlock.stats.inputs import Design
 from planlock.study.own_files import write_figure
 from planlock.study.workspace import Workspace, shown
@@ -177,7 +177,7 @@ def without_plan(request: Request, plot: Path | None, *, force: bool) -> Power:
 
 def _grid(outlook: Outlook, expect: Expectation, target: float, kind: str) -> bytes:
     """Sample size over a range of effects: at several baselines for proportions, and otherwise at several powers."""
-    from planlock.report.planning_figures import curves
+    from planlock.report.figures.planning import curves
 
     if outlook.simulated(expect):
         raise UsageError(
@@ -213,7 +213,7 @@ def _kind(plot: Path) -> str:
 
 
 def of_plan(space: Workspace, n: int | None, power: float | None, plot: Path | None, *, force: bool) -> PlanPower:
-    from planlock.report.planning_figures import curves
+    from planlock.report.figures.planning import curves
 
     plan, target = space.plan(), power or TARGET
     _require_sensible(n, power, max(family.alpha for family in plan.families.values()))

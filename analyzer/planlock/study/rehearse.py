@@ -10,20 +10,20 @@ import numpy as np
 
 from planlock.analysis.results import summarise
 from planlock.analysis.table import first_factor
+from planlock.core.errors import UsageError
+from planlock.core.results import Counts, Results, Version
 from planlock.data.paths import patterns
-from planlock.errors import UsageError
+from planlock.execution import code
+from planlock.execution.executors import executor
 from planlock.history.results import Dossier
 from planlock.ledger.store import write_whole
-from planlock.model.results import Counts, Results, Version
 from planlock.plan.schema import Plan
 from planlock.planning.layout import Layout
 from planlock.planning.rehearsal import Characteristics, Trial
 from planlock.planning.worlds import Worlds
-from planlock.report import formats
+from planlock.report.formats import files as formats
 from planlock.report.results_section import results_section
 from planlock.stats.corrections import holm
-from planlock.study import code
-from planlock.study.executors import executor
 from planlock.study.own_files import write_figure
 from planlock.study.report import Report, chosen_formats
 from planlock.study.report_files import Manifest, ReportFolder
@@ -53,7 +53,7 @@ def mock_report(
     seed: int,
     force: bool,
 ) -> Report:
-    from planlock.report.figures import draw_all
+    from planlock.report.figures.draw import draw_all
 
     (plan, folder), forms = _ready(space, seed, out), chosen_formats(asked)
     if ReportFolder(folder).manifest().basis and not force:
@@ -140,7 +140,7 @@ def characteristics(
     found = trial.characteristics(np.sum(counts, axis=0), repeat)
     if not null:
         return found
-    from planlock.report.planning_figures import p_histogram
+    from planlock.report.figures.planning import p_histogram
 
     write_figure(folder / "p-under-the-null.png", p_histogram(found.p_histogram), force=force or not out)
     return found.model_copy(update={"figure": shown(folder / "p-under-the-null.png")})

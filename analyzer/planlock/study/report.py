@@ -8,17 +8,18 @@ from pathlib import Path
 
 from planlock.analysis.samples import Sampler
 from planlock.analysis.table import at_each_look, narrowed, prepare
+from planlock.core.deviations import Frozen
+from planlock.core.errors import PlanlockError, UsageError, suggestion
+from planlock.core.records import Run
+from planlock.core.release import RELEASE
+from planlock.core.results import Results
 from planlock.data.load import load
 from planlock.data.prepare import Prepared
-from planlock.errors import PlanlockError, UsageError, suggestion
 from planlock.history.chain import History
 from planlock.history.results import Dossier, dossier
-from planlock.model.deviations import Frozen
-from planlock.model.records import Run
-from planlock.model.release import RELEASE
-from planlock.model.results import Results
-from planlock.report import formats, preregistration
+from planlock.report.formats import files as formats
 from planlock.report.results_section import results_section
+from planlock.report.wording import preregistration
 from planlock.study.own_files import write_document
 from planlock.study.report_files import Manifest, ReportFolder, basis
 from planlock.study.workspace import Workspace, shown
@@ -96,7 +97,7 @@ def _render(
     with_data = earlier.with_data and len(pictures) == len(names)
     table = _table(space, told, run) if names and told.public and not with_data else None
     if stale := names if table and not with_data else [name for name in names if name not in pictures]:
-        from planlock.report.figures import draw_all
+        from planlock.report.figures.draw import draw_all
 
         pictures |= draw_all(document, stale, told, partial(_sampler, told, table))
     files = formats.render(document, told, every, pictures)

@@ -8,15 +8,15 @@ from typing import Self
 
 from pydantic import ValidationError
 
+from planlock.core.deviations import Frozen
+from planlock.core.digest import LFS_POINTER, digest, text_digest
+from planlock.core.errors import UsageError, listing
+from planlock.core.records import Run
+from planlock.core.release import RELEASE
 from planlock.data.paths import as_segment
-from planlock.errors import UsageError, listing
 from planlock.history.chain import History
 from planlock.history.counting import tally
 from planlock.ledger.store import write_whole
-from planlock.model.deviations import Frozen
-from planlock.model.digest import LFS_POINTER, digest, text_digest
-from planlock.model.records import Run
-from planlock.model.release import RELEASE
 from planlock.study.workspace import Workspace, shown
 
 MANIFEST = ".rendered"

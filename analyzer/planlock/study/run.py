@@ -2,24 +2,25 @@
 
 from collections.abc import Sequence
 
+from planlock.core.deviations import Deviation
+from planlock.core.errors import PlanError, UsageError
+from planlock.core.records import Lock, Run
+from planlock.core.results import Results
 from planlock.data import growth
 from planlock.data.load import load
-from planlock.errors import PlanError, UsageError
+from planlock.execution import code
+from planlock.execution.jobs import output_hash
 from planlock.history import deviations, results
 from planlock.history.chain import History
 from planlock.history.differences import differences
 from planlock.ledger.store import Ledger
 from planlock.ledger.survey import Survey
-from planlock.model.deviations import Deviation
-from planlock.model.records import Lock, Run
-from planlock.model.results import Results
 from planlock.plan.load import checked
 from planlock.plan.names import require_portable
 from planlock.plan.schema import Plan
 from planlock.plan.source import parse
-from planlock.study import code, seen
+from planlock.study import seen
 from planlock.study.analyse import analyse, is_private
-from planlock.study.jobs import output_hash
 from planlock.study.workspace import Workspace, packages
 
 

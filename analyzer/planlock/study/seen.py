@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from planlock.core.digest import path_key
+from planlock.core.errors import UsageError, listing
+from planlock.core.records import Collection, Lock, Look, Run, Seen
 from planlock.data import growth
 from planlock.data.dataset import Dataset
 from planlock.data.load import as_read_by
-from planlock.errors import UsageError, listing
 from planlock.history.chain import History
 from planlock.history.deviations import last_attempts
-from planlock.model.digest import path_key
-from planlock.model.records import Collection, Lock, Look, Run, Seen
 from planlock.plan.lineage import lookup_tables
 from planlock.study.age import Age
 from planlock.study.analyse import Analysed

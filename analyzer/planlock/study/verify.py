@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from planlock.errors import MissingExtraError, UsageError
+from planlock.core.digest import digest
+from planlock.core.errors import MissingExtraError, UsageError
+from planlock.core.records import FOLDER, Lock, Run, Witness
 from planlock.history import checks, results
 from planlock.history.chain import History
 from planlock.history.checks import Check, Judgement, Verification
 from planlock.ledger import witness
 from planlock.ledger.survey import Survey, count_displaced_as_present, on_other_refs, survey
-from planlock.model.digest import digest
-from planlock.model.records import FOLDER, Lock, Run, Witness
 from planlock.study.report_files import ReportFolder
 from planlock.study.run import is_stray
 from planlock.study.verify_report import has_report

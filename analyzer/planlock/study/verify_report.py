@@ -5,14 +5,14 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from planlock.errors import listing
+from planlock.core.errors import listing
+from planlock.core.records import Run
+from planlock.core.release import RELEASE, precedes
 from planlock.history import checks, errata, results
 from planlock.history.chain import History
 from planlock.history.checks import Judgement
 from planlock.history.results import Dossier
-from planlock.model.records import Run
-from planlock.model.release import RELEASE, precedes
-from planlock.report import formats
+from planlock.report.formats import files as formats
 from planlock.report.reading import older_report
 from planlock.report.results_section import results_section
 from planlock.study.report_files import Manifest, ReportFolder, basis, is_pointer

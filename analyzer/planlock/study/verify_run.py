@@ -4,20 +4,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from planlock.core.digest import digest
+from planlock.core.errors import CodeError, DataError, MissingExtraError, NoDataError
+from planlock.core.records import Lock, Run
 from planlock.data import growth, paths
 from planlock.data.dataset import Dataset
 from planlock.data.load import file_hashes, given_fields, load
-from planlock.errors import CodeError, DataError, MissingExtraError, NoDataError
+from planlock.execution import code
 from planlock.history import checks, errata, results
 from planlock.history.chain import History
 from planlock.history.checks import Judgement
 from planlock.history.deviations import changed_files, code_changed
 from planlock.ledger import ancestry
 from planlock.ledger.survey import Survey
-from planlock.model.digest import digest
-from planlock.model.records import Lock, Run
 from planlock.plan.schema import Plan
-from planlock.study import code, seen
+from planlock.study import seen
 from planlock.study.analyse import analyse
 from planlock.study.report_files import ReportFolder
 from planlock.study.verify_report import check_report

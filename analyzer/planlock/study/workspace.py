@@ -12,13 +12,13 @@ from functools import cached_property
 from importlib import metadata
 from pathlib import Path
 
-from planlock.errors import PlanError, RepositoryError, UsageError, listing
+from planlock.core.errors import PlanError, RepositoryError, UsageError, listing
+from planlock.core.records import FOLDER, Lock, Run
+from planlock.core.release import RELEASE
 from planlock.history.chain import History
 from planlock.ledger import store
 from planlock.ledger.git import Git
 from planlock.ledger.survey import Survey, survey
-from planlock.model.records import FOLDER, Lock, Run
-from planlock.model.release import RELEASE
 from planlock.plan.defaults import CURRENT, Defaults
 from planlock.plan.load import checked, read_source
 from planlock.plan.schema import Plan, as_name

@@ -4,9 +4,9 @@ import gzip
 import io
 from collections.abc import Callable
 
+from planlock.core.errors import DataError, PlanlockError
 from planlock.data.readers import binary, delimited, harness, inspect_logs, nested, workbook
 from planlock.data.readers.raw import Raw, Request, too_large, unpacked_limit
-from planlock.errors import DataError, PlanlockError
 from planlock.plan.data_schema import Format
 
 READERS: dict[Format, Callable[[bytes, Request], Raw | None]] = {

@@ -7,9 +7,9 @@ from typing import Any
 
 import polars as pl
 
+from planlock.core.errors import optional
 from planlock.data.readers import qualtrics
 from planlock.data.readers.raw import Raw, Request, blank_rows, match_headers, too_large, unpacked_limit
-from planlock.errors import optional
 
 
 def from_frame(frame: pl.DataFrame, request: Request) -> Raw:

@@ -11,12 +11,12 @@ from typing import Any
 
 import polars as pl
 
+from planlock.core.errors import DataError
 from planlock.data import numbers
 from planlock.data.cells import could_be
 from planlock.data.readers import qualtrics, quoting
 from planlock.data.readers.grid import observations
 from planlock.data.readers.raw import HEADER_ROWS, Raw, Request, header_score, match_headers
-from planlock.errors import DataError
 
 SEPARATORS = ",;\t| "
 NO_SEPARATOR = "\x1f"

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from planlock.core.errors import DataError
 from planlock.data import numbers
 from planlock.data.cells import as_text, could_be
 from planlock.data.readers import qualtrics
 from planlock.data.readers.raw import Raw, Request, blank_rows, match_headers
-from planlock.errors import DataError
 from planlock.plan.text import fold
 
 FOOT, ABOVE = 30, 200  # rows in which notes and summaries are looked for, and that they are held against

@@ -7,9 +7,9 @@ from typing import Any
 
 import polars as pl
 
+from planlock.core.errors import DataError, listing
 from planlock.data.readers.nested import json_lines, lookup, parse, tabulate
 from planlock.data.readers.raw import Evaluation, Raw, Request
-from planlock.errors import DataError, listing
 from planlock.plan.text import fold
 
 SAMPLES = re.compile(r"samples_(?P<task>.+)_(?P<time>\d{4}-\d\d-\d\dT[^_]+)\.jsonl")

@@ -11,10 +11,10 @@ from typing import Any
 
 import polars as pl
 
+from planlock.core.errors import DataError, optional
 from planlock.data.readers.binary import checked_zip
 from planlock.data.readers.nested import parse, tabulate
 from planlock.data.readers.raw import Evaluation, Raw, Request
-from planlock.errors import DataError, optional
 
 GRADES = {"C": 1, "P": 0.5, "I": 0, "N": 0}
 ZSTANDARD = 93

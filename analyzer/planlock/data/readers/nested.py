@@ -8,8 +8,8 @@ from typing import Any
 import polars as pl
 from pydantic_core import from_json
 
+from planlock.core.errors import DataError
 from planlock.data.readers.raw import Raw, Request, missing_columns
-from planlock.errors import DataError
 from planlock.plan.text import fold
 
 ABSENT = object()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from planlock.errors import DataError
+from planlock.core.errors import DataError
 
 QUOTED = r'"(?:[^"]|"")*"'
 

@@ -7,7 +7,7 @@ from typing import Self
 
 import polars as pl
 
-from planlock.errors import DataError, listing, suggestion
+from planlock.core.errors import DataError, listing, suggestion
 from planlock.plan.data_schema import Column
 from planlock.plan.text import fold, to_utf8
 

@@ -11,11 +11,11 @@ from xml.etree import ElementTree
 
 import polars as pl
 
+from planlock.core.errors import DataError, listing, optional, suggestion
 from planlock.data.readers import qualtrics
 from planlock.data.readers.binary import checked_zip
 from planlock.data.readers.grid import observations
 from planlock.data.readers.raw import HEADER_ROWS, Raw, Request, header_score
-from planlock.errors import DataError, listing, optional, suggestion
 
 UNUSABLE = "\x00"  # before the text of a cell that has no value; a workbook cannot hold it
 FORMULA = re.compile(rb'<c r="([A-Z]+)(\d+)"([^>]*)><f\b[^>]*?(?:/>|>[^<]*</f>)(?:<v\b[^>]*?(?:/>|>([^<]*)</v>))?')

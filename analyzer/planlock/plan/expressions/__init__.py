@@ -8,8 +8,8 @@ from functools import lru_cache
 
 import polars as pl
 
-from planlock.errors import listing
-from planlock.model.fields import ColumnType
+from planlock.core.errors import listing
+from planlock.core.fields import ColumnType
 from planlock.plan.data_schema import Column
 from planlock.plan.dtypes import DTYPES
 from planlock.plan.expressions.meaning import WHOLE_TABLE, for_polars

@@ -8,7 +8,7 @@ from sqlglot.dialects.postgres import Postgres
 from sqlglot.errors import ParseError, TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
-from planlock.errors import suggestion
+from planlock.core.errors import suggestion
 from planlock.plan.data_schema import Column
 
 DIALECT = Postgres()

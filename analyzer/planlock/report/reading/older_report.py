@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from planlock.core.results import Comparison, passes
 from planlock.history.results import Dossier
-from planlock.model.results import Comparison, passes
 from planlock.report.reading.markup import plain_lines
 from planlock.report.reading.printed import INTERVAL, NUMBER, P_VALUE, STATISTIC, Index, Printed, numbers_in
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from planlock.model.fields import Alternative
+from planlock.core.fields import Alternative
 from planlock.stats.inputs import Array, Question
 from planlock.stats.resampling import streams
 from planlock.stats.resampling.engine import WORTH_THREADS, over_draws

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import scipy
 
-from planlock.errors import optional
-from planlock.stats.base import BINARY, LABELS, NUMERIC, Types
+from planlock.core.errors import optional
+from planlock.core.fields import BINARY, LABELS, NUMERIC, Types
 from planlock.stats.inputs import Array
 
 

@@ -1,0 +1,210 @@
+"""The t family and its relatives, computed for a whole family of comparisons at once."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from planlock.core.fields import Positive, Probability
+from planlock.core.results import Estimate, Statistic
+from planlock.methods.base import ALL_ALTERNATIVES, OMNIBUS, Finding, Test
+from planlock.stats.distributions import normal_power, t_noncentrality, t_power, t_tails, wald
+from planlock.stats.inputs import Assumption, Design, NullModel, Question, Sample, Undefined
+from planlock.stats.numeric import magnitude, moments
+
+
+class Summary(NamedTuple):
+    estimate: float
+    se: float
+    df: float
+    sd: float  # what the effect size divides by
+    origin: float = 0.0  # what the effect size is measured from
+
+
+def one_sample(sample: Sample, origin: float = 0.0) -> Summary:
+    sample.require(2)
+    values = sample.differences
+    mean, variance = moments(values, magnitude(*sample.ys) if sample.matched else None)
+    if not variance:
+        raise Undefined("every pair differs by the same amount" if sample.matched else "every value is the same")
+    return Summary(mean, math.sqrt(variance / len(values)), len(values) - 1, math.sqrt(variance), origin)
+
+
+def two_samples(sample: Sample, *, pooled: bool) -> Summary:
+    sample.require(1 if pooled else 2)
+    first, second = sample.ys
+    (mean1, variance1), (mean2, variance2), n1, n2 = moments(first), moments(second), len(first), len(second)
+    if not (variance1 or variance2):
+        raise Undefined("the values do not vary within either group")
+    if pooled:
+        variance = ((n1 - 1) * variance1 + (n2 - 1) * variance2) / (n1 + n2 - 2)
+        return Summary(mean1 - mean2, math.sqrt(variance / n1 + variance / n2), n1 + n2 - 2, math.sqrt(variance))
+    error = variance1 / n1 + variance2 / n2
+    share = variance1 / n1 / error
+    df = 1 / (share**2 / (n1 - 1) + (1 - share) ** 2 / (n2 - 1))
+    return Summary(mean1 - mean2, math.sqrt(error), df, math.sqrt((variance1 + variance2) / 2))
+
+
+def standardised(name: str, summaries: Sequence[Summary], question: Question) -> list[Estimate]:
+    """Cohen's d for each, with the interval that inverts the noncentral t."""
+    estimate, se, df, sd, origin = np.array(summaries).T
+    ends = [None] * len(summaries)
+    if question.intervals:
+        ends = (t_noncentrality((estimate - origin) / se, df, question.level) * se / sd).T.tolist()
+    return [question.quantity(name, *one) for one in zip(((estimate - origin) / sd).tolist(), ends, strict=True)]
+
+
+class MeanTest(Test):
+    alternatives = ALL_ALTERNATIVES
+    honours = ("null_value",)
+
+    def summarise(self, sample: Sample, question: Question) -> Summary:
+        if len(sample.groups) == 1:
+            return one_sample(sample, question.null)
+        return one_sample(sample) if sample.matched else two_samples(sample, pooled=False)
+
+    def compute_all(self, samples: Sequence[Sample], question: Question) -> list[Finding | Undefined]:
+        summaries: list[Summary | Undefined] = []
+        for sample in samples:
+            try:
+                summaries.append(self.summarise(sample, question))
+            except Undefined as why:
+                summaries.append(why)
+        defined = [one for one in summaries if isinstance(one, Summary)]
+        findings = iter(self._findings(defined, question) if defined else [])
+        return [next(findings) if isinstance(one, Summary) else one for one in summaries]
+
+    def _findings(self, summaries: list[Summary], question: Question) -> list[Finding]:
+        name = "mean" if Design.ONE in self.designs else "mean_difference"
+        estimate, se, df, _, _ = np.array(summaries).T
+        interval, nothing = wald(estimate, se, df), [None] * len(summaries)
+        bounds = question.bound(interval)
+        columns = zip(
+            summaries,
+            np.transpose(interval(question.level)).tolist() if question.intervals else nothing,
+            standardised("cohen_dz" if Design.PAIRS in self.designs else "cohen_d", summaries, question),
+            ((estimate - question.tested_null(estimate)) / se).tolist(),
+            question.p(lambda null: t_tails((estimate - null) / se, df)).tolist(),
+            nothing if bounds is None else bounds.tolist(),
+            strict=True,
+        )
+        return [
+            Finding(question.quantity(name, one.estimate, ends, one.se), effect, t_or_z(t, one.df), p, bound=bound)
+            for one, ends, effect, t, p, bound in columns
+        ]
+
+    def power(self, assumed: Assumption) -> float | None:
+        groups = 2 if Design.TWO in self.designs else 1
+        if assumed.effect is None:
+            return None
+        return t_power(assumed, assumed.effect, math.sqrt(groups / assumed.n), groups * (assumed.n - 1))
+
+
+def t_or_z(value: float, df: float) -> Statistic:
+    return Statistic(name="z", value=value) if math.isinf(df) else Statistic(name="t", value=value, df=(df,))
+
+
+class OneSampleT(MeanTest):
+    """Is the mean a given value? Gives the mean with its t interval, and Cohen's d from `null_value`."""
+
+    name: str = "one_sample_t"
+    label = "one-sample t-test"
+    null = "the mean of {outcome} is {null}"
+    designs = (Design.ONE,)
+
+
+class ZTest(OneSampleT):
+    """Is the mean a given value, where the standard deviation `sigma` is known? Gives the mean with its normal
+    interval, and Cohen's d in units of `sigma`."""
+
+    name: str = "z_test"
+    sigma: Positive
+    label = "z-test"
+
+    def particulars(self) -> str:
+        return f"a known standard deviation of {self.sigma:g}"
+
+    def null_model(self) -> NullModel:
+        return NullModel(sd=self.sigma)
+
+    def summarise(self, sample: Sample, question: Question) -> Summary:
+        sample.require(1)
+        [values] = sample.ys
+        return Summary(float(values.mean()), self.sigma / math.sqrt(len(values)), math.inf, self.sigma, question.null)
+
+    def power(self, assumed: Assumption) -> float | None:
+        return None if assumed.effect is None else normal_power(assumed, assumed.effect, assumed.n**-0.5)
+
+
+class NormalLikelihoodRatio(Test):
+    """Do the values come from the normal distribution with this mean and this `sigma`? Wilks's test of both at
+    once. The mean, its interval and Cohen's d are those of `one_sample_t`."""
+
+    name: str = "normal_likelihood_ratio"
+    sigma: Positive
+    label = "likelihood-ratio test of mean and spread"
+    null = "{outcome} is normal with mean {null} and standard deviation {sigma}"
+    designs = (Design.ONE,)
+    alternatives = OMNIBUS
+    honours = ("null_value",)
+
+    def null_model(self) -> NullModel:
+        return NullModel(sd=self.sigma)
+
+    def compute(self, sample: Sample, question: Question) -> Finding:
+        summary, n = one_sample(sample), len(sample.groups[0].y)
+        spread = (summary.sd / self.sigma) ** 2 * (n - 1) / n
+        deviance = n * (spread - 1 - math.log(spread) + ((summary.estimate - question.null) / self.sigma) ** 2)
+        statistic = Statistic(name="chi_square", value=deviance, df=(2,))
+        return replace(OneSampleT().compute(sample, question), statistic=statistic, p=scipy.special.chdtrc(2, deviance))
+
+
+class WelchT(MeanTest):
+    """Do two groups differ in their means? Does not assume equal spreads. Gives the difference with its t interval,
+    and Cohen's d over the root mean of the two variances."""
+
+    name: str = "welch_t"
+    label = "Welch's t-test"
+    null = "the mean of {outcome} for {first} minus that for {second} is {null}"
+    designs = (Design.TWO,)
+
+
+class StudentT(WelchT):
+    """Do two groups of equal spread differ in their means? Gives the difference with its t interval, and the pooled
+    Cohen's d."""
+
+    name: str = "student_t"
+    label = "Student's t-test"
+
+    def summarise(self, sample: Sample, question: Question) -> Summary:
+        return two_samples(sample, pooled=True)
+
+
+class PairedT(MeanTest):
+    """Do the same units score differently under two conditions? Gives the mean difference with its t interval, and
+    Cohen's dz."""
+
+    name: str = "paired_t"
+    label = "paired t-test"
+    null = "the mean difference in {outcome} within pairs, {first} minus {second}, is {null}"
+    designs = (Design.PAIRS,)
+
+
+class CorrectedCvT(PairedT):
+    """Do two learners differ over cross-validation folds, which share training data? The paired t-test with Nadeau
+    and Bengio's variance, 1/k + f/(1 - f) for the `test_fraction` f."""
+
+    name: str = "corrected_cv_t"
+    test_fraction: Probability
+    label = "paired t-test corrected for cross-validation"
+
+    def summarise(self, sample: Sample, question: Question) -> Summary:
+        plain = one_sample(sample)
+        overlap = self.test_fraction / (1 - self.test_fraction)
+        return plain._replace(se=plain.sd * math.sqrt(1 / (plain.df + 1) + overlap))
+
+    def power(self, assumed: Assumption) -> float | None:
+        return None

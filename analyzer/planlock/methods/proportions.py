@@ -1,0 +1,122 @@
+"""Tests of one proportion."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+import scipy
+
+from planlock.core.fields import BINARY
+from planlock.core.results import Estimate, Statistic
+from planlock.methods.base import Finding, Objection, Test
+from planlock.stats.distributions import (
+    binomial_tails,
+    clopper_pearson,
+    normal_power,
+    normal_tails,
+    transformed,
+    wilson,
+)
+from planlock.stats.inputs import (
+    Assumption,
+    Design,
+    Interval,
+    Question,
+    Sample,
+    Setting,
+    Undefined,
+)
+
+
+def arcsine(share: float) -> float:
+    return 2 * math.asin(math.sqrt(share))
+
+
+def tallies(sample: Sample) -> list[tuple[int, int]]:
+    """Successes and trials in each group."""
+    sample.require(1)
+    return [(int(values.sum()), len(values)) for values in sample.ys]
+
+
+def one_proportion(share: float, interval: Interval, question: Question) -> tuple[Estimate, Estimate]:
+    def cohen_h(value: float) -> float:
+        return arcsine(value) - arcsine(question.null)
+
+    effect = question.estimate("cohen_h", cohen_h(share), transformed(interval, cohen_h))
+    return question.estimate("proportion", share, interval), effect
+
+
+class OneProportion(Test):
+    null = "the proportion of {outcome} is {null}"
+    designs = (Design.ONE,)
+    honours = ("null_value",)
+    outcome_types = BINARY
+    default_null = 0.5
+
+    def objections(self, setting: Setting) -> Iterator[Objection]:
+        if not 0 < setting.null < 1:
+            yield "null_value", "A proportion lies between 0 and 1. Write 60% as 0.6."
+
+
+class Binomial(OneProportion):
+    """Is a proportion a given value? Exact; two-sided, it sums the outcomes no likelier than the observed one. Gives
+    the proportion with its Clopper-Pearson interval, and Cohen's h."""
+
+    name: str = "binomial"
+    label = "exact binomial test"
+
+    def compute(self, sample: Sample, question: Question) -> Finding:
+        [(successes, n)] = tallies(sample)
+        interval = clopper_pearson(successes, n)
+        return Finding(
+            *one_proportion(successes / n, interval, question),
+            Statistic(name="successes", value=successes),
+            self._p(successes, n, question),
+            self.smallest_p([n], question),
+            question.bound(interval),
+        )
+
+    def _p(self, successes: int, n: int, question: Question) -> float:
+        if question.one_sided or question.null == 0.5:
+            return float(question.side(binomial_tails(successes, n, question.null)))
+        return float(scipy.stats.binomtest(successes, n, question.null).pvalue)
+
+    def smallest_p(self, sizes: Sequence[int], question: Question) -> float:
+        return min(self._p(0, sizes[0], question), self._p(sizes[0], sizes[0], question))
+
+
+class Proportion(OneProportion):
+    """Is a proportion a given value, in a large sample? `method` picks the score, Wald or likelihood-ratio z. Gives
+    the proportion with its Wilson interval, and Cohen's h."""
+
+    name: str = "proportion"
+    method: Literal["score", "wald", "likelihood_ratio"] = "score"
+    label = "test of a proportion"
+
+    def method_name(self) -> str:
+        return f"{self.method.replace('_', '-').replace('wald', 'Wald')} {self.label}"
+
+    def compute(self, sample: Sample, question: Question) -> Finding:
+        [(successes, n)] = tallies(sample)
+        share, null = successes / n, question.null
+        if self.method == "likelihood_ratio":
+            divergence = scipy.special.rel_entr([share, 1 - share], [null, 1 - null]).sum()
+            z = math.copysign(math.sqrt(max(0.0, 2 * n * divergence)), share - null)
+        elif self.method == "wald" and successes in (0, n):
+            raise Undefined("every outcome is the same, so the Wald standard error is zero")
+        else:
+            basis = share if self.method == "wald" else null
+            z = (share - null) / math.sqrt(basis * (1 - basis) / n)
+        interval = wilson(share, n)
+        quantities, p = one_proportion(share, interval, question), question.side(normal_tails(z))
+        return Finding(*quantities, Statistic(name="z", value=z), p, bound=question.bound(interval))
+
+    def smallest_expected_count(self, sample: Sample, question: Question) -> float:
+        return len(sample.groups[0].y) * min(question.null, 1 - question.null)
+
+    def power(self, assumed: Assumption) -> float | None:
+        if not assumed.proportions:
+            return None if assumed.effect is None else normal_power(assumed, assumed.effect, assumed.n**-0.5)
+        share, null = assumed.proportions[0], assumed.null or self.default_null
+        se, null_se = (math.sqrt(one * (1 - one) / assumed.n) for one in (share, null))
+        return normal_power(assumed, share - (0 if assumed.null else null), se, null_se)

@@ -1,0 +1,1 @@
+"""Which figures a report has, and how each is drawn."""

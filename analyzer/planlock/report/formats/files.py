@@ -1,0 +1,196 @@
+"""Renders a document into files."""
+
+import base64
+import csv
+import io
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from planlock.core.errors import MissingExtraError, PlanlockError
+from planlock.core.results import Results
+from planlock.history.results import Dossier
+from planlock.report.document import Document, Heading, Own, Words, plain, rich
+from planlock.report.formats import latex
+
+FILES = {
+    "md": ("results.md", "appendix.md"),
+    "tex": ("results.tex", "standalone.tex", "numbers.tex", "appendix.tex"),
+    "html": ("results.html",),
+    "docx": ("results.docx",),
+    "csv": ("comparisons.csv",),
+    "json": ("results.json",),
+}
+DEFAULT, DOCUMENTS = ("md", "tex"), ("md", "tex", "html", "docx")
+PICTURES = {"md": "png", "html": "png", "docx": "png", "tex": "pdf"}
+EMBEDDED = r'(?<=src="data:image/png;base64,)[A-Za-z0-9+/=]*'
+MARKDOWN_SIGNS = re.compile(r"[\\`*<>|\[\]#$~^]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|:(?=[\w+-]+:)|(?<!\w)@")
+MARKDOWN_STYLES = {"italic": ("*", "*"), "bold": ("**", "**"), "sub": ("<sub>", "</sub>"), "sup": ("<sup>", "</sup>")}
+HTML_TAGS = {"italic": "i", "bold": "strong", "code": "code", "sub": "sub", "sup": "sup"}
+
+
+def _runs(words: Words) -> list[tuple[str, list[Any]]]:
+    """Neighbouring spans of one style, together."""
+    runs: list[tuple[str, list[Any]]] = []
+    for span in rich(words):
+        runs += [] if runs and runs[-1][0] == span.style else [(span.style, [])]
+        runs[-1][1].append(span)
+    return runs
+
+
+def inline_markdown(words: Words, *, in_table: bool = False) -> str:
+    parts = []
+    for style, spans in _runs(words):
+        if style == "code":
+            text = " ".join(plain(tuple(spans)).split())
+            fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+            padding = " " * ("`" in text)
+            parts.append(fence + padding + (text.replace("|", r"\|") if in_table else text) + padding + fence)
+        else:
+            texts = (
+                span.text if span.own else MARKDOWN_SIGNS.sub(r"\\\g<0>", re.sub(r"\s+", " ", span.text))
+                for span in spans
+            )
+            parts.append("".join(texts).join(MARKDOWN_STYLES.get(style, ("", ""))))
+    return "".join(parts) if in_table else re.sub(r"^(\d*)([-+=.)])(?= |-|$)", r"\1\\\2", "".join(parts))  # not a list
+
+
+def inline_html(words: Words) -> Any:
+    from markupsafe import Markup
+
+    return Markup("").join(
+        Markup("<{0}>{1}</{0}>").format(HTML_TAGS[style], plain(tuple(spans)))
+        if style in HTML_TAGS
+        else plain(tuple(spans))
+        for style, spans in _runs(words)
+    )
+
+
+@cache
+def _template(name: str) -> Any:
+    import jinja2
+
+    # LaTeX is full of braces, so its templates use other marks.
+    marks: dict[str, Any] = {
+        "block_start_string": "<%",
+        "block_end_string": "%>",
+        "variable_start_string": "<<",
+        "variable_end_string": ">>",
+        "comment_start_string": "<#",
+        "comment_end_string": "#>",
+    }
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("planlock.report"),
+        autoescape=".html" in name,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        **(marks if ".tex" in name else {}),
+    )
+    environment.filters |= {"md": inline_markdown, "html": inline_html, "tex": latex.inline, "plain": plain}
+    return environment.get_template(f"{name}.jinja", globals={"latex": latex})
+
+
+def _appendix(document: Document) -> Document:
+    return replace(document, title=f"Appendix: {document.title}", blocks=document.appendix, appendix=[])
+
+
+def _in_one(document: Document) -> Document:
+    extra = [Heading(rich(Own("Appendix"))), *document.appendix] if document.appendix else []
+    return replace(document, blocks=[*document.blocks, *extra], appendix=[])
+
+
+def markdown(document: Document) -> str:
+    return str(_template("document.md").render(document=document))
+
+
+def whole_document(document: Document, form: str, pictures: Mapping[str, bytes]) -> bytes:
+    """In one file, with its appendix."""
+    whole = _in_one(document)
+    if form == "md":
+        return markdown(whole).encode()
+    if form == "tex":
+        return str(
+            _template("standalone.tex").render(document=whole, body=_template("document.tex").render(document=whole))
+        ).encode()
+    images = {name: base64.b64encode(content).decode() for name, content in pictures.items() if name.endswith(".png")}
+    page = str(_template("document.html").render(document=whole, images=images)).encode()
+    return page if form == "html" else _word(page)
+
+
+def _word(page: bytes) -> bytes:
+    if not (pandoc := shutil.which("pandoc")):
+        raise MissingExtraError(
+            "A Word file needs pandoc, which is not on the PATH. Install it (apt install pandoc, or brew "
+            "install pandoc)."
+        )
+    with tempfile.TemporaryDirectory() as folder:
+        target, steady = (
+            Path(folder, "out.docx"),
+            os.environ | {"SOURCE_DATE_EPOCH": "315532800"},
+        )  # so that its bytes repeat
+        command = [pandoc, "--from", "html", "--metadata", "title=", "--output", str(target)]
+        done = subprocess.run(command, input=page, capture_output=True, env=steady, check=False)
+        if done.returncode:
+            raise PlanlockError(f"pandoc could not write the Word file: {done.stderr.decode(errors='replace').strip()}")
+        return target.read_bytes()
+
+
+def _csv(results: Results) -> str:
+    rows, text = [one.row() for one in results.comparisons], io.StringIO()
+    writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
+    writer.writeheader()
+    for row in rows:  # a spreadsheet would run text that starts like a formula
+        writer.writerow(
+            {
+                key: f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
+                for key, cell in row.items()
+            }
+        )
+    return text.getvalue()
+
+
+def figure_files(document: Document, forms: Iterable[str]) -> list[str]:
+    kinds = sorted({PICTURES[form] for form in forms if form in PICTURES})
+    return [f"figures/{figure.name}.{kind}" for figure in document.figures for kind in kinds]
+
+
+def render(document: Document, told: Dossier, forms: Iterable[str], pictures: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Every file of these formats, by name."""
+    texts: dict[str, str] = {}
+    files = dict(pictures)
+    for form in forms:
+        if form in ("md", "tex"):
+            parts = {"results": document} | ({"appendix": _appendix(document)} if document.appendix else {})
+            texts |= {
+                f"{name}.{form}": _template(f"document.{form}").render(document=part) for name, part in parts.items()
+            }
+        if form == "tex":
+            body = "\\input{results}\n" + "\\clearpage\n\\section*{Appendix}\n\\input{appendix}\n" * bool(
+                document.appendix
+            )
+            texts["standalone.tex"] = _template("standalone.tex").render(document=document, body=body)
+            texts["numbers.tex"] = _template("numbers.tex").render(
+                macros=list(latex.macros(told)), banner=document.banner
+            )
+        elif form in ("html", "docx"):
+            files[FILES[form][0]] = whole_document(document, form, pictures)
+        elif form != "md":
+            texts[FILES[form][0]] = (
+                _csv(told.results) if form == "csv" else told.results.model_dump_json(indent=1) + "\n"
+            )
+    return {name: text.encode() for name, text in texts.items()} | files
+
+
+def comparable(content: bytes) -> str:
+    """A file without what the plan's records do not decide: line ends, embedded pictures, and other studies."""
+    text = content.decode(errors="replace").replace("\r\n", "\n")
+    return re.sub(rf'{EMBEDDED}|(?<="elsewhere": )\d+', "", text).rstrip()
