@@ -1,7 +1,7 @@
 import pytest
 
 from planlock.core.results import Estimate
-from planlock.report.numbers import Scale, p_value, percent
+from planlock.report.numbers import NumberFormat, p_value, percent
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_rounding_never_hides_the_side_of_alpha(p, alpha, shown):
 )
 def test_estimates_have_enough_digits_for_their_scale(name, value, ci, shown):
     estimate = Estimate(name=name, value=value, ci=ci, level=0.95)
-    assert Scale.of([estimate]).cell(estimate) == shown
+    assert NumberFormat.of([estimate]).cell(estimate) == shown
 
 
 def test_a_simultaneous_level_is_never_shown_as_certain():

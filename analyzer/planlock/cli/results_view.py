@@ -51,7 +51,7 @@ def _comparisons(name: str, rows: Sequence[Comparison]) -> None:
 def _estimate_words(comparison: Comparison) -> str:
     if not (estimate := comparison.estimate):
         return ""
-    units = numbers.Scale.of([estimate], comparison.binary).units
+    units = numbers.NumberFormat.of([estimate], comparison.binary).units
     words = f"{quantity(estimate.name).words} in {units}" if units else quantity(estimate.name).words
     return f"; {words} with {numbers.percent(estimate.level)} CI"
 
@@ -61,7 +61,7 @@ def _row(comparison: Comparison, common: Sequence[str], *, mixed: bool) -> list[
     title, cell = ", ".join(part for part in comparison.parts if part not in common), ""
     if estimate := comparison.estimate:
         title += f" ({quantity(estimate.name).words})" if mixed else ""
-        cell = numbers.Scale.of([estimate], comparison.binary).cell(estimate)
+        cell = numbers.NumberFormat.of([estimate], comparison.binary).cell(estimate)
     p_values = ["" if p is None else numbers.p_value(p) for p in (comparison.p, comparison.p_adjusted)]
     return [title, cell, *p_values, verdict(comparison.verdict)]
 

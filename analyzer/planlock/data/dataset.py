@@ -13,7 +13,7 @@ from planlock.plan.data_schema import Join
 
 
 @dataclass(frozen=True)
-class Table:
+class TypedTable:
     frame: pl.DataFrame  # typed, in canonical order
     files: Mapping[Path, str] = field(default_factory=dict)  # to the SHA-256 of their bytes
     zones: Mapping[str, str] = field(default_factory=dict)  # of the datetime columns whose zone is known
@@ -22,8 +22,8 @@ class Table:
 
 @dataclass(frozen=True)
 class Dataset:
-    main: Table
-    joined: Sequence[tuple[Join, Table]] = ()
+    main: TypedTable
+    joined: Sequence[tuple[Join, TypedTable]] = ()
 
     @cached_property
     def values(self) -> str:

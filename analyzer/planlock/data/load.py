@@ -18,7 +18,7 @@ from planlock.core.digest import LFS_POINTER
 from planlock.core.errors import DataError, NoDataError
 from planlock.data import paths, readers, twins
 from planlock.data.cells import Typing, uniform
-from planlock.data.dataset import Dataset, Table
+from planlock.data.dataset import Dataset, TypedTable
 from planlock.data.fingerprint import canonical
 from planlock.data.paths import Found
 from planlock.data.readers.raw import Request, blank_rows, missing_columns
@@ -55,11 +55,13 @@ def given_fields(plan: Plan, value: str) -> dict[str, str]:
     return {plan.data.repeat_for: value} if plan.data.repeat_for and value else {}
 
 
-def load(plan: Plan, folder: Path, value: str = "", moved_to: Path | None = None, main: Table | None = None) -> Dataset:
+def load(
+    plan: Plan, folder: Path, value: str = "", moved_to: Path | None = None, main: TypedTable | None = None
+) -> Dataset:
     """`moved_to` is a folder that now holds the files. `main` stands in for the plan's own."""
     given, purpose = given_fields(plan, value), Purpose.of(plan)
 
-    def table(files: Files) -> Table:
+    def table(files: Files) -> TypedTable:
         return read(files, locate(files, folder, given, moved_to), purpose)
 
     return Dataset(main or table(plan.data), [(join, table(join)) for join in plan.joins()])
@@ -140,7 +142,7 @@ def request_for(files: Files, name: str, purpose: Purpose, filled: Iterable[str]
     return Request(name, columns, files.sheet, files.encoding, purpose.lenient, purpose.governed)
 
 
-def read(files: Files, found: Sequence[Found], purpose: Purpose) -> Table:
+def read(files: Files, found: Sequence[Found], purpose: Purpose) -> TypedTable:
     contents = {one.name: content_of(one) for one in found}
     with ThreadPoolExecutor(1) as pool:  # hashing runs beside the parsing
         hashing = pool.submit(_hashes, dict(contents))
@@ -170,7 +172,7 @@ def _parse(files: Files, found: Found, contents: Mapping[str, bytes], purpose: P
     return Parsed(found.name, found.fields, raw) if raw else None
 
 
-def typed(files: Files, parsed: Sequence[Parsed], purpose: Purpose) -> Table:
+def typed(files: Files, parsed: Sequence[Parsed], purpose: Purpose) -> TypedTable:
     """The cells of these files as one table."""
     kept, disowned = [], dict[str, list[Parsed]]()
     for name, fields, raw in parsed:
@@ -192,7 +194,7 @@ def typed(files: Files, parsed: Sequence[Parsed], purpose: Purpose) -> Table:
         for name, column in files.columns.items()
     }
     others = {why: _typing(files, labels, rows, lenient=True).table() for why, rows in disowned.items()}
-    return Table(frame, zones=zones, disowned=others)
+    return TypedTable(frame, zones=zones, disowned=others)
 
 
 def _typing(files: Files, columns: Mapping[str, Column], parsed: Sequence[Parsed], *, lenient: bool) -> Typing:

@@ -152,7 +152,7 @@ def _distinctly_named(history: History, plan: str) -> Iterator[Exploration]:
         yield exploration.model_copy(update={"analysis": analysis.model_copy(update=renamed), "hypotheses": hypotheses})
 
 
-def dossier(history: History, run: Run) -> Dossier:
+def dossier_of(history: History, run: Run) -> Dossier:
     name, lock, counted = run.plan, lock_of(history, run), tally(history, run.plan, run)
     locks, first_look = history.locks(name), position(history.looks(name, run.value)[0])
     informed = [one.version for one in locks if one.timing(run.value) == "after_results" and one.version <= run.version]

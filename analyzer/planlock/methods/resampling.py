@@ -17,7 +17,7 @@ from planlock.core.results import Estimate, Statistic
 from planlock.methods.base import ALL_ALTERNATIVES, Finding, Objection, Test
 from planlock.methods.means import one_sample, standardised, two_samples
 from planlock.stats.inputs import Design, Question, Sample, Setting, Tails, Undefined
-from planlock.stats.resampling.bootstrap import Distribution, Layout, distribution
+from planlock.stats.resampling.bootstrap import BootstrapDistribution, Resampler, distribution
 from planlock.stats.resampling.max_t import Member
 from planlock.stats.resampling.permutation import Permutation, shuffled_labels, swapped_pairs
 from planlock.stats.resampling.schemes import shuffle_arrangements, swap_arrangements
@@ -106,28 +106,30 @@ class Resampled(Test):
         systems = Systems.of(sample, self.inputs or [sample.outcome, *filter(None, [self.truth])], measure)
         return systems.shifted(null) if self.locates else systems
 
-    def bootstrap(self, sample: Sample, question: Question, share: float) -> tuple[Finding, Distribution | Undefined]:
+    def bootstrap(
+        self, sample: Sample, question: Question, share: float
+    ) -> tuple[Finding, BootstrapDistribution | Undefined]:
         """A finding that lacks its p, and the distribution behind its interval or the reason that there is none."""
         systems = self.systems(sample, question)
         sign = -1 if systems.backwards else 1
         systems = systems.swapped() if sign < 0 else systems
         if paired_mean := self.statistic == "mean" and sample.matched:
-            layout = Layout.of(systems.as_differences())
-            layout = replace(layout, measures=layout.measures[:1])
+            resampler = Resampler.of(systems.as_differences())
+            resampler = replace(resampler, measures=resampler.measures[:1])
         else:
-            layout = Layout.of(systems)
-        values = layout.values()
+            resampler = Resampler.of(systems)
+        values = resampler.values()
         if not np.isfinite(values).all():
             raise Undefined(f"the sample has {self.metric.lacking}")
         value, tolerance = sign * (values[0] - sum(values[1:])), systems.tolerance(values)
         value = value if abs(value) > tolerance else 0.0
         each = [float(y.mean()) for y in sample.ys] if paired_mean else values[::sign]
         details: dict[str, object] = {"metric": self.metric.label, "values": each}
-        spread: Distribution | Undefined = Undefined("no interval was asked for")
+        spread: BootstrapDistribution | Undefined = Undefined("no interval was asked for")
         if share:
             try:
-                draws = sign * layout.draws(question, share)
-                spread = distribution(layout, draws, tolerance, expand=self.expand, lacking=self.metric.lacking)
+                draws = sign * resampler.draws(question, share)
+                spread = distribution(resampler, draws, tolerance, expand=self.expand, lacking=self.metric.lacking)
             except Undefined as why:
                 spread = why
 
@@ -136,14 +138,14 @@ class Resampled(Test):
         if isinstance(spread, Undefined):
             estimate = question.estimate(name, value, None)
             return Finding(
-                estimate, self._effect(sample, estimate, question, layout), None, 1.0, details=details
+                estimate, self._effect(sample, estimate, question, resampler), None, 1.0, details=details
             ), spread
-        bca = spread.corrected(value, sign * layout.acceleration(tolerance)) if self.interval == "bca" else None
+        bca = spread.corrected(value, sign * resampler.acceleration(tolerance)) if self.interval == "bca" else None
         details["interval"] = "expanded " * self.expand + ("BCa" if bca else "percentile")
         details["draws"] = question.draws
         spread = bca or spread
         estimate = question.estimate(name, value, spread.interval, float(spread.draws.std(ddof=1)))
-        found = Finding(estimate, self._effect(sample, estimate, question, layout), None, 1.0, details=details)
+        found = Finding(estimate, self._effect(sample, estimate, question, resampler), None, 1.0, details=details)
         found.bound = question.bound(spread.interval)
         if self.interval == "bca" and not bca:
             found.reason = "BCa is undefined for these data, so the percentile interval stands in"
@@ -151,7 +153,7 @@ class Resampled(Test):
             found.reason = "there are too few units or draws to bound the interval at this level"
         return found, spread
 
-    def _effect(self, sample: Sample, estimate: Estimate, question: Question, layout: Layout) -> Estimate:
+    def _effect(self, sample: Sample, estimate: Estimate, question: Question, resampler: Resampler) -> Estimate:
         if self.statistic != "mean":
             return estimate
         name, single = "cohen_dz" if sample.matched else "cohen_d", len(sample.groups) == 1
@@ -164,7 +166,7 @@ class Resampled(Test):
             if sample.groups[0].cluster is None:
                 return standardised(name, [summary], question)[0]
             if estimate.se:
-                return standardised(name, [summary._replace(se=estimate.se, df=len(layout.blocks) - 1)], question)[0]
+                return standardised(name, [summary._replace(se=estimate.se, df=len(resampler.blocks) - 1)], question)[0]
             return question.estimate(name, (summary.estimate - summary.origin) / summary.sd, None)
         return question.estimate(name, math.nan, None)
 
@@ -198,7 +200,7 @@ class BootstrapTest(Resampled):
 
     def smallest_p(self, sizes: Sequence[int], question: Question) -> float:
         widening = (min(sizes), 1) if self.expand and min(sizes) > 1 else None
-        floors = Distribution(np.zeros(question.draws), 0.0, widening).floors()
+        floors = BootstrapDistribution(np.zeros(question.draws), 0.0, widening).floors()
         return float(question.p(lambda null: floors))
 
     def caution(self, sizes: Sequence[int], *, binary: bool, clustered: bool) -> str | None:

@@ -6,7 +6,7 @@ from planlock.core.errors import PlanlockError
 from planlock.plan import comparisons
 from planlock.plan.schema import Hypothesis, Plan
 from planlock.planning.layout import stacked_factors
-from planlock.planning.power import Outlook
+from planlock.planning.power import PowerAnalysis
 from planlock.stats.inputs import Design
 
 STARTER_TITLE, STARTER_CLAIM = "What this study asks", "What you expect, in words."
@@ -18,10 +18,10 @@ def cautions(plan: Plan) -> Iterator[str]:
         yield "The title or a claim is still the starter's. Write your own: reports quote them."
     for name, hypothesis in plan.hypotheses.items():
         if hypothesis.family:
-            outlook = Outlook(plan, name, QUICK_REPEATS)
+            analysis = PowerAnalysis(plan, name, QUICK_REPEATS)
             found = [*_about_pairing(plan, hypothesis)]
-            if outlook.layout.size_is_planned(plan, hypothesis):
-                found += [*_about_size(outlook), *_about_power(outlook)]
+            if analysis.layout.size_is_planned(plan, hypothesis):
+                found += [*_about_size(analysis), *_about_power(analysis)]
             yield from (f"{name}: {caution}" for caution in found)
     yield from _about_families(plan)
 
@@ -35,12 +35,12 @@ def _about_pairing(plan: Plan, hypothesis: Hypothesis) -> Iterator[str]:
         )
 
 
-def _about_size(outlook: Outlook) -> Iterator[str]:
-    plan, hypothesis, layout = outlook.plan, outlook.hypothesis, outlook.layout
+def _about_size(analysis: PowerAnalysis) -> Iterator[str]:
+    plan, hypothesis, layout = analysis.plan, analysis.hypothesis, analysis.layout
     test, family = hypothesis.test, hypothesis.family or ""
     sizes = [layout.group_size(hypothesis)] * (2 if hypothesis.design is Design.TWO else 1)
     floor = test.smallest_p(sizes, comparisons.question(plan, hypothesis, comparisons.family_sizes(plan)[family]))
-    needed = plan.families[family].alpha if plan.families[family].correction == "max_t" else outlook.alpha
+    needed = plan.families[family].alpha if plan.families[family].correction == "max_t" else analysis.alpha
     if floor > needed * (1 + 1e-9):
         more = "more units or draws" if test.resamples() else "more units"
         yield (
@@ -52,14 +52,14 @@ def _about_size(outlook: Outlook) -> Iterator[str]:
         yield caution
 
 
-def _about_power(outlook: Outlook) -> Iterator[str]:
-    hypothesis, layout = outlook.hypothesis, outlook.layout
+def _about_power(analysis: PowerAnalysis) -> Iterator[str]:
+    hypothesis, layout = analysis.hypothesis, analysis.layout
     if not (expect := hypothesis.expect):
         return
     try:
-        if outlook.simulated(expect) and layout.rows > QUICK_ROWS:
+        if analysis.simulated(expect) and layout.rows > QUICK_ROWS:
             return
-        power = outlook.curve(expect)(layout.group_size(hypothesis))
+        power = analysis.curve(expect)(layout.group_size(hypothesis))
     except PlanlockError as error:
         yield f"its power is unknown. {error}"
         return

@@ -46,7 +46,7 @@ def smallest_effect(power_of: Callable[[float], float], target: float, steps: in
 
 
 @dataclass(frozen=True)
-class Outlook:
+class PowerAnalysis:
     """The power of one comparison of a hypothesis, at the alpha that its family leaves it."""
 
     plan: Plan
@@ -117,7 +117,7 @@ class Outlook:
 
     def by_simulation(self, n: int, expect: Expectation) -> float:
         from planlock.planning.rehearsal import Trial
-        from planlock.planning.worlds import stripped
+        from planlock.planning.scenario import stripped
 
         hypothesis, plan = self.hypothesis, self.plan
         compare, terms = hypothesis.compare, hypothesis.test.tested_terms()

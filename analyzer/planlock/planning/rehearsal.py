@@ -12,7 +12,7 @@ from planlock.core.results import overall, passes
 from planlock.methods.base import Finding
 from planlock.plan.schema import Plan
 from planlock.planning.layout import Layout
-from planlock.planning.worlds import Worlds
+from planlock.planning.scenario import Scenario
 from planlock.stats.inputs import Array
 
 BINS = 20
@@ -62,7 +62,7 @@ class Trial:
 
     def count(self, repeats: range) -> Array:
         """Two counts for each hypothesis, three for each family, and then the histogram of p."""
-        plan, worlds = self.plan, Worlds(self.plan, self.layout, null=self.null)
+        plan, scenario = self.plan, Scenario(self.plan, self.layout, null=self.null)
         peeks = (
             [
                 *range(self.peek_every, self.layout.units, self.peek_every),
@@ -73,8 +73,8 @@ class Trial:
         )
         rows, p_values = [], []
         for repeat in repeats:
-            frames = worlds.draw(self.seed, repeat)
-            _, judged = worlds.judge(frames, intervals=False)
+            frames = scenario.draw(self.seed, repeat)
+            _, judged = scenario.judge(frames, intervals=False)
             verdicts = [
                 overall((one.verdict for one in judged[name]), plan.hypotheses[name].require) for name in self.tested
             ]
@@ -83,7 +83,7 @@ class Trial:
             for units in peeks:
                 if not peeked.all():
                     peeked = peeked | _any_supported(
-                        self._by_family(worlds.judge(frames, intervals=False, peek_at=units)[1])
+                        self._by_family(scenario.judge(frames, intervals=False, peek_at=units)[1])
                     )
             raw = [
                 [one.found.details.get("p_nominal", one.found.p) for one in members if isinstance(one.found, Finding)]

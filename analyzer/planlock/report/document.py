@@ -24,7 +24,7 @@ Rich = tuple[Span, ...]
 Words = Rich | str
 
 
-class Own(str):
+class Trusted(str):
     """Text that planlock made, such as a number."""
 
     __slots__ = ()
@@ -32,7 +32,7 @@ class Own(str):
 
 def rich(words: Words, style: Style = "") -> Rich:
     if isinstance(words, str):
-        return (Span(words, style, isinstance(words, Own)),) if words else ()
+        return (Span(words, style, isinstance(words, Trusted)),) if words else ()
     return tuple(span._replace(style=span.style or style) for span in words) if style else words
 
 
@@ -56,14 +56,14 @@ def _parsed(template: str) -> list[tuple[str, Style, bool]]:
 def say(template: str, /, **values: Words) -> Rich:
     """The template has *italic*, **bold**, `code`, _{sub} and ^{sup}. The values are never read as markup."""
     return tuple(
-        span for text, style, slot in _parsed(template) for span in rich(values[text] if slot else Own(text), style)
+        span for text, style, slot in _parsed(template) for span in rich(values[text] if slot else Trusted(text), style)
     )
 
 
 def join(parts: Iterable[Words], separator: str = " ") -> Rich:
     joined: Rich = ()
     for part in filter(None, parts):
-        joined += (*rich(Own(separator) if joined else ""), *rich(part))
+        joined += (*rich(Trusted(separator) if joined else ""), *rich(part))
     return joined
 
 
@@ -181,8 +181,8 @@ class Document:
         )
         if long:
             self.appendix.append(made)
-            return say("Table {number} of the appendix", number=Own(number)), []
-        return say("Table {number}", number=rich(Own(number), "table")), [made]
+            return say("Table {number} of the appendix", number=Trusted(number)), []
+        return say("Table {number}", number=rich(Trusted(number), "table")), [made]
 
     def figure(self, figure: Figure) -> None:
         number = str(1 + len(self.figures))

@@ -6,7 +6,7 @@ from typing import Self
 
 from planlock.core.quantities import quantity
 from planlock.core.results import Comparison, Estimate, Statistic, passes
-from planlock.report.document import Own, Rich, say
+from planlock.report.document import Rich, Trusted, say
 
 MOST_DECIMALS = 12
 SYMBOLS = {
@@ -18,36 +18,38 @@ SYMBOLS = {
 }
 
 
-def fixed(value: float, decimals: int, *, bounded: bool = False) -> Own:
+def fixed(value: float, decimals: int, *, bounded: bool = False) -> Trusted:
     if abs(value) >= 1e15 or (decimals > MOST_DECIMALS and value):
-        return Own(f"{value:.2e}".replace("-", "−"))
+        return Trusted(f"{value:.2e}".replace("-", "−"))
     text = f"{abs(value) * (1 + 4e-16):,.{min(decimals, MOST_DECIMALS)}f}"  # halves go up
     sign = "−" if value < 0 and text.strip("0.,") else ""
-    return Own(sign + (text[1:] if bounded and text.startswith("0.") else text))
+    return Trusted(sign + (text[1:] if bounded and text.startswith("0.") else text))
 
 
-def count(value: int) -> Own:
-    return Own(f"{value:,}")
+def count(value: int) -> Trusted:
+    return Trusted(f"{value:,}")
 
 
-def exact(value: float, *, bounded: bool = False) -> Own:
+def exact(value: float, *, bounded: bool = False) -> Trusted:
     """A number from the plan, as it was typed."""
     text = f"{value:,.12f}".rstrip("0").rstrip(".") if not 0 < abs(value) < 1e-10 else f"{value:g}"
     decimals = len(text.partition(".")[2])
-    return Own(text.replace("-", "−")) if "e" in text or not bounded else fixed(value, max(decimals, 2), bounded=True)
+    return (
+        Trusted(text.replace("-", "−")) if "e" in text or not bounded else fixed(value, max(decimals, 2), bounded=True)
+    )
 
 
-def percent(level: float) -> Own:
+def percent(level: float) -> Trusted:
     decimals = max(1, 1 - math.floor(math.log10(100 * (1 - level))))
-    return Own(f"{100 * level:.{decimals}f}".rstrip("0").rstrip(".") + "%")
+    return Trusted(f"{100 * level:.{decimals}f}".rstrip("0").rstrip(".") + "%")
 
 
-def p_value(p: float, alpha: float = 0.05) -> Own:
+def p_value(p: float, alpha: float = 0.05) -> Trusted:
     """Three decimals, and more where rounding would hide which side of alpha it is on."""
     if p < min(0.001, alpha if alpha >= 0.001 else alpha / 10):
-        return Own(f"< {exact(min(0.001, alpha), bounded=True)}")
+        return Trusted(f"< {exact(min(0.001, alpha), bounded=True)}")
     if p >= 0.9995:
-        return Own("> .999")
+        return Trusted("> .999")
     on_alpha = math.isclose(p, alpha, rel_tol=1e-9)
     for decimals in range(3, MOST_DECIMALS + 1):
         shown = round(p * (1 + 1e-12), decimals)  # halves go up: .0625 is .063
@@ -62,12 +64,12 @@ def p_equals(p: float, alpha: float = 0.05) -> Rich:
     return say("*p* {p}" if text[0] in "<>" else "*p* = {p}", p=text)
 
 
-def degrees(df: float) -> Own:
-    return Own(f"{df:.0f}" if abs(df - round(df)) < 0.005 else f"{df:.2f}")
+def degrees(df: float) -> Trusted:
+    return Trusted(f"{df:.0f}" if abs(df - round(df)) < 0.005 else f"{df:.2f}")
 
 
 def statistic(value: Statistic, n: int | None = None) -> Rich:
-    inside = [*map(degrees, value.df), *([Own(f"*N* = {n:,}")] if n and value.name == "chi_square" else [])]
+    inside = [*map(degrees, value.df), *([Trusted(f"*N* = {n:,}")] if n and value.name == "chi_square" else [])]
     symbol = SYMBOLS.get(value.name, f"*{value.name}*") + (f"({', '.join(inside)})" if inside else "")
     counts = (
         not value.df and value.name != "z" and value.name != "D" and value.value % 0.5 == 0 and value.name != "eps_min"
@@ -85,7 +87,7 @@ def decimals_for(spread: float, least: int = 2) -> int:
 
 
 @dataclass(frozen=True)
-class Scale:
+class NumberFormat:
     """How one quantity is written."""
 
     decimals: int = 2
@@ -122,29 +124,29 @@ class Scale:
             )
         return cls(decimals, kind.bounded, units=(units or "") if kind.in_units else "")
 
-    def number(self, value: float | None) -> Own:
-        return Own(
+    def number(self, value: float | None) -> Trusted:
+        return Trusted(
             "" if value is None else fixed(value * self.factor, self.decimals, bounded=self.bounded) + self.suffix
         )
 
-    def with_units(self, text: Own) -> Rich:
+    def with_units(self, text: Trusted) -> Rich:
         return say("{number} {units}" if self.units else "{number}", number=text, units=self.units)
 
-    def planned(self, value: float) -> Own:
-        return Own(exact(round(value * self.factor, 10), bounded=self.bounded and value != 0) + self.suffix)
+    def planned(self, value: float) -> Trusted:
+        return Trusted(exact(round(value * self.factor, 10), bounded=self.bounded and value != 0) + self.suffix)
 
-    def ends(self, estimate: Estimate) -> tuple[Own, Own]:
+    def ends(self, estimate: Estimate) -> tuple[Trusted, Trusted]:
         low, high = estimate.ci or (None, None)
-        return self.number(low) or Own("−∞"), self.number(high) or Own("∞")
+        return self.number(low) or Trusted("−∞"), self.number(high) or Trusted("∞")
 
-    def interval(self, estimate: Estimate) -> Own:
-        return Own("[{}, {}]".format(*self.ends(estimate)) if estimate.ci else "")
+    def interval(self, estimate: Estimate) -> Trusted:
+        return Trusted("[{}, {}]".format(*self.ends(estimate)) if estimate.ci else "")
 
-    def labelled_interval(self, estimate: Estimate) -> Own:
-        return Own(f"{percent(estimate.level)} CI {self.interval(estimate)}" if estimate.ci else "")
+    def labelled_interval(self, estimate: Estimate) -> Trusted:
+        return Trusted(f"{percent(estimate.level)} CI {self.interval(estimate)}" if estimate.ci else "")
 
-    def cell(self, estimate: Estimate | None) -> Own:
-        return Own(f"{self.number(estimate.value) or '—'} {self.interval(estimate)}".strip() if estimate else "")
+    def cell(self, estimate: Estimate | None) -> Trusted:
+        return Trusted(f"{self.number(estimate.value) or '—'} {self.interval(estimate)}".strip() if estimate else "")
 
 
 def at_floor(comparison: Comparison) -> bool:
@@ -157,6 +159,6 @@ def floor_matters(comparison: Comparison) -> bool:
     return at_floor(comparison) and p < 0.9995 and (p >= 1e-6 or comparison.verdict != "supported")
 
 
-def moment(at: str) -> Own:
+def moment(at: str) -> Trusted:
     """A record's time, the same in every zone and locale."""
-    return Own(f"{at[:10]} at {at[11:16]} UTC")
+    return Trusted(f"{at[:10]} at {at[11:16]} UTC")

@@ -9,7 +9,7 @@ from planlock.core.results import Comparison, Estimate, Results, Verdict
 from planlock.plan.data_schema import Column
 from planlock.plan.schema import Family, Hypothesis, Plan
 from planlock.plan.steps import Catalog, Misfit, columns_after_all
-from planlock.report.numbers import Scale
+from planlock.report.numbers import NumberFormat
 from planlock.stats.corrections import CORRECTIONS
 
 
@@ -72,12 +72,12 @@ class Topic:
         parts = zip(self._parts(self.comparisons[0]), self._varying, strict=True)
         return ", ".join(part for part, varies in parts if part and not varies)
 
-    def scale(self, comparisons: Sequence[Comparison], *, effects: bool = False) -> Scale:
+    def scale(self, comparisons: Sequence[Comparison], *, effects: bool = False) -> NumberFormat:
         quantities: list[Estimate] = [
             found for one in comparisons if (found := one.effect if effects else one.estimate)
         ]
         column = self.columns.get(comparisons[0].outcome)
-        return Scale.of(
+        return NumberFormat.of(
             quantities, comparisons[0].binary, column.units if column else None, 0.0 if effects else self.null
         )
 

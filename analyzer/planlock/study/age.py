@@ -52,7 +52,7 @@ def old_outcomes(plan: Plan, joined: Mapping[str, Sequence[str]]) -> Iterator[tu
 
 @dataclass
 class Age:
-    space: Workspace
+    workspace: Workspace
     history: History
     lock: Lock
     value: str
@@ -86,7 +86,7 @@ class Age:
         return self.reference.joined.get(join_name(join.path), ())
 
     def _in_git(self, files: Sequence[Path]) -> list[Path]:
-        return ancestry.behind(self.space.repository.git, self.reference.tips, files)
+        return ancestry.behind(self.workspace.repository.git, self.reference.tips, files)
 
     def _old_times(self, files: Sequence[Path]) -> list[datetime]:
         times = (datetime.fromtimestamp(max(0, file.stat().st_mtime), UTC) for file in files)
@@ -156,5 +156,5 @@ class Age:
         headers = {column.from_ or name for files in other.files() for name, column in files.columns.items()}
         if not any(needed <= headers for needed in self._outcome_headers):
             return None
-        data = as_read_by(other, self.plan, self.space.folder, self.value)
+        data = as_read_by(other, self.plan, self.workspace.folder, self.value)
         return data.values if data else None

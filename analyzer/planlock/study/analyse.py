@@ -36,15 +36,15 @@ class Analysed:
         return self.outcomes if len(tested) == len(self.judged) else identity.outcome_hashes(tested)
 
 
-def is_private(space: Workspace, data: Dataset) -> bool:
+def is_private(workspace: Workspace, data: Dataset) -> bool:
     """Data that git does not hold may be anyone's, so the record shows none of their values."""
-    return not (data.main.files and ancestry.committed(space.repository.git, list(data.files)))
+    return not (data.main.files and ancestry.committed(workspace.repository.git, list(data.files)))
 
 
-def analyse(space: Workspace, plan: Plan, data: Dataset, seeds: Sequence[int], *, private: bool) -> Analysed:
+def analyse(workspace: Workspace, plan: Plan, data: Dataset, seeds: Sequence[int], *, private: bool) -> Analysed:
     table = prepare(plan, data, seeds)
-    advance = space.advancing("Computing", sum(map(comparisons.size, plan.hypotheses.values())))
-    judged = judge(plan, table, Context(code.functions(plan, space.folder), advance=advance))
-    analysis = summarise(plan, table, judged, seeds, code.hashes(space.folder, plan.code_files()), private=private)
+    advance = workspace.advancing("Computing", sum(map(comparisons.size, plan.hypotheses.values())))
+    judged = judge(plan, table, Context(code.functions(plan, workspace.folder), advance=advance))
+    analysis = summarise(plan, table, judged, seeds, code.hashes(workspace.folder, plan.code_files()), private=private)
     unplanned = deviations.strays(table, judged, "undeclared_levels") if private else []
     return Analysed(analysis, judged, private, deviations.quoted_levels(unplanned))

@@ -28,13 +28,13 @@ class Checked(Frozen):
     data: Pilot | None = None
 
 
-def check(space: Workspace, data: Path | None) -> Checked:
-    plan = space.plan()
+def check(workspace: Workspace, data: Path | None) -> Checked:
+    plan = workspace.plan()
     sizes = comparisons.family_sizes(plan)
     absent = [
         f"{file} is not there yet. `lock` needs it."
         for file in plan.code_files()
-        if not (space.folder / file).is_file()
+        if not (workspace.folder / file).is_file()
     ]
     return Checked(
         name=plan.name or "",

@@ -46,7 +46,7 @@ def _filled(argument: str, values: Mapping[str, str]) -> str:
     return PLACEHOLDER.sub(lambda name: values.get(name[1], name[0]), argument)
 
 
-def _jobs(space: Workspace, plan: Plan, lock: Lock, value: str, logs: Path, timeout: float | None) -> list[Job]:
+def _jobs(workspace: Workspace, plan: Plan, lock: Lock, value: str, logs: Path, timeout: float | None) -> list[Job]:
     assert plan.collect
     choices: dict[str, Sequence[str]] = {}
     for name in plan.data.placeholders:
@@ -60,8 +60,8 @@ def _jobs(space: Workspace, plan: Plan, lock: Lock, value: str, logs: Path, time
         filled = fields | {"path": (path := fill(plan.data.path[0], fields))}
         command = tuple(_filled(argument, filled) for argument in plan.collect.command)
         name = f"{as_segment('+'.join(chosen))[:50] or 'job'}-{digest(path)[:8]}"  # its own, whatever the levels
-        jobs.append(Job(path, command, space.folder, logs / f"{name}.log", logs / "stop", timeout))
-    if len({as_stored(job.path) for job in jobs}) < len(jobs) and _ignores_case(space.folder):
+        jobs.append(Job(path, command, workspace.folder, logs / f"{name}.log", logs / "stop", timeout))
+    if len({as_stored(job.path) for job in jobs}) < len(jobs) and _ignores_case(workspace.folder):
         raise UsageError("Two levels differ only in their letter case, so that here their jobs would write one file.")
     return jobs
 
@@ -72,21 +72,21 @@ def _ignores_case(folder: Path) -> bool:
 
 
 def collect(
-    space: Workspace, value: str | None, width: int | None, timeout: float | None, scheduler: str | None
+    workspace: Workspace, value: str | None, width: int | None, timeout: float | None, scheduler: str | None
 ) -> Collected:
     if timeout is not None and not timeout > 0:
         raise UsageError("--timeout is the seconds that one job may take. Give more than 0.")
     with contextlib.ExitStack() as stack:
-        with space.repository.writing() as ledger:
-            lock = settled_lock(space, ledger)
+        with workspace.repository.writing() as ledger:
+            lock = settled_lock(workspace, ledger)
             plan = ledger.history.plan(lock)
             if not plan.collect:
                 raise UsageError(
                     "The locked plan has no `collect` section, so there is no command to run. Put the data "
                     "at data.path."
                 )
-            value, logs = space.value(plan, value), space.repository.root / FOLDER / ".logs" / lock.plan
-            jobs = _jobs(space, plan, lock, value, logs, timeout)
+            value, logs = workspace.value(plan, value), workspace.repository.root / FOLDER / ".logs" / lock.plan
+            jobs = _jobs(workspace, plan, lock, value, logs, timeout)
             try:
                 stack.enter_context(FileLock(ledger.git.own_folder / f"planlock-collect-{lock.plan}", blocking=False))
             except Timeout:
@@ -102,7 +102,7 @@ def collect(
         attempts: dict[str, Attempt] = {}
 
         def record(finished: Sequence[Attempt], started: Sequence[Job]) -> None:
-            changed = changed_files(lock, code.hashes(space.folder, lock.code)) if started else {}
+            changed = changed_files(lock, code.hashes(workspace.folder, lock.code)) if started else {}
             paths = tuple(job.path for job in started)
             ledger.append(
                 Collection(
@@ -116,8 +116,8 @@ def collect(
             )
             attempts.update({attempt.path: attempt for attempt in finished})
 
-        if todo and (changed := changed_files(lock, code.hashes(space.folder, lock.code))):
-            space.repository.warn(
+        if todo and (changed := changed_files(lock, code.hashes(workspace.folder, lock.code))):
+            workspace.repository.warn(
                 f"{listing(changed)} differs from the lock, which will be a deviation. Amending first avoids that."
             )
         if todo:
@@ -125,9 +125,9 @@ def collect(
             logs.mkdir(parents=True, exist_ok=True)
             (logs.parent / ".gitignore").write_text("*\n")
             try:
-                _run(todo, pool, width, record, space.advancing("Collecting", len(todo)))
+                _run(todo, pool, width, record, workspace.advancing("Collecting", len(todo)))
             finally:
-                with space.repository.writing() as closing:
+                with workspace.repository.writing() as closing:
                     closing.subject = f"record a collection of {lock.plan}"
     failed = [
         Failure(path=job.path, problem=problem, log=shown(job.log))

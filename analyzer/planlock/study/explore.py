@@ -11,7 +11,7 @@ from planlock.core.errors import PlanError, UsageError
 from planlock.core.records import Exploration
 from planlock.core.results import Results
 from planlock.data import growth
-from planlock.data.dataset import Table
+from planlock.data.dataset import TypedTable
 from planlock.data.load import Purpose, load, request_for, typed
 from planlock.data.readers.binary import from_frame
 from planlock.data.twins import Parsed
@@ -47,12 +47,12 @@ def _as_text(value: Any) -> Any:
     return list(map(_as_text, value)) if isinstance(value, list | tuple) else None if value is None else str(value)
 
 
-def explore(space: Workspace, source: Source, value: str | None, frame: Any = None) -> Results:
-    with space.repository.writing() as ledger:
+def explore(workspace: Workspace, source: Source, value: str | None, frame: Any = None) -> Results:
+    with workspace.repository.writing() as ledger:
         history = ledger.history
-        lock = space.lock(history)
+        lock = workspace.lock(history)
         locked = history.plan(lock)
-        value = space.value(locked, value)
+        value = workspace.value(locked, value)
         if source.lines == {} and list(source.content["hypotheses"]) == [
             "E"
         ]:  # one without a name gets the next number
@@ -60,16 +60,19 @@ def explore(space: Workspace, source: Source, value: str | None, frame: Any = No
                 f"E{len(history.of(lock.plan, Exploration)) + 1}": source.content["hypotheses"]["E"]
             }
         if frame is None:
-            seen.require_whole_files(space, history, lock, value)
-            plan, own = _as_plan(locked, locked.data.model_dump(mode="json"), source), load(locked, space.folder, value)
-            data = load(plan, space.folder, value, main=own.main if plan.data == locked.data else None)
-            analysed = analyse(space, plan, data, lock.seeds, private=is_private(space, data))
-            described = growth.noted(seen.describe(space, history, lock, value, own, analysed), locked, own)
+            seen.require_whole_files(workspace, history, lock, value)
+            plan, own = (
+                _as_plan(locked, locked.data.model_dump(mode="json"), source),
+                load(locked, workspace.folder, value),
+            )
+            data = load(plan, workspace.folder, value, main=own.main if plan.data == locked.data else None)
+            analysed = analyse(workspace, plan, data, lock.seeds, private=is_private(workspace, data))
+            described = growth.noted(seen.describe(workspace, history, lock, value, own, analysed), locked, own)
         else:
             frame = _as_polars(frame)
             plan = _as_plan(locked, _frame_section(locked, frame), source)
-            data, described = load(plan, space.folder, value, main=_frame_table(plan, frame)), None
-            analysed = analyse(space, plan, data, (), private=True)
+            data, described = load(plan, workspace.folder, value, main=_frame_table(plan, frame)), None
+            analysed = analyse(workspace, plan, data, (), private=True)
         analysis = analysed.analysis
         draft = Exploration(
             plan=lock.plan,
@@ -158,7 +161,7 @@ def _frame_section(locked: Plan, frame: pl.DataFrame) -> dict[str, Any]:
     return {"path": ["data frame"], "format": "parquet", "columns": columns, "unit": list(unit), "missing": "drop"}
 
 
-def _frame_table(plan: Plan, frame: pl.DataFrame) -> Table:
+def _frame_table(plan: Plan, frame: pl.DataFrame) -> TypedTable:
     name = "the data frame"
     raw = from_frame(frame, request_for(plan.data, name, Purpose()))
     return typed(plan.data, [Parsed(name, {}, replace(raw, disowned=None))], Purpose())

@@ -288,10 +288,10 @@ def power(
     force: bool = False,
 ) -> Power:
     """Given two of the effect, `n` and `power`, the third."""
-    from planlock.study.power import Request, without_plan
+    from planlock.study.power import PowerRequest, without_plan
 
     return without_plan(
-        Request(test, effect, list(proportions), n, power, groups, alpha, alternative, comparisons),
+        PowerRequest(test, effect, list(proportions), n, power, groups, alpha, alternative, comparisons),
         _optional(plot),
         force=force,
     )

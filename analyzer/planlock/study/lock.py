@@ -45,69 +45,72 @@ class Witnesses:
     timestamp: str | None = None
 
 
-def lock(space: Workspace, wanted: Witnesses) -> Locked:
-    _require_usable(space, wanted)
-    with space.repository.writing() as ledger:
-        locks = _known_locks(space, ledger)
-        plan = _ready(space, ledger.history)
+def lock(workspace: Workspace, wanted: Witnesses) -> Locked:
+    _require_usable(workspace, wanted)
+    with workspace.repository.writing() as ledger:
+        locks = _known_locks(workspace, ledger)
+        plan = _ready(workspace, ledger.history)
         if locks:
-            if what := _changed(space, ledger.history, locks[-1], plan):
+            if what := _changed(workspace, ledger.history, locks[-1], plan):
                 raise UsageError(
-                    f"{space.shown} is locked already, and has changed since ({what}). To lock it as a new version: "
-                    f'planlock amend {space.shown} --reason "..."'
+                    f"{workspace.shown} is locked already, and has changed since ({what}). To lock it "
+                    f"as a new version: "
+                    f'planlock amend {workspace.shown} --reason "..."'
                 )
-            return _settle(space, ledger, locks[-1], wanted, new=False)
-        require_portable(space.name, ledger.history.by_plan, "`name`")
+            return _settle(workspace, ledger, locks[-1], wanted, new=False)
+        require_portable(workspace.name, ledger.history.by_plan, "`name`")
         if ledger.git.shallow:
-            space.repository.warn(
+            workspace.repository.warn(
                 "This clone is shallow, so the lock could not check whether the data were once in its history. "
                 "`git fetch --unshallow` before locking would; `verify` in a whole clone does."
             )
-        if (found := _data_so_far(space, plan)) and not plan.data.existing:
+        if (found := _data_so_far(workspace, plan)) and not plan.data.existing:
             raise UsageError(
                 f"Data must come after the lock, and these exist or once did in git: {listing(sorted(found), 5)}. "
                 "If the study "
                 "analyses existing data, say why under data.existing; every report will disclose it. If they are a "
                 "pilot, give the real data another path."
             )
-        return _settle(space, ledger, _append(space, ledger, plan, [], None, {}), wanted, new=True)
+        return _settle(workspace, ledger, _append(workspace, ledger, plan, [], None, {}), wanted, new=True)
 
 
-def amend(space: Workspace, reason: str, wanted: Witnesses) -> Locked:
+def amend(workspace: Workspace, reason: str, wanted: Witnesses) -> Locked:
     if not reason.strip():
         raise UsageError("An amendment needs its reason. Say why the plan changes, with --reason.")
-    _require_usable(space, wanted)
-    with space.repository.writing() as ledger:
-        locks, history = _known_locks(space, ledger), ledger.history
-        plan = _ready(space, history)
+    _require_usable(workspace, wanted)
+    with workspace.repository.writing() as ledger:
+        locks, history = _known_locks(workspace, ledger), ledger.history
+        plan = _ready(workspace, history)
         if not locks:
-            renamed = space.locked_name(history)
+            renamed = workspace.locked_name(history)
             fix = (
                 f"It was locked as '{renamed}': put that name back."
                 if renamed
-                else f"Lock it first: planlock lock {space.shown}"
+                else f"Lock it first: planlock lock {workspace.shown}"
             )
             raise UsageError(f"No plan called '{plan.name}' is locked, so there is nothing to amend. {fix}")
         contested = len(locks) > 1 and locks[-1].version == locks[-2].version
-        if not (contested or _changed(space, history, locks[-1], plan)):
-            raise UsageError(f"{space.shown} is the same as version {locks[-1].version}. Edit it, and then amend.")
-        timings = _timings(space, history, locks, plan)
-        return _settle(space, ledger, _append(space, ledger, plan, locks, reason.strip(), timings), wanted, new=True)
+        if not (contested or _changed(workspace, history, locks[-1], plan)):
+            raise UsageError(f"{workspace.shown} is the same as version {locks[-1].version}. Edit it, and then amend.")
+        timings = _timings(workspace, history, locks, plan)
+        return _settle(
+            workspace, ledger, _append(workspace, ledger, plan, locks, reason.strip(), timings), wanted, new=True
+        )
 
 
-def _require_usable(space: Workspace, wanted: Witnesses) -> None:
+def _require_usable(workspace: Workspace, wanted: Witnesses) -> None:
     """What can be refused before the record is opened."""
-    if not space.path.is_file():
-        space.plan()
+    if not workspace.path.is_file():
+        workspace.plan()
     if wanted.timestamp:
         from planlock.ledger.witness import check_address
 
         check_address(wanted.timestamp)
 
 
-def _ready(space: Workspace, history: History) -> Plan:
-    plan = space.plan(history)
-    if absent := [file for file, found in code.hashes(space.folder, plan.code_files()).items() if found is None]:
+def _ready(workspace: Workspace, history: History) -> Plan:
+    plan = workspace.plan(history)
+    if absent := [file for file, found in code.hashes(workspace.folder, plan.code_files()).items() if found is None]:
         raise UsageError(
             f"The plan's code is hashed into its lock, and {listing(absent)} is not there (relative to the plan). "
             "Write it first."
@@ -115,9 +118,9 @@ def _ready(space: Workspace, history: History) -> Plan:
     return plan
 
 
-def _known_locks(space: Workspace, ledger: Ledger) -> list[Lock]:
+def _known_locks(workspace: Workspace, ledger: Ledger) -> list[Lock]:
     """A name that was locked on another branch is taken, and its records come here."""
-    name = space.name
+    name = workspace.name
     if not ledger.history.locks(name):
         others = on_other_refs(ledger.git, ledger.found)
         wanted = [one for one, stored in others.items() if stored.record.plan == name]
@@ -127,27 +130,33 @@ def _known_locks(space: Workspace, ledger: Ledger) -> list[Lock]:
                 wanted += stored.record.after
         ledger.history = History(ledger.history.by_hash.values(), ledger.history.unreadable)
     if locks := ledger.history.locks(name):
-        space.require_own(locks[-1])
+        workspace.require_own(locks[-1])
     return locks
 
 
-def _changed(space: Workspace, history: History, latest: Lock, plan: Plan) -> str:
-    files = [file for file, now in code.hashes(space.folder, plan.code_files()).items() if latest.code.get(file) != now]
+def _changed(workspace: Workspace, history: History, latest: Lock, plan: Plan) -> str:
+    files = [
+        file for file, now in code.hashes(workspace.folder, plan.code_files()).items() if latest.code.get(file) != now
+    ]
     return listing([*(change.field for change in changes(history.plan(latest), plan)), *files], 5)
 
 
-def _data_so_far(space: Workspace, plan: Plan) -> dict[str, str]:
+def _data_so_far(workspace: Workspace, plan: Plan) -> dict[str, str]:
     """Each file at data.path, now or ever on any ref, with its value of `repeat_for`."""
     patterns = paths.patterns(plan.data, {})
-    ever = ancestry.first_commits(space.repository.git, space.folder, patterns, every_ref=True)
-    now = {found.name: found.fields for found in paths.find(plan.data, space.folder, {}) if found.path != space.path}
-    every = {**{name: fields for name, (_, fields) in ever.items() if space.folder / name != space.path}, **now}
+    ever = ancestry.first_commits(workspace.repository.git, workspace.folder, patterns, every_ref=True)
+    now = {
+        found.name: found.fields
+        for found in paths.find(plan.data, workspace.folder, {})
+        if found.path != workspace.path
+    }
+    every = {**{name: fields for name, (_, fields) in ever.items() if workspace.folder / name != workspace.path}, **now}
     return {name: unquote(fields.get(plan.data.repeat_for or "", "")) for name, fields in every.items()}
 
 
-def _timings(space: Workspace, history: History, locks: Sequence[Lock], plan: Plan) -> dict[str, Timing]:
+def _timings(workspace: Workspace, history: History, locks: Sequence[Lock], plan: Plan) -> dict[str, Timing]:
     name, versions = locks[-1].plan, {one.data.path: one for one in (*map(history.plan, locks), plan)}
-    arrived = [value for version in versions.values() for value in _data_so_far(space, version).values()]
+    arrived = [value for version in versions.values() for value in _data_so_far(workspace, version).values()]
     arrived += [
         collection.value
         for collection in history.of(name, Collection)
@@ -170,21 +179,25 @@ def _seeds(plan: Plan, history: History, locks: Sequence[Lock]) -> tuple[int, ..
     return tuple(drawn)[: len(planned)]
 
 
-def _own_files(space: Workspace, plan: Plan) -> list[str]:
+def _own_files(workspace: Workspace, plan: Plan) -> list[str]:
     """Code in a submodule, or outside the repository, is hashed but cannot be committed here."""
-    named = (space.path, *(space.folder / file for file in plan.code_files()))
+    named = (workspace.path, *(workspace.folder / file for file in plan.code_files()))
     real = (path.parent.resolve() / path.name for path in named)
-    return [space.repository.relative(path) for path in real if Repository(path.parent).root == space.repository.root]
+    return [
+        workspace.repository.relative(path)
+        for path in real
+        if Repository(path.parent).root == workspace.repository.root
+    ]
 
 
-def _joined_so_far(space: Workspace, plan: Plan) -> dict[str, tuple[str, ...]]:
+def _joined_so_far(workspace: Workspace, plan: Plan) -> dict[str, tuple[str, ...]]:
     if not plan.joins():
         return {}
     from planlock.study import age  # a plan without joins is locked without reading any data
 
-    joined = age.joined_so_far(plan, space.folder)
+    joined = age.joined_so_far(plan, workspace.folder)
     for outcome, file in [] if plan.data.existing else age.old_outcomes(plan, joined):
-        space.repository.warn(
+        workspace.repository.warn(
             f"The outcome {outcome} comes from {file}, which holds its values already. A first run will report that "
             "as a deviation, unless data.existing says why."
         )
@@ -192,7 +205,12 @@ def _joined_so_far(space: Workspace, plan: Plan) -> dict[str, tuple[str, ...]]:
 
 
 def _append(
-    space: Workspace, ledger: Ledger, plan: Plan, locks: Sequence[Lock], reason: str | None, timings: dict[str, Timing]
+    workspace: Workspace,
+    ledger: Ledger,
+    plan: Plan,
+    locks: Sequence[Lock],
+    reason: str | None,
+    timings: dict[str, Timing],
 ) -> Lock:
     offset = datetime.now().astimezone().utcoffset()
     draft = Lock(
@@ -200,27 +218,27 @@ def _append(
         plan=plan.name or "",
         packages=packages(),
         version=locks[-1].version + 1 if locks else 1,
-        path=space.repository.relative(space.path),
+        path=workspace.repository.relative(workspace.path),
         plan_hash=plan.hash(),
         content=plan.canonical(),
         seeds=_seeds(plan, ledger.history, locks),
-        code={file: found or "" for file, found in code.hashes(space.folder, plan.code_files()).items()},
+        code={file: found or "" for file, found in code.hashes(workspace.folder, plan.code_files()).items()},
         tips=tuple(ancestry.tips(ledger.git)),
         utc_offset=int(offset.total_seconds()) if offset else 0,
-        joined=_joined_so_far(space, plan),
+        joined=_joined_so_far(workspace, plan),
         reason=reason,
         timings=timings,
     )
-    return ledger.append_with_files(draft, _own_files(space, plan), f"lock {draft.plan}, version {draft.version}")
+    return ledger.append_with_files(draft, _own_files(workspace, plan), f"lock {draft.plan}, version {draft.version}")
 
 
-def _settle(space: Workspace, ledger: Ledger, lock: Lock, wanted: Witnesses, *, new: bool) -> Locked:
+def _settle(workspace: Workspace, ledger: Ledger, lock: Lock, wanted: Witnesses, *, new: bool) -> Locked:
     """Does whatever is still to do for a lock: its commit, its tag and its witnesses."""
     from planlock.ledger import witness
 
     plan, git = ledger.history.plan(lock), ledger.git
     if lock.file in ledger.uncommitted():
-        ledger.commit(f"lock {lock.plan}, version {lock.version}", _own_files(space, plan))
+        ledger.commit(f"lock {lock.plan}, version {lock.version}", _own_files(workspace, plan))
     commit = ledger.found.added.get(lock.hash[:12]) or ledger.head or ""
     message = f"{plan.title}\n\nPlan {lock.plan_hash}\nLock {lock.hash}\n"
     try:
@@ -239,13 +257,13 @@ def _settle(space: Workspace, ledger: Ledger, lock: Lock, wanted: Witnesses, *, 
             raise RepositoryError("git could not sign the tag. Check user.signingKey.")
     except RepositoryError as error:
         if wanted.sign:
-            raise _unwitnessed(space, error) from None
-        space.repository.warn(f"The plan is locked, but not tagged. {error}")
+            raise _unwitnessed(workspace, error) from None
+        workspace.repository.warn(f"The plan is locked, but not tagged. {error}")
     try:
         _witness(ledger, lock, wanted)
     except RepositoryError as error:
         ledger.commit_or_warn()
-        raise _unwitnessed(space, error) from None
+        raise _unwitnessed(workspace, error) from None
     timings = set(lock.timings.values())
     return Locked(
         name=lock.plan,
@@ -281,8 +299,8 @@ def _witness(ledger: Ledger, lock: Lock, wanted: Witnesses) -> None:
             witness.push(ledger.git, lock)  # with the record of the push itself
 
 
-def _unwitnessed(space: Workspace, error: RepositoryError) -> RepositoryError:
+def _unwitnessed(workspace: Workspace, error: RepositoryError) -> RepositoryError:
     return RepositoryError(
-        f"The plan is locked, but a witness failed: {error}\nTo retry, run `planlock lock {space.shown}` with the "
+        f"The plan is locked, but a witness failed: {error}\nTo retry, run `planlock lock {workspace.shown}` with the "
         "same option."
     )

@@ -28,12 +28,12 @@ class Declared(Frozen):
 
 
 def explain(
-    space: Workspace, deviation: str, reason: str, kind: str | None, impact: str | None, value: str | None
+    workspace: Workspace, deviation: str, reason: str, kind: str | None, impact: str | None, value: str | None
 ) -> Explained:
     if not reason.strip():
         raise UsageError("An explanation needs its reason. Say why this happened, with --reason.")
-    with space.repository.writing() as ledger:
-        run = space.latest_run(ledger.history, value)
+    with workspace.repository.writing() as ledger:
+        run = workspace.latest_run(ledger.history, value)
         found = results.of_run(ledger.history, run).deviations
         matching = [one for one in found if deviation and one.id.startswith(deviation)]
         if len(matching) != 1:
@@ -64,7 +64,7 @@ def explain(
     )
 
 
-def declare(space: Workspace, comparisons: int | None, note: str, p_values: Sequence[float]) -> Declared:
+def declare(workspace: Workspace, comparisons: int | None, note: str, p_values: Sequence[float]) -> Declared:
     count = len(p_values) if comparisons is None else comparisons
     if not 0 < count <= MOST_DECLARED or count < len(p_values):
         least = f"at least the {len(p_values):,} that have p-values" if p_values else "at least 1"
@@ -75,8 +75,8 @@ def declare(space: Workspace, comparisons: int | None, note: str, p_values: Sequ
         raise UsageError("Say what these comparisons were, with --note.")
     if not all(0 <= p <= 1 for p in p_values):
         raise UsageError("A p-value lies between 0 and 1. Correct those that do not.")
-    with space.repository.writing() as ledger:
-        name = space.lock(ledger.history).plan
+    with workspace.repository.writing() as ledger:
+        name = workspace.lock(ledger.history).plan
         ledger.append(Declaration(plan=name, comparisons=count, note=note.strip(), p_values=tuple(p_values)))
         latest = next(reversed(ledger.history.of(name, Run)), None)
         return Declared(declared=count, counts=tally(ledger.history, name, latest).counts)

@@ -44,7 +44,7 @@ def _history(repository: Repository) -> History:
 
 def status(repository: Repository, only: Workspace | None) -> Overview:
     history = _history(repository)
-    plans = tuple(_status(space, history) for space in ([only] if only else workspaces(repository)))
+    plans = tuple(_status(workspace, history) for workspace in ([only] if only else workspaces(repository)))
     return Overview(
         plans=plans,
         next=plans[0].next if plans else "planlock init",
@@ -52,24 +52,24 @@ def status(repository: Repository, only: Workspace | None) -> Overview:
     )
 
 
-def _unlocked(space: Workspace, history: History) -> PlanStatus:
+def _unlocked(workspace: Workspace, history: History) -> PlanStatus:
     try:
-        plan = space.plan(history)
+        plan = workspace.plan(history)
     except PlanError:
-        if not space.path.is_file():
+        if not workspace.path.is_file():
             raise
-        return PlanStatus(name=None, path=space.shown, state="not valid", next=f"planlock check {space.shown}")
-    return PlanStatus(name=plan.name, path=space.shown, state="not locked", next=f"planlock lock {space.shown}")
+        return PlanStatus(name=None, path=workspace.shown, state="not valid", next=f"planlock check {workspace.shown}")
+    return PlanStatus(name=plan.name, path=workspace.shown, state="not locked", next=f"planlock lock {workspace.shown}")
 
 
-def _status(space: Workspace, history: History) -> PlanStatus:
-    file = space.shown
-    if not (name := space.locked_name(history)):
-        return _unlocked(space, history)
+def _status(workspace: Workspace, history: History) -> PlanStatus:
+    file = workspace.shown
+    if not (name := workspace.locked_name(history)):
+        return _unlocked(workspace, history)
     lock, runs = history.locks(name)[-1], history.of(name, Run)
     counted = tally(history, name, runs[-1] if runs else None)
     unexplained = [label for run in history.latest_runs(name) for label in results.unexplained(history, run)]
-    state, step = _stage(space, history, lock, unexplained)
+    state, step = _stage(workspace, history, lock, unexplained)
     return PlanStatus(
         name=name,
         path=file,
@@ -83,33 +83,36 @@ def _status(space: Workspace, history: History) -> PlanStatus:
     )
 
 
-def _stage(space: Workspace, history: History, lock: Lock, unexplained: list[str]) -> tuple[str, str]:
+def _stage(workspace: Workspace, history: History, lock: Lock, unexplained: list[str]) -> tuple[str, str]:
     plan, run = history.plan(lock), next(reversed(history.of(lock.plan, Run)), None)
-    target = space.shown + (f" --for {run.value if run else 'VALUE'}" if plan.data.repeat_for else "")
-    if not space.says(history, lock) or sum(other.version == lock.version for other in history.locks(lock.plan)) > 1:
-        return "differs from its lock", f'undo the edit, or planlock amend {space.shown} --reason "..."'
+    target = workspace.shown + (f" --for {run.value if run else 'VALUE'}" if plan.data.repeat_for else "")
+    if (
+        not workspace.says(history, lock)
+        or sum(other.version == lock.version for other in history.locks(lock.plan)) > 1
+    ):
+        return "differs from its lock", f'undo the edit, or planlock amend {workspace.shown} --reason "..."'
     if not run or run.lock != lock.hash:
-        if changed := changed_files(lock, code.hashes(space.folder, lock.code)):
+        if changed := changed_files(lock, code.hashes(workspace.folder, lock.code)):
             return (
                 f"{listing(changed)} differs from its lock",
-                f'undo the edit, or planlock amend {space.shown} --reason "..."',
+                f'undo the edit, or planlock amend {workspace.shown} --reason "..."',
             )
         attempts = last_attempts(history.of(lock.plan, Collection)).values()
-        arrived = bool(paths.find(plan.data, space.folder, {}))
+        arrived = bool(paths.find(plan.data, workspace.folder, {}))
         if plan.collect and not (arrived and all(one and one.output for one in attempts)):
             return "locked, with jobs to run", f"planlock collect {target}"
         if arrived:
             return "locked, and data have arrived", f"planlock run {target}"
         return "locked, waiting for data", f"put the data at {plan.data.path[0]}, then planlock run {target}"
     if unexplained:
-        return "run, with unexplained deviations", f'planlock explain {space.shown} {unexplained[0]} --reason "..."'
+        return "run, with unexplained deviations", f'planlock explain {workspace.shown} {unexplained[0]} --reason "..."'
     if run.analysis.unfinished:
         return "run, with looks still to come", f"add data, then planlock run {target}"
-    if ReportFolder.of(space, run).manifest().basis != basis(history, run):
+    if ReportFolder.of(workspace, run).manifest().basis != basis(history, run):
         return "run, with no report of the latest records", f"planlock report {target}"
     return (
         "run and reported",
-        f"planlock verify {space.shown}  # once the report, and any data that you share, are committed",
+        f"planlock verify {workspace.shown}  # once the report, and any data that you share, are committed",
     )
 
 
@@ -120,5 +123,5 @@ def audit(repository: Repository) -> auditing.Audit:
     latest = {name: locks[-1] for name in history.by_plan if (locks := history.locks(name))}
     present = {name for name, lock in latest.items() if (repository.root / lock.path).is_file()}
     if len(present) < len(latest):  # some may have moved
-        present |= {name for space in workspaces(repository) if (name := space.locked_name(history))}
+        present |= {name for workspace in workspaces(repository) if (name := workspace.locked_name(history))}
     return auditing.audit(history, present, found.present)

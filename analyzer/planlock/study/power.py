@@ -13,7 +13,7 @@ from planlock.methods.registry import catalogue
 from planlock.plan.load import validate
 from planlock.plan.schema import Expectation, Plan
 from planlock.plan.source import Source
-from planlock.planning.power import MOST_SIMULATED_UNITS, MOST_UNITS, Outlook, smallest_effect, smallest_n
+from planlock.planning.power import MOST_SIMULATED_UNITS, MOST_UNITS, PowerAnalysis, smallest_effect, smallest_n
 from planlock.stats.inputs import Design
 from planlock.study.own_files import write_figure
 from planlock.study.workspace import Workspace, shown
@@ -43,7 +43,7 @@ class PlanPower(Frozen):
 
 
 @dataclass(frozen=True)
-class Request:
+class PowerRequest:
     test: str
     effect: float | None = None
     proportions: Sequence[float] = ()
@@ -62,29 +62,29 @@ def _require_sensible(n: int | None, power: float | None, alpha: float) -> None:
         raise UsageError(f"Power lies between alpha ({alpha:g}) and 1, which no sample reaches. Write 80% as 0.8.")
 
 
-def _needed(outlook: Outlook, expect: Expectation, target: float) -> int:
-    simulated = outlook.simulated(expect)
+def _needed(analysis: PowerAnalysis, expect: Expectation, target: float) -> int:
+    simulated = analysis.simulated(expect)
     return smallest_n(
-        outlook.curve(expect), target, MOST_SIMULATED_UNITS if simulated else MOST_UNITS, 0.02 * simulated
+        analysis.curve(expect), target, MOST_SIMULATED_UNITS if simulated else MOST_UNITS, 0.02 * simulated
     )
 
 
-def _answer(outlook: Outlook, expect: Expectation, n: int, **more: Any) -> Power:
-    method = f"simulation ({outlook.repeats:,} repeats)" if outlook.simulated(expect) else "formula"
-    power, name = outlook.curve(expect)(n), outlook.hypothesis.test.name
+def _answer(analysis: PowerAnalysis, expect: Expectation, n: int, **more: Any) -> Power:
+    method = f"simulation ({analysis.repeats:,} repeats)" if analysis.simulated(expect) else "formula"
+    power, name = analysis.curve(expect)(n), analysis.hypothesis.test.name
     return Power(
         test=name,
         n=n,
         effect=expect.effect,
         proportions=expect.proportions,
         power=power,
-        alpha=outlook.alpha,
+        alpha=analysis.alpha,
         method=method,
         **more,
     )
 
 
-def _bare_plan(request: Request) -> Plan:
+def _bare_plan(request: PowerRequest) -> Plan:
     """The smallest plan that asks the same question, so that one set of rules and formulas serves both."""
     if request.test not in catalogue():
         raise UsageError(f"There is no test called '{request.test}'. {suggestion(request.test, catalogue())}")
@@ -150,36 +150,36 @@ def _expectation(effect: float | None, proportions: Sequence[float]) -> Expectat
         raise UsageError("Give either --effect, a finite number, or --proportions, each from 0 to 1.") from None
 
 
-def without_plan(request: Request, plot: Path | None, *, force: bool) -> Power:
-    outlook, sized = Outlook(_bare_plan(request), "H"), request.effect is not None or bool(request.proportions)
+def without_plan(request: PowerRequest, plot: Path | None, *, force: bool) -> Power:
+    analysis, sized = PowerAnalysis(_bare_plan(request), "H"), request.effect is not None or bool(request.proportions)
     power = TARGET if request.power is None and sized != (request.n is not None) else request.power
-    _require_sensible(request.n, power, outlook.alpha)
+    _require_sensible(request.n, power, analysis.alpha)
     if [sized, request.n is not None, power is not None].count(True) != 2:
         raise UsageError(
             "Give two of the effect (--effect or --proportions), --n and --power. The third is worked out."
         )
     if sized:
         expect = _expectation(request.effect, request.proportions)
-        if abs(expect.effect or 0) >= (largest := outlook.hypothesis.test.largest_effect):
+        if abs(expect.effect or 0) >= (largest := analysis.hypothesis.test.largest_effect):
             raise UsageError(f"The effect of {request.test} lies between -{largest:g} and {largest:g}.")
     else:
-        steps = 7 if outlook.simulated(Expectation(effect=1)) else 45
+        steps = 7 if analysis.simulated(Expectation(effect=1)) else 45
         expect = Expectation(
             effect=smallest_effect(
-                lambda size: outlook.curve(Expectation(effect=size))(request.n or 0), power or TARGET, steps
+                lambda size: analysis.curve(Expectation(effect=size))(request.n or 0), power or TARGET, steps
             )
         )
-    n = request.n or _needed(outlook, expect, power or TARGET)
+    n = request.n or _needed(analysis, expect, power or TARGET)
     if plot:
-        write_figure(plot, _grid(outlook, expect, power or TARGET, _kind(plot)), force=force)
-    return _answer(outlook, expect, n, figure=shown(plot) if plot else None)
+        write_figure(plot, _grid(analysis, expect, power or TARGET, _kind(plot)), force=force)
+    return _answer(analysis, expect, n, figure=shown(plot) if plot else None)
 
 
-def _grid(outlook: Outlook, expect: Expectation, target: float, kind: str) -> bytes:
+def _grid(analysis: PowerAnalysis, expect: Expectation, target: float, kind: str) -> bytes:
     """Sample size over a range of effects: at several baselines for proportions, and otherwise at several powers."""
     from planlock.report.figures.planning import curves
 
-    if outlook.simulated(expect):
+    if analysis.simulated(expect):
         raise UsageError(
             "--plot draws a grid from a formula, and this test has none. `planlock power PLAN` draws its power curve."
         )
@@ -190,17 +190,17 @@ def _grid(outlook: Outlook, expect: Expectation, target: float, kind: str) -> by
         gaps = np.linspace(0.5, 2, 13) * gap
         lines = {
             f"baseline {one:g}": [
-                (size, _needed(outlook, Expectation(proportions=(one + size, one)), target))
+                (size, _needed(analysis, Expectation(proportions=(one + size, one)), target))
                 for size in gaps
                 if 0 < one + size < 1
             ]
             for one in baselines
-            if 0 < one < 0.5 or (one < 1 and not outlook.hypothesis.design.matched)
+            if 0 < one < 0.5 or (one < 1 and not analysis.hypothesis.design.matched)
         }
     else:
         sizes = np.linspace(0.4, 1.8, 15) * (expect.effect or 0.5)
         lines = {
-            f"{one:.0%} power": [(size, _needed(outlook, Expectation(effect=size), one)) for size in sizes]
+            f"{one:.0%} power": [(size, _needed(analysis, Expectation(effect=size), one)) for size in sizes]
             for one in sorted({target, 0.8, 0.9, 0.95})
         }
     return curves(lines, "Difference in proportions" if expect.proportions else "Effect size", kind)
@@ -212,25 +212,27 @@ def _kind(plot: Path) -> str:
     return plot.suffix[1:]
 
 
-def of_plan(space: Workspace, n: int | None, power: float | None, plot: Path | None, *, force: bool) -> PlanPower:
+def of_plan(workspace: Workspace, n: int | None, power: float | None, plot: Path | None, *, force: bool) -> PlanPower:
     from planlock.report.figures.planning import curves
 
-    plan, target = space.plan(), power or TARGET
+    plan, target = workspace.plan(), power or TARGET
     _require_sensible(n, power, max(family.alpha for family in plan.families.values()))
     tests = {name: one for name, one in plan.hypotheses.items() if one.role == "test"}
     if not (expected := {name: one.expect for name, one in tests.items() if one.expect}):
         raise UsageError(
             "No hypothesis says what it expects. Add expect: {effect: 0.5} or {proportions: [0.87, 0.85]} to one."
         )
-    answers, lines, advance = [], {}, space.advancing("Simulating", SIMULATIONS * len(expected))
+    answers, lines, advance = [], {}, workspace.advancing("Simulating", SIMULATIONS * len(expected))
     for name, expect in expected.items():
-        outlook = Outlook(plan, name, advance=advance)
-        needed = _needed(outlook, expect, target)
-        size = n or (needed if power else outlook.layout.group_size(tests[name]))
-        answers.append(_answer(outlook, expect, size, id=name, n_needed=needed))
-        sizes = np.linspace(0, 1.5 * max(size, needed), 7 if outlook.simulated(expect) else 31).round().astype(int)
-        lines[name] = [(one, outlook.curve(expect)(one)) for one in sorted({size, needed, *sizes.tolist()}) if one >= 2]
-    target_file = plot or space.repository.root / "reports" / (plan.name or "") / "power.png"
+        analysis = PowerAnalysis(plan, name, advance=advance)
+        needed = _needed(analysis, expect, target)
+        size = n or (needed if power else analysis.layout.group_size(tests[name]))
+        answers.append(_answer(analysis, expect, size, id=name, n_needed=needed))
+        sizes = np.linspace(0, 1.5 * max(size, needed), 7 if analysis.simulated(expect) else 31).round().astype(int)
+        lines[name] = [
+            (one, analysis.curve(expect)(one)) for one in sorted({size, needed, *sizes.tolist()}) if one >= 2
+        ]
+    target_file = plot or workspace.repository.root / "reports" / (plan.name or "") / "power.png"
     drawn = curves(lines, "Units in each group, or pairs", _kind(target_file), target=target)
     write_figure(target_file, drawn, force=force or not plot)
     return PlanPower(

@@ -20,7 +20,7 @@ from planlock.ledger.store import write_whole
 from planlock.plan.schema import Plan
 from planlock.planning.layout import Layout
 from planlock.planning.rehearsal import Characteristics, Trial
-from planlock.planning.worlds import Worlds
+from planlock.planning.scenario import Scenario
 from planlock.report.formats import files as formats
 from planlock.report.results_section import results_section
 from planlock.stats.corrections import holm
@@ -32,19 +32,19 @@ from planlock.study.workspace import Workspace, shown
 MOST_REPEATS, MOST_PEEKS, BATCHES = 1_000_000, 1000, 40
 
 
-def _ready(space: Workspace, seed: int, out: Path | None) -> tuple[Plan, Path]:
-    plan = space.plan()
+def _ready(workspace: Workspace, seed: int, out: Path | None) -> tuple[Plan, Path]:
+    plan = workspace.plan()
     if seed < 0:
         raise UsageError("--seed is a whole number, 0 or more.")
     if references := code.references(plan):
-        space.repository.warn(
+        workspace.repository.warn(
             f"A rehearsal runs no code of yours, so the comparisons that use {references[0]} are not computed."
         )
-    return plan, out or space.repository.root / "reports" / (plan.name or "") / "rehearsal"
+    return plan, out or workspace.repository.root / "reports" / (plan.name or "") / "rehearsal"
 
 
 def mock_report(
-    space: Workspace,
+    workspace: Workspace,
     asked: Sequence[str],
     out: Path | None,
     save_data: Path | None,
@@ -55,17 +55,17 @@ def mock_report(
 ) -> Report:
     from planlock.report.figures.draw import draw_all
 
-    (plan, folder), forms = _ready(space, seed, out), chosen_formats(asked)
+    (plan, folder), forms = _ready(workspace, seed, out), chosen_formats(asked)
     if ReportFolder(folder).manifest().basis and not force:
         raise UsageError(f"{shown(folder)} holds a real report. Name another folder, or replace it with --force.")
     if save_data:
-        _require_harmless(space, plan, save_data)
-    worlds = Worlds(plan, Layout.of(plan), null=null)
-    frames = worlds.draw(seed, 0)
-    table, judged = worlds.judge(frames, intervals=True)
+        _require_harmless(workspace, plan, save_data)
+    scenario = Scenario(plan, Layout.of(plan), null=null)
+    frames = scenario.draw(seed, 0)
+    table, judged = scenario.judge(frames, intervals=True)
     table.by = first_factor(plan)
     table.note("read")
-    analysis = summarise(worlds.plan, table, judged, (), {})
+    analysis = summarise(scenario.plan, table, judged, (), {})
     tests = [one for one in analysis.comparisons if one.role == "test"]
     over_all = dict(zip(map(id, tests), holm(np.array([one.p or 1.0 for one in tests])).tolist(), strict=True))
     computed = sum(one.p is not None for one in tests)
@@ -82,19 +82,19 @@ def mock_report(
         counts=Counts(planned=len(tests), computed=computed, not_computed=len(tests) - computed, total=len(tests)),
         simulated=True,
     )
-    told, samplers = Dossier(plan, results), {name: members[0].sampler for name, members in judged.items()}.get
-    document = results_section(told)
+    dossier, samplers = Dossier(plan, results), {name: members[0].sampler for name, members in judged.items()}.get
+    document = results_section(dossier)
     files = formats.render(
-        document, told, forms, draw_all(document, formats.figure_files(document, forms), told, samplers)
+        document, dossier, forms, draw_all(document, formats.figure_files(document, forms), dossier, samplers)
     )
     written = ReportFolder(folder).write(files, Manifest(formats=tuple(forms)), force=force)
     if save_data:
         write_whole(save_data, table.frame.write_csv(float_precision=4).encode())
-    return Report(results, [*written, *filter(None, [save_data])], told)
+    return Report(results, [*written, *filter(None, [save_data])], dossier)
 
 
-def _require_harmless(space: Workspace, plan: Plan, target: Path) -> None:
-    name = Path(os.path.relpath(target, space.folder)).as_posix()
+def _require_harmless(workspace: Workspace, plan: Plan, target: Path) -> None:
+    name = Path(os.path.relpath(target, workspace.folder)).as_posix()
     if target.exists() or any(pattern.fields(name) is not None for pattern in patterns(plan.data, {})):
         raise UsageError(
             f"{shown(target)} exists, or is where the real data go. Save the made-up table under another name."
@@ -107,7 +107,7 @@ def _local(width: int) -> Executor:
 
 
 def characteristics(
-    space: Workspace,
+    workspace: Workspace,
     repeat: int,
     out: Path | None,
     *,
@@ -118,7 +118,7 @@ def characteristics(
     scheduler: str | None,
     force: bool,
 ) -> Characteristics:
-    plan, folder = _ready(space, seed, out)
+    plan, folder = _ready(workspace, seed, out)
     trial = Trial(plan, Layout.of(plan), null, peek_every, seed)
     if not 0 < repeat <= MOST_REPEATS:
         raise UsageError(f"--repeat is from 1 to {MOST_REPEATS:,}.")
@@ -127,7 +127,7 @@ def characteristics(
             f"--peek-every counts units, and may give at most {MOST_PEEKS:,} looks at the "
             f"{trial.layout.units:,} planned."
         )
-    advance, counts = space.advancing("Rehearsing", repeat), []
+    advance, counts = workspace.advancing("Rehearsing", repeat), []
     with executor(jobs, scheduler, _local) as (pool, width):
         step = -(-repeat // max(BATCHES, 4 * width))
         batches = {

@@ -16,7 +16,7 @@ from planlock.core.results import Results
 from planlock.data.load import load
 from planlock.data.prepare import Prepared
 from planlock.history.chain import History
-from planlock.history.results import Dossier, dossier
+from planlock.history.results import Dossier, dossier_of
 from planlock.report.formats import files as formats
 from planlock.report.results_section import results_section
 from planlock.report.wording import preregistration
@@ -50,80 +50,80 @@ def chosen_formats(asked: Sequence[str]) -> list[str]:
     return names
 
 
-def report(space: Workspace, asked: Sequence[str], out: Path | None, value: str | None, *, force: bool) -> Report:
+def report(workspace: Workspace, asked: Sequence[str], out: Path | None, value: str | None, *, force: bool) -> Report:
     wanted = chosen_formats(asked)
-    with space.repository.writing() as ledger:
+    with workspace.repository.writing() as ledger:
         history = ledger.history
-        runs = history.of(space.lock(history).plan, Run)
-        run = space.latest_run(history, value or (runs[-1].value if runs else None))
+        runs = history.of(workspace.lock(history).plan, Run)
+        run = workspace.latest_run(history, value or (runs[-1].value if runs else None))
         made = _render(
-            space, history, run, ReportFolder(out) if out else ReportFolder.of(space, run), wanted, force=force
+            workspace, history, run, ReportFolder(out) if out else ReportFolder.of(workspace, run), wanted, force=force
         )
         # Each value of a standing plan counts the others' comparisons, so their reports change too.
         for other in (one for one in history.latest_runs(run.plan) if one is not run):
-            if (folder := ReportFolder.of(space, other)).manifest().formats and not out:
+            if (folder := ReportFolder.of(workspace, other)).manifest().formats and not out:
                 try:
-                    _render(space, history, other, folder, [], force=False)
+                    _render(workspace, history, other, folder, [], force=False)
                 except UsageError as error:
-                    space.repository.warn(str(error))
+                    workspace.repository.warn(str(error))
         return made
 
 
-def _table(space: Workspace, told: Dossier, run: Run) -> Prepared | None:
+def _table(workspace: Workspace, dossier: Dossier, run: Run) -> Prepared | None:
     """The run's table, if its very data are at hand."""
     with contextlib.suppress(PlanlockError):
-        data = load(told.plan, space.folder, run.value)
-        return prepare(told.plan, data, told.seeds) if run.data and data.values == run.data.values else None
+        data = load(dossier.plan, workspace.folder, run.value)
+        return prepare(dossier.plan, data, dossier.seeds) if run.data and data.values == run.data.values else None
     return None
 
 
-def _sampler(told: Dossier, table: Prepared | None, name: str) -> Sampler | None:
-    hypothesis = told.plan.hypotheses[name]
-    return Sampler(name, hypothesis, narrowed(at_each_look(told.plan, table)[-1], hypothesis)) if table else None
+def _sampler(dossier: Dossier, table: Prepared | None, name: str) -> Sampler | None:
+    hypothesis = dossier.plan.hypotheses[name]
+    return Sampler(name, hypothesis, narrowed(at_each_look(dossier.plan, table)[-1], hypothesis)) if table else None
 
 
 def _render(
-    space: Workspace, history: History, run: Run, folder: ReportFolder, wanted: Sequence[str], *, force: bool
+    workspace: Workspace, history: History, run: Run, folder: ReportFolder, wanted: Sequence[str], *, force: bool
 ) -> Report:
-    told, earlier = dossier(history, run), folder.manifest()
+    dossier, earlier = dossier_of(history, run), folder.manifest()
     # Formats that were rendered before are kept current, or they would no longer verify.
     kept = [
         name for name in earlier.formats if name in formats.FILES and folder.read(formats.FILES[name][0]) is not None
     ]
-    every, document = sorted({*wanted, *kept}), results_section(told)
+    every, document = sorted({*wanted, *kept}), results_section(dossier)
     names, drawn = formats.figure_files(document, every), f"{run.hash[:16]} {RELEASE}"
     reusable = names if earlier.drawn == drawn and not force else []
     pictures = {name: content for name in reusable if (content := folder.read(name)) and earlier.has(name, content)}
     with_data = earlier.with_data and len(pictures) == len(names)
-    table = _table(space, told, run) if names and told.public and not with_data else None
+    table = _table(workspace, dossier, run) if names and dossier.public and not with_data else None
     if stale := names if table and not with_data else [name for name in names if name not in pictures]:
         from planlock.report.figures.draw import draw_all
 
-        pictures |= draw_all(document, stale, told, partial(_sampler, told, table))
-    files = formats.render(document, told, every, pictures)
+        pictures |= draw_all(document, stale, dossier, partial(_sampler, dossier, table))
+    files = formats.render(document, dossier, every, pictures)
     manifest = Manifest(
         basis=basis(history, run), drawn=drawn, with_data=with_data or bool(table), formats=tuple(every)
     )
-    return Report(told.results, folder.write(files, manifest, force=force), told)
+    return Report(dossier.results, folder.write(files, manifest, force=force), dossier)
 
 
-def export(space: Workspace, template: str, form: str | None, out: Path | None, *, force: bool) -> Exported:
+def export(workspace: Workspace, template: str, form: str | None, out: Path | None, *, force: bool) -> Exported:
     if template not in preregistration.TEMPLATES:
         raise UsageError(f"There is no template '{template}'. {suggestion(template, preregistration.TEMPLATES)}")
     form = form or (out.suffix.lstrip(".").lower() if out and out.suffix not in ("", ".txt") else "md")
     if form not in formats.DOCUMENTS or (form == "docx" and not out):
         raise UsageError("A preregistration is written as md, tex, html or docx, and docx needs --out FILE.")
-    history = space.repository.survey().whole_history() if space.repository.git_if_any else History([])
-    lock = space.lock(history) if space.locked_name(history) else None
-    plan = history.plan(lock) if lock else space.plan(history)
-    if lock and not space.says(history, lock):
-        space.repository.warn(
-            f"{space.shown} differs from its lock. The locked version {lock.version} is what was exported."
+    history = workspace.repository.survey().whole_history() if workspace.repository.git_if_any else History([])
+    lock = workspace.lock(history) if workspace.locked_name(history) else None
+    plan = history.plan(lock) if lock else workspace.plan(history)
+    if lock and not workspace.says(history, lock):
+        workspace.repository.warn(
+            f"{workspace.shown} differs from its lock. The locked version {lock.version} is what was exported."
         )
     document, unfilled = preregistration.preregistration(plan, lock, template)
     content = formats.whole_document(document, form, {})
     if out:
-        write_document(space.repository, out, content, force=force)
+        write_document(workspace.repository, out, content, force=force)
     text = formats.markdown(document) if form == "docx" else content.decode()
     return Exported(
         hash=lock.plan_hash if lock else plan.hash(),

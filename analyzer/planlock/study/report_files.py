@@ -50,8 +50,8 @@ class ReportFolder:
     path: Path
 
     @classmethod
-    def of(cls, space: Workspace, run: Run) -> Self:
-        return cls(space.repository.root / "reports" / run.plan / as_segment(run.value))
+    def of(cls, workspace: Workspace, run: Run) -> Self:
+        return cls(workspace.repository.root / "reports" / run.plan / as_segment(run.value))
 
     def manifest(self) -> Manifest:
         with contextlib.suppress(OSError, ValidationError):

@@ -24,23 +24,23 @@ from planlock.study.analyse import analyse, is_private
 from planlock.study.workspace import Workspace, packages
 
 
-def settled_lock(space: Workspace, ledger: Ledger) -> Lock:
+def settled_lock(workspace: Workspace, ledger: Ledger) -> Lock:
     """The latest lock, provided that there is no doubt which that is."""
-    history, lock = ledger.history, space.lock(ledger.history)
-    settle = f'Make the file say what you mean, and settle it: planlock amend {space.shown} --reason "..."'
+    history, lock = ledger.history, workspace.lock(ledger.history)
+    settle = f'Make the file say what you mean, and settle it: planlock amend {workspace.shown} --reason "..."'
     if sum(other.version == lock.version for other in history.locks(lock.plan)) > 1:
         raise UsageError(f"Two locks share version {lock.version}, as after amending on two branches. {settle}")
-    if is_stray(space, ledger.found, history, lock):
+    if is_stray(workspace, ledger.found, history, lock):
         raise UsageError(
             f"Version {lock.version} was locked on a branch or commit that is not part of this one. {settle}"
         )
     return lock
 
 
-def is_stray(space: Workspace, found: Survey, history: History, lock: Lock) -> bool:
+def is_stray(workspace: Workspace, found: Survey, history: History, lock: Lock) -> bool:
     """Whether the lock came here without its plan: neither the file nor the lock's commit has it."""
-    git, plan = space.repository.git_if_any, history.plan(lock)
-    if not git or space.says(history, lock):
+    git, plan = workspace.repository.git_if_any, history.plan(lock)
+    if not git or workspace.says(history, lock):
         return False
     if not (commit := found.added.get(lock.hash[:12])):
         return True
@@ -53,27 +53,27 @@ def is_stray(space: Workspace, found: Survey, history: History, lock: Lock) -> b
         return True
 
 
-def run(space: Workspace, value: str | None) -> Results:
-    with space.repository.writing() as ledger:
-        history, lock = ledger.history, settled_lock(space, ledger)
+def run(workspace: Workspace, value: str | None) -> Results:
+    with workspace.repository.writing() as ledger:
+        history, lock = ledger.history, settled_lock(workspace, ledger)
         plan = history.plan(lock)
-        value = space.value(plan, value)
+        value = workspace.value(plan, value)
         require_portable(value, history.values(lock.plan), "--for")
-        seen.require_whole_files(space, history, lock, value)
-        data = load(plan, space.folder, value)
-        analysed = analyse(space, plan, data, lock.seeds, private=is_private(space, data))
-        described = seen.describe(space, history, lock, value, data, analysed)
+        seen.require_whole_files(workspace, history, lock, value)
+        data = load(plan, workspace.folder, value)
+        analysed = analyse(workspace, plan, data, lock.seeds, private=is_private(workspace, data))
+        described = seen.describe(workspace, history, lock, value, data, analysed)
         if analysed.analysis.unfinished:
             described = growth.noted(described, plan, data)
-        differing, continued = seen.against_earlier(space, history, lock, value, data, described)
+        differing, continued = seen.against_earlier(workspace, history, lock, value, data, described)
         collections = seen.collections(history, lock, value)
         outputs = {
-            path: now for path in deviations.last_attempts(collections) if (now := output_hash(space.folder / path))
+            path: now for path in deviations.last_attempts(collections) if (now := output_hash(workspace.folder / path))
         }
         found = (
-            *deviations.plan_edited(plan, space.beside(history, lock)),
+            *deviations.plan_edited(plan, workspace.beside(history, lock)),
             *deviations.data_changed(differing, described.values),
-            *deviations.code_changed(lock, code.hashes(space.folder, lock.code), collections),
+            *deviations.code_changed(lock, code.hashes(workspace.folder, lock.code), collections),
             *deviations.collection_repeated(collections, outputs),
         )
         draft = Run(
@@ -91,7 +91,7 @@ def run(space: Workspace, value: str | None) -> Results:
         latest = history.latest_run(lock.plan, value)
         recorded = latest if latest and _repeats(draft, latest, plan) else ledger.append(draft)
         if analysed.unquoted:
-            space.repository.warn(f"Left out, and not quoted in the record: {analysed.unquoted}.")
+            workspace.repository.warn(f"Left out, and not quoted in the record: {analysed.unquoted}.")
         return results.of_run(history, recorded)
 
 

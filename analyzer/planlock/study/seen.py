@@ -21,31 +21,31 @@ def collections(history: History, lock: Lock, value: str) -> list[Collection]:
     return [one for one in history.of(lock.plan, Collection) if one.value == value]
 
 
-def uncollected(space: Workspace, made: Sequence[Collection], files: Iterable[Path]) -> list[Path]:
+def uncollected(workspace: Workspace, made: Sequence[Collection], files: Iterable[Path]) -> list[Path]:
     """A job's output is newer than its lock, though a pilot may have written the same bytes."""
-    outputs = {space.folder / one.path for collection in made for one in collection.finished if one.output}
+    outputs = {workspace.folder / one.path for collection in made for one in collection.finished if one.output}
     return [file for file in files if outputs.isdisjoint([file, *file.parents])]
 
 
-def require_whole_files(space: Workspace, history: History, lock: Lock, value: str) -> None:
+def require_whole_files(workspace: Workspace, history: History, lock: Lock, value: str) -> None:
     attempts = last_attempts(collections(history, lock, value))
-    if cut := [path for path, attempt in attempts.items() if attempt is None and (space.folder / path).exists()]:
+    if cut := [path for path, attempt in attempts.items() if attempt is None and (workspace.folder / path).exists()]:
         raise UsageError(
             f"{listing(cut, 3)} may be partial: its job is running, or was killed. Finish it first: planlock collect "
-            f"{space.shown}"
+            f"{workspace.shown}"
         )
 
 
-def by_hashed_path(space: Workspace, files: Mapping[Path, str]) -> dict[str, str]:
+def by_hashed_path(workspace: Workspace, files: Mapping[Path, str]) -> dict[str, str]:
     """As a record has them: a path may hold a unit's id."""
-    return {path_key(space.repository.relative(path)): content for path, content in files.items()}
+    return {path_key(workspace.repository.relative(path)): content for path, content in files.items()}
 
 
-def describe(space: Workspace, history: History, lock: Lock, value: str, data: Dataset, analysed: Analysed) -> Seen:
-    plan, files = history.plan(lock), by_hashed_path(space, data.files)
+def describe(workspace: Workspace, history: History, lock: Lock, value: str, data: Dataset, analysed: Analysed) -> Seen:
+    plan, files = history.plan(lock), by_hashed_path(workspace, data.files)
     lookups = lookup_tables(plan)
     serving = {path: content for join, table in data.joined if join in lookups for path, content in table.files.items()}
-    only_serving = by_hashed_path(space, serving).keys() - by_hashed_path(space, data.main.files).keys()
+    only_serving = by_hashed_path(workspace, serving).keys() - by_hashed_path(workspace, data.main.files).keys()
     seen = Seen(values=data.values, files=files, lookups=tuple(sorted(only_serving)), committed=not analysed.private)
     earlier = (look.data for look in history.looks(lock.plan, value) if look.data)
     # Judged when the values are first seen: a clone or a copy has other file times.
@@ -53,14 +53,14 @@ def describe(space: Workspace, history: History, lock: Lock, value: str, data: D
         return seen.model_copy(update={"predates": known.predates, "old_joins": known.old_joins})
     if plan.data.existing:
         return seen
-    age = Age(space, history, lock, value, data)
-    unvouched = uncollected(space, collections(history, lock, value), data.main.files)
+    age = Age(workspace, history, lock, value, data)
+    unvouched = uncollected(workspace, collections(history, lock, value), data.main.files)
     predates = next(age.signs(unvouched, analysed.tested_outcomes()), None)
     return seen.model_copy(update={"predates": predates, "old_joins": tuple(age.old_joins)})
 
 
 def against_earlier(
-    space: Workspace, history: History, lock: Lock, value: str, data: Dataset, seen: Seen
+    workspace: Workspace, history: History, lock: Lock, value: str, data: Dataset, seen: Seen
 ) -> tuple[list[Look], list[Run]]:
     """The earlier looks that saw other values, and the runs that these data only continue."""
     plan, looks = history.plan(lock), history.looks(lock.plan, value)
@@ -75,7 +75,7 @@ def against_earlier(
             return "same"
         version = history.plan(history.lock_of(look) or lock)
         if look.lock not in readings:
-            readings[look.lock] = as_read_by(version, plan, space.folder, value)
+            readings[look.lock] = as_read_by(version, plan, workspace.folder, value)
         if not (now := readings[look.lock]):
             return "same" if sorted(then.files.values()) == sorted(seen.files.values()) else "changed"
         if now.values == then.values:

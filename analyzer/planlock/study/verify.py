@@ -25,8 +25,8 @@ def verify(repository: Repository, only: Workspace | None, options: Options) -> 
     if only:
         return _verify_study(repository, [only], options)
     roots: dict[Path, list[Workspace]] = {}
-    for space in workspaces(repository):  # a study that came by a subtree merge has its own record, further down
-        roots.setdefault(Repository(space.folder).root, []).append(space)
+    for workspace in workspaces(repository):  # a study that came by a subtree merge has its own record, further down
+        roots.setdefault(Repository(workspace.folder).root, []).append(workspace)
     own = roots.pop(repository.root, [])
     nested = [verify(replace(repository, folder=root), None, options) for root in roots if (root / FOLDER).is_dir()]
     parts = [_verify_study(repository, own, options, every=True, required=not nested), *nested]
@@ -49,22 +49,22 @@ def _verify_study(
     elsewhere = {**found.strays, **(on_other_refs(git, found) if git else {})}
     lost, others = ([stored.record for stored in group.values()] for group in (found.lost, elsewhere))
     status, detail = checks.records(found.history(), lost, others, shallow=not git or git.shallow)
-    named = {space.locked_name(history): space for space in spaces}
+    named = {workspace.locked_name(history): workspace for workspace in spaces}
     named = _with_every_plan(repository, history, named) if every else named
     if required and not named.keys() - {None} and status == "passed":
         (spaces[0] if len(spaces) == 1 else Workspace(repository.only_plan(), repository)).lock(history)
     listed, unexplained, unreported = [Check(check="records", status=status, detail=detail)], [], []
-    for name, space in named.items():
+    for name, workspace in named.items():
         if name:
             runs = _runs(history, name, options.value)
-            for check, judgements in _checks(space, found, history, name, runs, options, named.get(None)):
+            for check, judgements in _checks(workspace, found, history, name, runs, options, named.get(None)):
                 if judgements:
                     status, detail = checks.worst(judgements)
                     if status == "failed" and history.unreadable:
                         detail += " See `records`: what cannot be read here may bear on this."
                     listed.append(Check(check=check, status=status, detail=detail, plan=name))
             unexplained += [label for run in runs for label in results.unexplained(history, run)]
-            folders = (ReportFolder.of(space, run) for run in runs)
+            folders = (ReportFolder.of(workspace, run) for run in runs)
             unreported += [shown(folder.path) for folder in folders if not has_report(folder)]
     return Verification(checks=tuple(listed), unexplained=tuple(unexplained), unreported=tuple(unreported))
 
@@ -76,11 +76,11 @@ def _with_every_plan(
     gone: dict[str | None, Workspace] = {}
     placed: dict[str | None, Workspace] = {}
     for lock in (locks[-1] for name in history.by_plan if (locks := history.locks(name))):
-        space = Workspace(repository.root / lock.path, repository)
-        if space.path.is_file():
-            placed[space.locked_name(history)] = space
+        workspace = Workspace(repository.root / lock.path, repository)
+        if workspace.path.is_file():
+            placed[workspace.locked_name(history)] = workspace
         elif history.values(lock.plan) and (repository.root / "reports" / lock.plan).is_dir():
-            gone[lock.plan] = space
+            gone[lock.plan] = workspace
     return {**gone, **named, **placed}
 
 
@@ -92,7 +92,7 @@ def _runs(history: History, name: str, value: str | None) -> list[Run]:
 
 
 def _checks(
-    space: Workspace,
+    workspace: Workspace,
     found: Survey,
     history: History,
     name: str,
@@ -102,22 +102,25 @@ def _checks(
 ) -> Iterator[tuple[str, list[Judgement]]]:
     """`unlocked` is a plan's file that has no lock."""
     locks = history.locks(name)
-    current = space.beside(history, locks[-1])
+    current = workspace.beside(history, locks[-1])
     intact = [judged for lock in locks if (judged := checks.lock_intact(lock, digest(lock.content)))[0] != "passed"]
-    if unlocked and not space.path.is_file():
-        renamed = f"{space.shown} is gone. If it is now {unlocked.shown}, add the line `name: {name}` to that file."
+    if unlocked and not workspace.path.is_file():
+        renamed = f"{workspace.shown} is gone. If it is now {unlocked.shown}, add the line `name: {name}` to that file."
         yield "plan", [("unverifiable", renamed), *intact]
     else:
-        yield "plan", [checks.plan(history, name, current, stray=is_stray(space, found, history, locks[-1])), *intact]
-    each = [dict(run_checks(space, found, history, run, options)) for run in runs]
+        yield (
+            "plan",
+            [checks.plan(history, name, current, stray=is_stray(workspace, found, history, locks[-1])), *intact],
+        )
+    each = [dict(run_checks(workspace, found, history, run, options)) for run in runs]
     for check in "order", "data", "results", "report":
         labelled = ((run.value, one[check]) for run, one in zip(runs, each, strict=True) if check in one)
         yield check, [(outcome, f"{value}: {detail}" if value else detail) for value, (outcome, detail) in labelled]
-    yield "witness", list(_witnesses(space, history, locks, options))
+    yield "witness", list(_witnesses(workspace, history, locks, options))
 
 
-def _witnesses(space: Workspace, history: History, locks: Sequence[Lock], options: Options) -> Iterator[Judgement]:
-    git = space.repository.git_if_any
+def _witnesses(workspace: Workspace, history: History, locks: Sequence[Lock], options: Options) -> Iterator[Judgement]:
+    git = workspace.repository.git_if_any
     for lock in locks:
         own = [one for one in history.of(lock.plan, Witness) if one.lock == lock.hash]
         if any(one.method == "signature" for one in own) or (git and witness.signed(git, lock)):

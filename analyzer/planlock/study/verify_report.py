@@ -39,10 +39,10 @@ def check_report(folder: ReportFolder, history: History, run: Run) -> Judgement 
 
 
 def _texts(texts: Mapping[str, str], manifest: Manifest, history: History, run: Run) -> Judgement:
-    dossier = results.dossier(history, run)
+    dossier = results.dossier_of(history, run)
     rendered = _rendered(dossier, texts)
     if history.unreadable and not texts.items() <= rendered.items():  # the damage may have come since
-        dossier = results.dossier(History(history.by_hash.values()), run)
+        dossier = results.dossier_of(History(history.by_hash.values()), run)
         rendered = _rendered(dossier, texts)
     if not (differing := [name for name, text in texts.items() if rendered.get(name) != text]):
         return "passed", f"The record renders to {listing(texts)}."

@@ -36,30 +36,30 @@ class Options:
 
 
 def run_checks(
-    space: Workspace, found: Survey, history: History, run: Run, options: Options
+    workspace: Workspace, found: Survey, history: History, run: Run, options: Options
 ) -> Iterator[tuple[str, Judgement]]:
     lock = results.lock_of(history, run)
     plan = history.plan(lock)
-    judged, data = _data(space, run, plan, options)
+    judged, data = _data(workspace, run, plan, options)
     verified = data if judged[0] == "passed" else None
-    facts = _ancestry(space, found, history, run, verified, moved=bool(options.data))
+    facts = _ancestry(workspace, found, history, run, verified, moved=bool(options.data))
     yield "order", checks.order(history, run, plan, facts)
     yield "data", judged
-    yield "results", _recomputed(space, history, run, data, options, reread=verified is None)
-    if report := check_report(ReportFolder.of(space, run), history, run):
+    yield "results", _recomputed(workspace, history, run, data, options, reread=verified is None)
+    if report := check_report(ReportFolder.of(workspace, run), history, run):
         yield "report", report
 
 
-def _data(space: Workspace, run: Run, plan: Plan, options: Options) -> tuple[Judgement, Dataset | None]:
+def _data(workspace: Workspace, run: Run, plan: Plan, options: Options) -> tuple[Judgement, Dataset | None]:
     """The check, and the data if they are the run's: by their values or, after a correction, by their bytes."""
     assert run.data
     try:
         try:
-            data = load(plan, space.folder, run.value, options.data)
+            data = load(plan, workspace.folder, run.value, options.data)
         except NoDataError:
             raise
         except DataError as error:
-            files = seen.by_hashed_path(space, file_hashes(plan, space.folder, run.value, options.data))
+            files = seen.by_hashed_path(workspace, file_hashes(plan, workspace.folder, run.value, options.data))
             return checks.refused(run, f"The data no longer load: {error}", checks.misread(run, plan, files)), None
     except MissingExtraError as error:
         return ("unverifiable", str(error)), None
@@ -69,15 +69,15 @@ def _data(space: Workspace, run: Run, plan: Plan, options: Options) -> tuple[Jud
     grown = run.analysis.unfinished and data.values != run.data.values
     if grown and (earlier := growth.as_seen(plan, data, run.data)):
         return ("passed", "The rows that the run saw are still there, with later ones for the next look."), earlier
-    files = seen.by_hashed_path(space, data.files)
+    files = seen.by_hashed_path(workspace, data.files)
     judged = checks.data(run, plan, data.values, files)
     return judged, data if judged[0] == "passed" or checks.misread(run, plan, files) else None
 
 
 def _ancestry(
-    space: Workspace, found: Survey, history: History, run: Run, data: Dataset | None, *, moved: bool
+    workspace: Workspace, found: Survey, history: History, run: Run, data: Dataset | None, *, moved: bool
 ) -> checks.Ancestry | str:
-    git, lock = space.repository.git_if_any, results.lock_of(history, run)
+    git, lock = workspace.repository.git_if_any, results.lock_of(history, run)
     if not git:
         return "This folder is not the top of a git repository, so its history is not at hand."
     if git.shallow:
@@ -85,11 +85,11 @@ def _ancestry(
     plan, reference = history.plan(lock), history.lock_before_data(run.plan, run.value)
     given = given_fields(plan, run.value)
     added = {one: found.added[one[:12]] for one in history.by_hash if one[:12] in found.added}
-    first = ancestry.first_commits(git, space.folder, paths.patterns(plan.data, given), every_ref=False)
-    committed = all(one.name in first for one in paths.find(plan.data, space.folder, given))
+    first = ancestry.first_commits(git, workspace.folder, paths.patterns(plan.data, given), every_ref=False)
+    committed = all(one.name in first for one in paths.find(plan.data, workspace.folder, given))
     made = seen.collections(history, lock, run.value)
     # Once they have moved, the files that jobs wrote cannot be told from the others.
-    files = seen.uncollected(space, made, data.main.files) if data and not (made and moved) else []
+    files = seen.uncollected(workspace, made, data.main.files) if data and not (made and moved) else []
     old = ancestry.behind(git, reference.tips, files)
     return checks.Ancestry(
         after={one.hash: ancestry.descendants(git, added.get(one.hash)) for one in history.locks(run.plan)},
@@ -100,7 +100,7 @@ def _ancestry(
 
 
 def _recomputed(
-    space: Workspace, history: History, run: Run, data: Dataset | None, options: Options, *, reread: bool
+    workspace: Workspace, history: History, run: Run, data: Dataset | None, options: Options, *, reread: bool
 ) -> Judgement:
     """`reread` is whether a correction has changed the values that the files give."""
     lock = results.lock_of(history, run)
@@ -112,10 +112,10 @@ def _recomputed(
             "unverifiable",
             f"Recomputing runs the repository's own code ({', '.join(references)}). Read it, then add --trust-code.",
         )
-    if references and not _code_as_run(space, history, run, lock):
+    if references and not _code_as_run(workspace, history, run, lock):
         return "unverifiable", "The statistic's code is not what the run used, so it was not run. Check that out first."
     try:
-        again = analyse(space, plan, data, lock.seeds, private=False).analysis
+        again = analyse(workspace, plan, data, lock.seeds, private=False).analysis
     except (MissingExtraError, CodeError) as error:
         return "unverifiable", str(error)
     except DataError as error:
@@ -127,9 +127,9 @@ def _recomputed(
     return status, detail
 
 
-def _code_as_run(space: Workspace, history: History, run: Run, lock: Lock) -> bool:
+def _code_as_run(workspace: Workspace, history: History, run: Run, lock: Lock) -> bool:
     """Other code would show numbers that are on no record."""
-    now = code.hashes(space.folder, lock.code)
+    now = code.hashes(workspace.folder, lock.code)
     if recorded := [deviation.id for deviation in run.deviations if deviation.kind == "code_changed"]:
         before = [one for one in seen.collections(history, lock, run.value) if one.sequence < run.sequence]
         return recorded == [deviation.id for deviation in code_changed(lock, now, before)]

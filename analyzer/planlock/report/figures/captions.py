@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from planlock.core.quantities import quantity
 from planlock.core.results import Comparison
 from planlock.report import numbers
-from planlock.report.document import Figure, Own, Words, capital, definite, join, plain, say, series
+from planlock.report.document import Figure, Trusted, Words, capital, definite, join, plain, say, series
 from planlock.report.topic import Topic
 from planlock.stats.corrections import CORRECTIONS
 
@@ -23,7 +23,7 @@ def primary(topic: Topic, *, public: bool) -> Iterator[Figure]:
             "The log likelihood ratio of {what} {when}. The test stops at the first dashed boundary that it reaches: "
             "the upper one rejects the null hypothesis."
         )
-        when = Own("as the outcomes arrived" if public else "after its last outcome")
+        when = Trusted("as the outcomes arrived" if public else "after its last outcome")
         yield Figure("", "", "path", say(caption, what=what, when=when), [one])
         return
     if "look" in one.details:
@@ -64,8 +64,8 @@ def primary(topic: Topic, *, public: bool) -> Iterator[Figure]:
             + "; bars mark the means",
             outcome=topic.label(one.outcome),
         )
-    dotted = Own(f" {DOTTED}" * bool(topic.references(one.estimate)[1]))
-    thinned = Own(
+    dotted = Trusted(f" {DOTTED}" * bool(topic.references(one.estimate)[1]))
+    thinned = Trusted(
         f" At most {MOST_POINTS:,} points of a group are drawn, evenly spread."
         * (max(one.n) > MOST_POINTS and public and not one.binary)
     )
@@ -81,7 +81,7 @@ def primary(topic: Topic, *, public: bool) -> Iterator[Figure]:
             caption,
             what=what,
             left=left,
-            name=Own(definite(kind.words)),
+            name=Trusted(definite(kind.words)),
             level=numbers.percent(one.estimate.level),
             dotted=dotted,
             thinned=thinned,
@@ -105,7 +105,11 @@ def overviews(topics: Sequence[Topic]) -> Iterator[Figure]:
         )
         size, alpha = numbers.count(every[0].family_size or 0), numbers.exact(topics[0].alpha, bounded=True)
         yield Figure(
-            "", "", "ranked", say(caption, size=size, ids=_ids(topics), name=Own(correction.label), alpha=alpha), every
+            "",
+            "",
+            "ranked",
+            say(caption, size=size, ids=_ids(topics), name=Trusted(correction.label), alpha=alpha),
+            every,
         )
 
 
@@ -127,16 +131,16 @@ def _forest(topics: Sequence[Topic], every: Sequence[Comparison]) -> Figure | No
             "{name} for each of the {n} {rows} of {ids}{ranked}, with {kind} {level} confidence intervals.",
             name=capital(quantity(shown[0].name).words),
             n=numbers.count(len(rows)),
-            rows=Own("comparisons" if tested else "slices"),
+            rows=Trusted("comparisons" if tested else "slices"),
             ids=_ids(topics),
-            ranked=Own(", ranked" * (len(rows) > MOST_LABELS)),
-            kind=Own(topics[0].family.intervals),
-            level=Own(" or ".join(map(numbers.percent, levels))),
+            ranked=Trusted(", ranked" * (len(rows) > MOST_LABELS)),
+            kind=Trusted(topics[0].family.intervals),
+            level=Trusted(" or ".join(map(numbers.percent, levels))),
         ),
-        Own(
+        Trusted(
             "Filled blue points met the preregistered criterion, and open grey ones did not. The dashed line marks "
             "the null hypothesis." * tested
         ),
-        Own(DOTTED * any(topic.references(shown[0], effects=not on_one_scale)[1] for topic in topics)),
+        Trusted(DOTTED * any(topic.references(shown[0], effects=not on_one_scale)[1] for topic in topics)),
     ]
     return Figure("", "", "forest", join(caption), rows, of_effects=not on_one_scale)

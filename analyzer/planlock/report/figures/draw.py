@@ -30,9 +30,9 @@ NO_DATA = "The raw data were not at hand."
 PLAIN_TICKS = FuncFormatter(lambda value, _: f"{value:g}")
 
 
-def draw_all(document: Document, files: Sequence[str], told: Dossier, samplers: Samplers) -> dict[str, bytes]:
+def draw_all(document: Document, files: Sequence[str], dossier: Dossier, samplers: Samplers) -> dict[str, bytes]:
     """Without the data, figures show what the record holds."""
-    artist = _Artist(told, samplers, {topic.id: topic for topic in topics(told.plan, told.results)})
+    artist = _Artist(dossier, samplers, {topic.id: topic for topic in topics(dossier.plan, dossier.results)})
     drawn: dict[str, bytes] = {}
     for figure in document.figures:
         if own := [file for file in files if file.startswith(f"figures/{figure.name}.")]:
@@ -64,7 +64,7 @@ def _ends(found: Sequence[Estimate], factor: float, shown: Sequence[float]) -> t
 
 @dataclass
 class _Artist:
-    told: Dossier
+    dossier: Dossier
     samplers: Samplers
     topics: dict[str, Topic]
 
@@ -108,7 +108,7 @@ class _Artist:
                 )
         else:
             self._groups(left, topic, one, sample)
-        if self.told.public and not (sample or one.binary):
+        if self.dossier.public and not (sample or one.binary):
             left.set_title(NO_DATA, color=GREY, fontsize=8)
         factor, (null, marks) = topic.scale([one]).factor, topic.references(one.estimate)
         value, low, high = _ends([one.estimate], factor, [null, *marks])
@@ -139,7 +139,7 @@ class _Artist:
             axes.yaxis.set_major_formatter(PercentFormatter(1))
             return
         axes.hlines(means, places - 0.24, places + 0.24, color=ORANGE, lw=2, zorder=3)
-        if not self.told.public:
+        if not self.dossier.public:
             spreads = [group.sd or 0.0 for group in one.descriptives]
             axes.errorbar(places, means, spreads, fmt="none", color=BLUE, capsize=5)
         if not sample:
@@ -241,12 +241,12 @@ class _Artist:
 
     def path(self, sheet: Sheet, figure: Figure) -> None:
         [one], axes = figure.comparisons, sheet.subplots()
-        hypothesis = self.told.plan.hypotheses[one.hypothesis]
+        hypothesis = self.dossier.plan.hypotheses[one.hypothesis]
         if (sample := self._sample(one)) and (
-            path := hypothesis.test.compute(sample, question(self.told.plan, hypothesis, one.family_size or 1)).path
+            path := hypothesis.test.compute(sample, question(self.dossier.plan, hypothesis, one.family_size or 1)).path
         ):
             axes.plot(*(np.append(0, part) for part in path), color=BLUE, lw=1.3)
-        elif self.told.public:
+        elif self.dossier.public:
             axes.set_title(NO_DATA, color=GREY, fontsize=8)
         axes.plot(one.n[0], one.statistic.value if one.statistic else 0, "o", color=BLUE)
         for boundary, words in zip(one.details["boundaries"], ["accept the null", "reject the null"], strict=True):
@@ -257,7 +257,7 @@ class _Artist:
         axes.margins(y=0.12)
 
     def looks(self, sheet: Sheet, figure: Figure) -> None:
-        [one], axes, sample = figure.comparisons, sheet.subplots(), self.told.plan.sample
+        [one], axes, sample = figure.comparisons, sheet.subplots(), self.dossier.plan.sample
         topic, sides = (
             self.topics[one.hypothesis],
             2 if self.topics[one.hypothesis].hypothesis.alternative == "two_sided" else 1,
@@ -282,7 +282,7 @@ class _Artist:
         axes.legend()
 
     def flow(self, sheet: Sheet, figure: Figure) -> None:
-        flow, axes = self.told.results.flow, sheet.subplots()
+        flow, axes = self.dossier.results.flow, sheet.subplots()
         changes = [(before, step) for before, step in itertools.pairwise(flow) if step.rows != before.rows][:12]
         box: dict[str, Any] = {"boxstyle": "round,pad=0.45", "facecolor": "white", "edgecolor": BLUE}
         for depth, step in enumerate([flow[0], *(step for _, step in changes)]):

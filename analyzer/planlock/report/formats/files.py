@@ -17,7 +17,7 @@ from typing import Any
 from planlock.core.errors import MissingExtraError, PlanlockError
 from planlock.core.results import Results
 from planlock.history.results import Dossier
-from planlock.report.document import Document, Heading, Own, Words, plain, rich
+from planlock.report.document import Document, Heading, Trusted, Words, plain, rich
 from planlock.report.formats import latex
 
 FILES = {
@@ -104,7 +104,7 @@ def _appendix(document: Document) -> Document:
 
 
 def _in_one(document: Document) -> Document:
-    extra = [Heading(rich(Own("Appendix"))), *document.appendix] if document.appendix else []
+    extra = [Heading(rich(Trusted("Appendix"))), *document.appendix] if document.appendix else []
     return replace(document, blocks=[*document.blocks, *extra], appendix=[])
 
 
@@ -163,7 +163,9 @@ def figure_files(document: Document, forms: Iterable[str]) -> list[str]:
     return [f"figures/{figure.name}.{kind}" for figure in document.figures for kind in kinds]
 
 
-def render(document: Document, told: Dossier, forms: Iterable[str], pictures: Mapping[str, bytes]) -> dict[str, bytes]:
+def render(
+    document: Document, dossier: Dossier, forms: Iterable[str], pictures: Mapping[str, bytes]
+) -> dict[str, bytes]:
     """Every file of these formats, by name."""
     texts: dict[str, str] = {}
     files = dict(pictures)
@@ -179,13 +181,13 @@ def render(document: Document, told: Dossier, forms: Iterable[str], pictures: Ma
             )
             texts["standalone.tex"] = _template("standalone.tex").render(document=document, body=body)
             texts["numbers.tex"] = _template("numbers.tex").render(
-                macros=list(latex.macros(told)), banner=document.banner
+                macros=list(latex.macros(dossier)), banner=document.banner
             )
         elif form in ("html", "docx"):
             files[FILES[form][0]] = whole_document(document, form, pictures)
         elif form != "md":
             texts[FILES[form][0]] = (
-                _csv(told.results) if form == "csv" else told.results.model_dump_json(indent=1) + "\n"
+                _csv(dossier.results) if form == "csv" else dossier.results.model_dump_json(indent=1) + "\n"
             )
     return {name: text.encode() for name, text in texts.items()} | files
 

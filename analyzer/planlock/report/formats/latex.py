@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from planlock.history.results import Dossier
 from planlock.report import numbers
-from planlock.report.document import Own, Rich, Table, Words, plain, rich
+from planlock.report.document import Rich, Table, Trusted, Words, plain, rich
 from planlock.report.topic import topics
 
 SPECIAL = {
@@ -164,9 +164,9 @@ def pages(table: Table) -> list[list[Sequence[Rich]]]:
     return parts
 
 
-def macros(told: Dossier) -> Iterator[tuple[str, str]]:
+def macros(dossier: Dossier) -> Iterator[tuple[str, str]]:
     """Every number of the results, under a key such as study.H1.estimate."""
-    results, stem, taken = told.results, _slug(told.results.plan.name), set[str]()
+    results, stem, taken = dossier.results, _slug(dossier.results.plan.name), set[str]()
     yield f"{stem}.hash", results.plan.hash[:12]
     yield f"{stem}.deviations", str(len(results.deviations))
     yield from (
@@ -174,13 +174,13 @@ def macros(told: Dossier) -> Iterator[tuple[str, str]]:
     )
     for place, step in ("read", results.flow[0]), ("analysed", results.flow[-1]):
         yield from ((f"{stem}.{unit}.{place}", numbers.count(getattr(step, unit))) for unit in ("rows", "units"))
-    for topic in topics(told.plan, results):
+    for topic in topics(dossier.plan, results):
         for index, one in enumerate(topic.comparisons, 1):
             key = ".".join(
                 filter(None, [stem, _slug(topic.id), _slug(topic.title(one)) * (len(topic.comparisons) > 1)])
             )
             taken.add(key := f"{key}.{len(taken) + index}" if key in taken else key)
-            values: dict[str, Words] = {"n": Own("; ".join(map(numbers.count, dict.fromkeys(one.n))))}
+            values: dict[str, Words] = {"n": Trusted("; ".join(map(numbers.count, dict.fromkeys(one.n))))}
             for name, found in ("estimate", one.estimate), ("effect", one.effect):
                 if found and found.value is not None:
                     scale = topic.scale([one], effects=name == "effect")

@@ -6,8 +6,8 @@ from planlock.core.errors import counted, listing
 from planlock.core.quantities import quantity
 from planlock.core.results import Comparison
 from planlock.report import numbers
-from planlock.report.document import Block, Document, Own, Rich, Words, capital, definite, join, say, sentence
-from planlock.report.numbers import Scale, floor_matters, p_value
+from planlock.report.document import Block, Document, Rich, Trusted, Words, capital, definite, join, say, sentence
+from planlock.report.numbers import NumberFormat, floor_matters, p_value
 from planlock.report.topic import Topic
 from planlock.report.wording import sentences
 
@@ -43,13 +43,13 @@ def _method(topic: Topic) -> Iterator[Rich]:
         )
         return
     sides = {"two_sided": "", "equivalent": ", as two one-sided tests"}.get(hypothesis.alternative, ", one-sided")
-    verb = Own("checked" if hypothesis.role == "check" else "tested")
+    verb = Trusted("checked" if hypothesis.role == "check" else "tested")
     yield say(
         "This was {verb}{rows} with {method}{sides}, at α = {alpha}.",
         verb=verb,
         rows=rows,
         method=methods,
-        sides=Own(sides),
+        sides=Trusted(sides),
         alpha=numbers.exact(topic.alpha, bounded=True),
     )
     if particulars := hypothesis.test.particulars():
@@ -57,7 +57,7 @@ def _method(topic: Topic) -> Iterator[Rich]:
     several = len({one.null for one in topic.comparisons}) > 1
     yield say(
         "The null hypothesis{which} is that {null}.",
-        which=Own(" of the first comparison" * several),
+        which=Trusted(" of the first comparison" * several),
         null=first.null.replace(" -", " −"),
     )
     if "interval" in first.details:
@@ -66,7 +66,7 @@ def _method(topic: Topic) -> Iterator[Rich]:
         ] * bool(hypothesis.strata)
         yield say(
             "Intervals are {kind} bootstrap intervals{how}.",
-            kind=Own(first.details["interval"]),
+            kind=Trusted(first.details["interval"]),
             how=", drawing " + " ".join(how) if how else "",
         )
     if (smallest := hypothesis.smallest_effect) and first.effect and first.estimate:
@@ -84,8 +84,8 @@ def _conclusion(topic: Topic) -> Rich:
     return say(
         "{id}, which required {needed} to meet the criterion, {outcome}.",
         id=topic.id,
-        needed=Own(needed),
-        outcome=Own(outcome.get(topic.verdict, "was not supported")),
+        needed=Trusted(needed),
+        outcome=Trusted(outcome.get(topic.verdict, "was not supported")),
     )
 
 
@@ -106,7 +106,7 @@ def _summary(topic: Topic, cited: Rich) -> Iterator[Words]:
         how = topic.adjustment(topic.comparisons[0])
         yield say(
             "The preregistered criterion was met in {good} of {total} comparisons ({how}{cited}).",
-            how=Own(f"{how}; " if how else ""),
+            how=Trusted(f"{how}; " if how else ""),
             **values,
         )
     if len(topic.computed) > 1 and _one_scale(topic, topic.computed):
@@ -115,12 +115,12 @@ def _summary(topic: Topic, cited: Rich) -> Iterator[Words]:
         low, high = (_extreme(topic, one, scale) for one in (ordered[0], ordered[-1]))
         yield say("The {name}{order} ranged from {low} to {high}.", name=name, order=_order(topic), low=low, high=high)
     if absent := total - len(topic.computed):
-        yield Own(f"{capital(counted(absent, 'comparison'))} could not be computed.")
+        yield Trusted(f"{capital(counted(absent, 'comparison'))} could not be computed.")
     if role == "test" and not topic.exploratory:
         yield _conclusion(topic)
 
 
-def _extreme(topic: Topic, one: Comparison, scale: Scale) -> Rich:
+def _extreme(topic: Topic, one: Comparison, scale: NumberFormat) -> Rich:
     assert one.estimate
     which = join([topic.title(one), scale.labelled_interval(one.estimate)], "; ")
     return say("{value} ({which})", value=scale.with_units(scale.number(one.estimate.value)), which=which)
@@ -162,7 +162,9 @@ def quantity_column(topic: Topic, *, effects: bool) -> tuple[Words, list[Words]]
     for one, value in zip(topic.comparisons, found, strict=True):
         if value:
             alike.setdefault((value.name, "" if effects else one.outcome), []).append(one)
-    scales: dict[tuple[str, str], Scale] = {key: topic.scale(group, effects=effects) for key, group in alike.items()}
+    scales: dict[tuple[str, str], NumberFormat] = {
+        key: topic.scale(group, effects=effects) for key, group in alike.items()
+    }
     names, first = {name for name, _ in alike}, next(filter(None, found))
 
     def named(name: str) -> Rich:
@@ -187,7 +189,7 @@ def quantity_column(topic: Topic, *, effects: bool) -> tuple[Words, list[Words]]
     ]
     units = {scale.units for scale in scales.values()}
     unit = f", {units.pop()}" if len(units) == 1 and all(units) else ""
-    title = named(first.name) if len(names) == 1 else Own("Effect size" if effects else "Estimate")
+    title = named(first.name) if len(names) == 1 else Trusted("Effect size" if effects else "Estimate")
     return say("{title}{unit} [{level} CI]", title=title, unit=unit, level=numbers.percent(first.level)), cells
 
 
@@ -204,24 +206,24 @@ def _table(document: Document, topic: Topic) -> tuple[Rich, list[Block]]:
     adjustment = topic.adjustment((topic.computed or rows)[0]) if role == "test" else None
     verdicts = SURVIVES if topic.exploratory else CRITERION
 
-    def n_cell(one: Comparison) -> Own:
+    def n_cell(one: Comparison) -> Trusted:
         return (
             numbers.count(sentences.sample_size(topic, one))
             if topic.hypothesis.design.matched or len(one.n) != 2
-            else Own(f"{one.n[0]:,}; {one.n[1]:,}")
+            else Trusted(f"{one.n[0]:,}; {one.n[1]:,}")
         )
 
     columns: list[tuple[Words, Sequence[Words]]] = [
-        (Own("Comparison" if role == "test" else "Slice"), [topic.title(one) for one in rows]),
+        (Trusted("Comparison" if role == "test" else "Slice"), [topic.title(one) for one in rows]),
         (say("*n*"), list(map(n_cell, rows))),
         quantity_column(topic, effects=False),
         quantity_column(topic, effects=True),
-        (Own("Statistic"), [numbers.statistic(one.statistic) if one.statistic else "" for one in rows]),
+        (Trusted("Statistic"), [numbers.statistic(one.statistic) if one.statistic else "" for one in rows]),
         (say("*p*"), [p_cell(one, alpha) for one in rows]),
         (say("*p*_{adj}"), [p_value(one.p_adjusted, alpha) if adjustment and one.p_adjusted else "" for one in rows]),
         (
-            Own("Survives" if topic.exploratory else "Criterion" if role == "test" else "Result"),
-            [Own("" if one.verdict == "estimated" else verdicts.get(one.verdict, one.verdict)) for one in rows],
+            Trusted("Survives" if topic.exploratory else "Criterion" if role == "test" else "Result"),
+            [Trusted("" if one.verdict == "estimated" else verdicts.get(one.verdict, one.verdict)) for one in rows],
         ),
     ]
     reasons: dict[str, list[str]] = {}
@@ -236,8 +238,8 @@ def _table(document: Document, topic: Topic) -> tuple[Rich, list[Block]]:
         say("*n* counts pairs.") if topic.hypothesis.design.matched else "",
         f"Differences are {_order(topic).strip(', ')}." if topic.computed and _order(topic) else "",
         say("*p* allows for the planned looks.") if topic.looks else "",
-        say("*p*_{adj} is {how}.", how=Own(adjustment)) if adjustment else "",
-        Own(
+        say("*p*_{adj} is {how}.", how=Trusted(adjustment)) if adjustment else "",
+        Trusted(
             "Intervals are simultaneous."
             if simultaneous
             else "Intervals are individual, not adjusted for multiplicity."

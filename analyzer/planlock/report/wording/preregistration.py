@@ -12,7 +12,7 @@ from planlock.plan.diff import shown
 from planlock.plan.schema import Hypothesis, Plan
 from planlock.plan.text import fold
 from planlock.report import numbers
-from planlock.report.document import Bullets, Document, Own, Rich, Words, join, rich, say, sentence
+from planlock.report.document import Bullets, Document, Rich, Trusted, Words, join, rich, say, sentence
 from planlock.stats.corrections import CORRECTIONS
 from planlock.stats.inputs import Question
 
@@ -33,20 +33,22 @@ def _claims(plan: Plan) -> Iterator[Words]:
     for name, hypothesis in plan.hypotheses.items():
         kind = directions.get(hypothesis.alternative, "directional")
         kind = kind if hypothesis.role == "test" else f"a planned {hypothesis.role}"
-        yield say("**{name}** ({kind}). {claim}", name=name, kind=Own(kind), claim=sentence(hypothesis.claim))
+        yield say("**{name}** ({kind}). {claim}", name=name, kind=Trusted(kind), claim=sentence(hypothesis.claim))
 
 
 def _existing(plan: Plan) -> Iterator[Words]:
     if plan.data.existing:
-        yield Own("The data exist already.")
+        yield Trusted("The data exist already.")
     else:
-        yield Own("No data existed at the planned location when the plan was locked.")
+        yield Trusted("No data existed at the planned location when the plan was locked.")
     if plan.data.collected_at:
         yield say("Rows that `{name}` dates before the lock are reported as a deviation.", name=plan.data.collected_at)
 
 
 def _why_existing(plan: Plan) -> Iterator[Words]:
-    yield sentence(plan.data.existing) if plan.data.existing else Own("Not applicable: the data come after the lock.")
+    yield (
+        sentence(plan.data.existing) if plan.data.existing else Trusted("Not applicable: the data come after the lock.")
+    )
 
 
 def _variable(name: str, column: Column) -> Rich:
@@ -99,11 +101,11 @@ def _step(step: Step) -> Words:
         name = f"{scale.name} ({described})" if described else scale.name
         turned = f", with {_all(scale.reverse)} reversed" if scale.reverse else ""
         return f"{name} is the mean of {_all(scale.items)}{turned}, where at least {scale.min_items} are answered"
-    return say("{kind} `{keys}`", kind=Own(step.kind), keys=_whole(step.model_dump(mode="json")[step.kind]))
+    return say("{kind} `{keys}`", kind=Trusted(step.kind), keys=_whole(step.model_dump(mode="json")[step.kind]))
 
 
 def _exclusions(plan: Plan) -> Iterator[Words]:
-    yield from list(_steps(plan, ["exclude"])) or [Own("No rule excludes rows.")]
+    yield from list(_steps(plan, ["exclude"])) or [Trusted("No rule excludes rows.")]
     for name, hypothesis in plan.hypotheses.items():
         if hypothesis.where:
             yield say("{name} uses the rows where `{condition}`.", name=name, condition=hypothesis.where)
@@ -111,11 +113,11 @@ def _exclusions(plan: Plan) -> Iterator[Words]:
 
 def _missing(plan: Plan) -> Iterator[Words]:
     if plan.data.missing:
-        yield Own("Each comparison uses its complete cases, or complete pairs.")
+        yield Trusted("Each comparison uses its complete cases, or complete pairs.")
     else:
-        yield Own("No missing values are expected. Any are dropped, and reported as a deviation.")
+        yield Trusted("No missing values are expected. Any are dropped, and reported as a deviation.")
     if plan.data.invalid == "missing":
-        yield Own("A value outside its type or range counts as missing.")
+        yield Trusted("A value outside its type or range counts as missing.")
 
 
 def _size(plan: Plan) -> Iterator[Words]:
@@ -125,11 +127,11 @@ def _size(plan: Plan) -> Iterator[Words]:
         if bounds:
             yield f"{' to '.join(f'{end:,}' for end in dict.fromkeys(bounds))} units {words}."
     if sample.seeds and sample.seeds.values:
-        yield Own(f"{counted(len(sample.seeds), 'seed')}: {_all(sample.seeds.values)}.")
+        yield Trusted(f"{counted(len(sample.seeds), 'seed')}: {_all(sample.seeds.values)}.")
     elif sample.seeds:
-        yield Own(f"{counted(len(sample.seeds), 'seed')}, drawn at the lock.")
+        yield Trusted(f"{counted(len(sample.seeds), 'seed')}, drawn at the lock.")
     if sample.looks:
-        yield Own(f"At most {sample.looks[-1]:,} units.")
+        yield Trusted(f"At most {sample.looks[-1]:,} units.")
     yield f"A unit is {unit}."
 
 
@@ -141,9 +143,9 @@ def _stopping(plan: Plan) -> Iterator[Words]:
             f"{plan.sample.order_by}, with Lan-DeMets {spending} spending."
         )
     elif any(hypothesis.test.arrival_column() for hypothesis in plan.hypotheses.values()):
-        yield Own("A sequential test stops when it first reaches a boundary.")
+        yield Trusted("A sequential test stops when it first reaches a boundary.")
     else:
-        yield Own("The data are analysed once, at the planned size.")
+        yield Trusted("The data are analysed once, at the planned size.")
 
 
 def _analysis(name: str, hypothesis: Hypothesis) -> Rich:
@@ -155,7 +157,7 @@ def _analysis(name: str, hypothesis: Hypothesis) -> Rich:
         "**{name}**: {method}, {n}, with `{keys}`. {why}",
         name=name,
         method=hypothesis.test.planned_method(Question(null=hypothesis.null_value or 0, margin=hypothesis.bounds)),
-        n=Own(counted(comparisons.size(hypothesis), "comparison")),
+        n=Trusted(counted(comparisons.size(hypothesis), "comparison")),
         keys=_whole({"test": options.pop("name") if len(options) == 1 else options} | keys),
         why=sentence(hypothesis.rationale) if hypothesis.rationale else "",
     )
@@ -164,7 +166,7 @@ def _analysis(name: str, hypothesis: Hypothesis) -> Rich:
 def _models(plan: Plan) -> Iterator[Words]:
     yield from (_analysis(name, hypothesis) for name, hypothesis in plan.hypotheses.items())
     if any(test.resamples() for hypothesis in plan.hypotheses.values() for test in hypothesis.tests):
-        yield Own(f"Resampling takes {plan.resampling.draws:,} draws from seed {plan.resampling.seed}.")
+        yield Trusted(f"Resampling takes {plan.resampling.draws:,} draws from seed {plan.resampling.seed}.")
 
 
 def _criteria(plan: Plan) -> Iterator[Words]:
@@ -175,10 +177,10 @@ def _criteria(plan: Plan) -> Iterator[Words]:
             "Family {name} ({members}; {size}): {correction} correction at α = {alpha}, with {intervals} intervals.",
             name=name,
             members=(", then " if family.order else ", ").join(members),
-            size=Own(counted(size, "comparison")),
-            correction=Own(CORRECTIONS[family.correction].label),
+            size=Trusted(counted(size, "comparison")),
+            correction=Trusted(CORRECTIONS[family.correction].label),
             alpha=numbers.exact(family.alpha, bounded=True),
-            intervals=Own(family.intervals),
+            intervals=Trusted(family.intervals),
         )
     yield say(
         "A comparison meets its criterion when its adjusted *p* is at most α and any smallest effect is reached. "
@@ -212,7 +214,7 @@ def _collection(plan: Plan) -> Iterator[Words]:
 
 
 def _exploring(plan: Plan) -> Iterator[Words]:
-    yield Own("Any further analysis is recorded, counted, and reported as exploratory.")
+    yield Trusted("Any further analysis is recorded, counted, and reported as exploratory.")
 
 
 def _transformations(plan: Plan) -> Iterator[Words]:
@@ -270,7 +272,7 @@ def preregistration(plan: Plan, lock: Lock | None, template: str) -> tuple[Docum
     """The document, and the headings that the plan leaves open."""
     document, unfilled, prose = Document(plan.name or "", plan.title), [], dict(plan.registration)
     if lock:
-        seeds = Own(f"Its seeds are {_all(lock.seeds)}." if lock.seeds else "")
+        seeds = Trusted(f"Its seeds are {_all(lock.seeds)}." if lock.seeds else "")
         document.paragraph(
             say(
                 "This preregistration is version {version} of the analysis plan, locked on {at} with the SHA-256 "
@@ -291,7 +293,7 @@ def preregistration(plan: Plan, lock: Lock | None, template: str) -> tuple[Docum
         items = [rich(item) for part in parts for item in part(plan) if item]
         if heading == TEMPLATES[template][-1][0]:  # the last takes what has no heading of its own
             items += [join([say("**{key}.**", key=key), text]) for key, text in prose.items()]
-        document.heading(Own(heading))
+        document.heading(Trusted(heading))
         for text in own:
             document.paragraph(text)
         if len(items) > 1:

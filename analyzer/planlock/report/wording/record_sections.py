@@ -9,7 +9,7 @@ from planlock.core.records import Lock, Witness
 from planlock.core.results import Comparison, passes
 from planlock.history.results import Dossier
 from planlock.report import numbers
-from planlock.report.document import Bullets, Document, Own, Rich, Words, capital, join, say, sentence, series
+from planlock.report.document import Bullets, Document, Rich, Trusted, Words, capital, join, say, sentence, series
 from planlock.report.topic import Topic
 
 TIMINGS = {
@@ -32,18 +32,18 @@ def kind_words(kind: str) -> str:
     return KINDS.get(kind, kind.replace("_", " "))
 
 
-def preregistration(document: Document, told: Dossier) -> None:
-    document.heading(Own("Preregistration"))
-    if not (told.lock and told.run):
+def preregistration(document: Document, dossier: Dossier) -> None:
+    document.heading(Trusted("Preregistration"))
+    if not (dossier.lock and dossier.run):
         document.paragraph(
             say(
                 "This is a rehearsal of the plan with the SHA-256 hash `{hash}`. Its data were made up to fit the "
                 "plan, and nothing was recorded.",
-                hash=told.results.plan.hash,
+                hash=dossier.results.plan.hash,
             )
         )
         return
-    first, lock, value = told.locks[0], told.lock, told.run.value
+    first, lock, value = dossier.locks[0], dossier.lock, dossier.run.value
     ran = (
         say(
             "The results below follow version {version} (SHA-256 `{hash}`).",
@@ -61,32 +61,32 @@ def preregistration(document: Document, told: Dossier) -> None:
     existing = (
         say(
             "**The data existed before the plan was locked.** The authors' reason: {why}",
-            why=sentence(told.plan.data.existing),
+            why=sentence(dossier.plan.data.existing),
         )
-        if told.plan.data.existing
+        if dossier.plan.data.existing
         else ""
     )
     standing = (
         say(
             "It is a standing plan; this report is for {name} {value}.",
-            name=told.plan.data.repeat_for or "",
+            name=dossier.plan.data.repeat_for or "",
             value=value,
         )
         if value
         else ""
     )
-    joins = told.run.data.old_joins if told.run.data else ()
+    joins = dossier.run.data.old_joins if dossier.run.data else ()
     joined = say("Joined from before the lock: {files}.", files=listing(joins)) if joins else ""
-    versions = {one.hash: one.version for one in told.locks}
-    evidence = [_witness(one, versions.get(one.lock, 1), early) for one, early in told.witnesses]
+    versions = {one.hash: one.version for one in dossier.locks}
+    evidence = [_witness(one, versions.get(one.lock, 1), early) for one, early in dossier.witnesses]
     alone = say(
         "That date is the authors' own: the order of lock, data and results rests on the repository's history, with "
         "no outside witness."
     )
     limit = say("The record covers only what was done through planlock.")
     document.paragraph(opening, *(evidence or [alone]), limit, existing, joined, standing, ran)
-    if len(told.locks) > 1:
-        document.blocks.append(Bullets([_version(*pair, value, lock) for pair in itertools.pairwise(told.locks)]))
+    if len(dossier.locks) > 1:
+        document.blocks.append(Bullets([_version(*pair, value, lock) for pair in itertools.pairwise(dossier.locks)]))
 
 
 def _witness(witness: Witness, version: int, early: bool) -> Rich:
@@ -95,7 +95,7 @@ def _witness(witness: Witness, version: int, early: bool) -> Rich:
         "signature": "The tag of version {version} is signed, which shows who locked it and not when.",
         "timestamp": "The time-stamping authority {where} certified version {version} on {time} (RFC 3161){late}.",
     }
-    late = Own(", before any result was recorded" if early else ", after the first result was recorded")
+    late = Trusted(", before any result was recorded" if early else ", after the first result was recorded")
     return say(
         templates[witness.method],
         version=str(version),
@@ -109,22 +109,22 @@ def _version(before: Lock, lock: Lock, value: str, ran: Lock) -> Rich:
     same = " Only its code changed, which the plan's hash does not cover." * (
         lock.plan_hash == before.plan_hash and lock.code != before.code
     )
-    unrun = Own(same + " It has not been run." * (lock.version > ran.version))
+    unrun = Trusted(same + " It has not been run." * (lock.version > ran.version))
     return say(
         "Version {version} (`{hash}`) was locked on {at}, {timing}: {reason}{unrun}",
         version=str(lock.version),
         hash=lock.plan_hash[:12],
         at=numbers.moment(lock.at),
-        timing=Own(TIMINGS[lock.timing(value)]),
+        timing=Trusted(TIMINGS[lock.timing(value)]),
         reason=sentence(lock.reason or "no reason was given"),
         unrun=unrun,
     )
 
 
-def deviations(document: Document, told: Dossier) -> None:
-    document.heading(Own("Deviations"))
-    if not (found := told.results.deviations):
-        document.paragraph(Own("None: the analysis ran as planned."))
+def deviations(document: Document, dossier: Dossier) -> None:
+    document.heading(Trusted("Deviations"))
+    if not (found := dossier.results.deviations):
+        document.paragraph(Trusted("None: the analysis ran as planned."))
         return
 
     def impact(hypotheses: Sequence[str], stated: str | None) -> str:
@@ -138,24 +138,24 @@ def deviations(document: Document, told: Dossier) -> None:
 
     columns: list[tuple[Words, Sequence[Words]]] = [
         (
-            Own("Deviation"),
+            Trusted("Deviation"),
             [
                 f"D{index}: {kind_words(one.kind)}" + f" ({one.type})" * bool(one.type)
                 for index, one in enumerate(found, 1)
             ],
         ),
-        (Own("Planned"), [one.planned for one in found]),
-        (Own("What happened"), [one.actual for one in found]),
-        (Own("When"), [Own(capital(TIMINGS[one.timing])) for one in found]),
-        (Own("Why"), [sentence(one.reason) if one.reason else say("**Unexplained**") for one in found]),
-        (Own("Impact"), [impact(one.hypotheses, one.impact) for one in found]),
+        (Trusted("Planned"), [one.planned for one in found]),
+        (Trusted("What happened"), [one.actual for one in found]),
+        (Trusted("When"), [Trusted(capital(TIMINGS[one.timing])) for one in found]),
+        (Trusted("Why"), [sentence(one.reason) if one.reason else say("**Unexplained**") for one in found]),
+        (Trusted("Impact"), [impact(one.hypotheses, one.impact) for one in found]),
     ]
-    cited, blocks = document.table(Own("Deviations from the preregistered plan."), columns, text=range(6))
+    cited, blocks = document.table(Trusted("Deviations from the preregistered plan."), columns, text=range(6))
     open_ones = sum(not one.reason for one in found)
     unexplained = (
         say(
             "**{n} not been explained.**",
-            n=Own("It has" if len(found) == 1 else f"Of these, {open_ones} {'has' if open_ones == 1 else 'have'}"),
+            n=Trusted("It has" if len(found) == 1 else f"Of these, {open_ones} {'has' if open_ones == 1 else 'have'}"),
         )
         if open_ones
         else ""
@@ -163,7 +163,7 @@ def deviations(document: Document, told: Dossier) -> None:
     document.paragraph(
         say(
             "There {were} from the plan ({cited}).",
-            were=Own(("was " if len(found) == 1 else "were ") + counted(len(found), "deviation")),
+            were=Trusted(("was " if len(found) == 1 else "were ") + counted(len(found), "deviation")),
             cited=cited,
         ),
         unexplained,
@@ -171,40 +171,40 @@ def deviations(document: Document, told: Dossier) -> None:
     document.blocks += blocks
 
 
-def marks(told: Dossier, topic: Topic) -> Words:
+def marks(dossier: Dossier, topic: Topic) -> Words:
     touching = [
-        Own(f"D{index} ({kind_words(one.kind)}{'' if one.reason else ', unexplained'})")
-        for index, one in enumerate(told.results.deviations, 1)
+        Trusted(f"D{index} ({kind_words(one.kind)}{'' if one.reason else ', unexplained'})")
+        for index, one in enumerate(dossier.results.deviations, 1)
         if topic.id in one.hypotheses or not one.hypotheses
     ]
     return (
-        say("*Affected by deviation{s} {which}.*", s=Own("s" * (len(touching) > 1)), which=series(touching))
+        say("*Affected by deviation{s} {which}.*", s=Trusted("s" * (len(touching) > 1)), which=series(touching))
         if touching
         else ""
     )
 
 
-def comparison_count(document: Document, told: Dossier, topics: Sequence[Topic]) -> None:
-    document.heading(Own("Comparison count"))
-    counts = told.results.counts
+def comparison_count(document: Document, dossier: Dossier, topics: Sequence[Topic]) -> None:
+    document.heading(Trusted("Comparison count"))
+    counts = dossier.results.counts
     parts = [
         f"{counts.planned:,} preregistered"
         + f" ({counts.computed:,} computed, {counts.not_computed:,} not)" * bool(counts.not_computed),
         f"{counts.earlier:,} from earlier runs of this plan",
         f"{counts.exploratory:,} exploratory",
         f"{counts.other_plans:,} from other plans on the same data"
-        + f" ({listing(told.sharing)})" * bool(told.sharing),
+        + f" ({listing(dossier.sharing)})" * bool(dossier.sharing),
         f"{counts.declared:,} declared as made elsewhere",
     ]
     declared = [
         say("Declared ({n}): {note}", n=numbers.count(one.comparisons), note=sentence(one.note))
-        for one in told.declarations
+        for one in dossier.declarations
     ]
-    unreadable = told.results.unreadable
+    unreadable = dossier.results.unreadable
     caveat = (
         say(
             "**The true count may be higher: {records} could not be read.**",
-            records=Own(counted(len(unreadable), "record")),
+            records=Trusted(counted(len(unreadable), "record")),
         )
         if unreadable
         else ""
@@ -212,7 +212,7 @@ def comparison_count(document: Document, told: Dossier, topics: Sequence[Topic])
     document.paragraph(
         say(
             "The record holds {total} in total: {parts}.",
-            total=Own(counted(counts.total, "comparison")),
+            total=Trusted(counted(counts.total, "comparison")),
             parts=series(parts),
         ),
         *declared,
@@ -246,11 +246,11 @@ def _sensitivity(total: int, topics: Sequence[Topic]) -> Iterator[Rich]:
         p = numbers.p_equals(weakest.p_history or 1.0, topic.alpha)
         yield say(
             "{n} findings survive it (largest adjusted {p}).",
-            n=Own("Both" if len(findings) == 2 else f"All {len(findings):,}"),
+            n=Trusted("Both" if len(findings) == 2 else f"All {len(findings):,}"),
             p=p,
         )
     elif lasting:
-        of = Own(
+        of = Trusted(
             f"Of the {len(findings):,} findings, {len(lasting):,} {'survives' if len(lasting) == 1 else 'survive'}"
         )
         yield say("{of} it: {named}.", of=of, named=_named(lasting))
@@ -271,23 +271,23 @@ def _named(findings: Sequence[tuple[Topic, Comparison]]) -> Rich:
         )
         for topic, one in findings[:6]
     ]
-    return join([*named, Own(f"and {len(findings) - 6:,} more" * (len(findings) > 6))], "; ")
+    return join([*named, Trusted(f"and {len(findings) - 6:,} more" * (len(findings) > 6))], "; ")
 
 
-def reproducibility(document: Document, told: Dossier) -> None:
-    plan, run = told.plan, told.run
-    if not (run and run.data and told.lock):
+def reproducibility(document: Document, dossier: Dossier) -> None:
+    plan, run = dossier.plan, dossier.run
+    if not (run and run.data and dossier.lock):
         return
-    document.heading(Own("Reproducibility"))
+    document.heading(Trusted("Reproducibility"))
     drawn = "seeds drawn at the lock" if plan.sample.seeds and plan.sample.seeds.count else "planned seeds"
-    seeds = Own(f"The {drawn} were {listing(told.seeds, 30)}." if told.seeds else "")
+    seeds = Trusted(f"The {drawn} were {listing(dossier.seeds, 30)}." if dossier.seeds else "")
     resampled = any(test.resamples() for hypothesis in plan.hypotheses.values() for test in hypothesis.tests)
-    draws = Own(
+    draws = Trusted(
         f"Resampling used {plan.resampling.draws:,} draws from seed {plan.resampling.seed}." if resampled else ""
     )
-    attempts = [attempt for one in told.collections for attempt in one.finished]
-    started = sum(len(one.started) for one in told.collections)
-    collected = Own(
+    attempts = [attempt for one in dossier.collections for attempt in one.finished]
+    started = sum(len(one.started) for one in dossier.collections)
+    collected = Trusted(
         f"Collection made {counted(max(started, len(attempts)), 'attempt')}, of which "
         f"{sum(bool(one.output) for one in attempts):,} succeeded."
         if started
@@ -301,7 +301,7 @@ def reproducibility(document: Document, told: Dossier) -> None:
     )
     moved = [
         f"{name} {version}"
-        for name, version in sorted(told.lock.packages.items())
+        for name, version in sorted(dossier.lock.packages.items())
         if run.packages.get(name, version) != version
     ]
     trust = " --trust-code" * any(
@@ -313,10 +313,10 @@ def reproducibility(document: Document, told: Dossier) -> None:
         collected,
         say("The data have the fingerprint `{values}`.", values=run.data.values),
         say("The analysis ran on {at} with {versions}.", at=numbers.moment(run.at), versions=versions),
-        Own(told.corrected),
+        Trusted(dossier.corrected),
         f"At the lock, the versions were {listing(moved)}." if moved else "",
         say(
             "In a clone of the repository, `{command}` checks the record and recomputes every number.",
-            command=f"planlock verify {shlex.quote(told.lock.path)}{trust}",
+            command=f"planlock verify {shlex.quote(dossier.lock.path)}{trust}",
         ),
     )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from planlock.core.errors import counted, listing
 from planlock.core.results import Descriptives, FlowStep, Results
 from planlock.report import numbers
-from planlock.report.document import Block, Document, Figure, Own, Words, join, say, sentence
+from planlock.report.document import Block, Document, Figure, Trusted, Words, join, say, sentence
 from planlock.report.topic import Topic
 
 STEPS = {
@@ -35,12 +35,12 @@ def _size(step: FlowStep) -> str:
 
 
 def write(document: Document, results: Results, topics: Sequence[Topic], rationale: str | None) -> None:
-    document.heading(Own("Sample"))
+    document.heading(Trusted("Sample"))
     flow, why = (
         results.flow,
         say("The planned size was chosen as follows: {why}", why=sentence(rationale)) if rationale else "",
     )
-    opening = Own(f"The data held {_size(flow[0])}.")
+    opening = Trusted(f"The data held {_size(flow[0])}.")
     alphas = [
         say(
             "Cronbach's α of {scale} was {alpha}.",
@@ -54,14 +54,14 @@ def write(document: Document, results: Results, topics: Sequence[Topic], rationa
     if any(step.step in REMOVING or step.rows != flow[0].rows for step in flow):
         cited, blocks = _flow_table(document, flow)
         document.paragraph(
-            opening, say("Preparation left {size} ({cited}).", size=Own(_size(flow[-1])), cited=cited), *alphas, why
+            opening, say("Preparation left {size} ({cited}).", size=Trusted(_size(flow[-1])), cited=cited), *alphas, why
         )
         document.blocks += blocks
         if any(step.step in REMOVING and step.rows < before.rows for before, step in itertools.pairwise(flow)):
             caption = "The flow of the data from the rows read to those analysed, with the rows that each rule removed."
             document.figure(Figure("", "", "flow", say(caption)))
     else:
-        lead = [opening, Own("None was excluded." if _all_used(results) else ""), *alphas, why]
+        lead = [opening, Trusted("None was excluded." if _all_used(results) else ""), *alphas, why]
     by_flow: dict[str, list[str]] = {}
     for hypothesis in results.hypotheses:
         if hypothesis.flow:
@@ -124,23 +124,23 @@ def _flow_table(document: Document, flow: Sequence[FlowStep]) -> tuple[Words, li
         for before, step in zip([flow[0], *flow], flow, strict=False)
     ]
     columns: list[tuple[Words, Sequence[Words]]] = [
-        (Own("Step"), list(map(step_words, flow))),
-        (Own("Rows removed"), removed),
-        (Own("Rows left"), [numbers.count(step.rows) for step in flow]),
+        (Trusted("Step"), list(map(step_words, flow))),
+        (Trusted("Rows removed"), removed),
+        (Trusted("Rows left"), [numbers.count(step.rows) for step in flow]),
         *(
             (group, [numbers.count(step.groups[group]) if group in step.groups else "" for step in flow])
             for group in groups
         ),
-        (Own("Units left"), [numbers.count(step.units) for step in flow]),
+        (Trusted("Units left"), [numbers.count(step.units) for step in flow]),
     ]
     stray = any(step.groups and sum(step.groups.values()) != step.rows for step in flow)
     note = join(
         [
-            Own("Each group's column counts its rows left." * bool(groups)),
-            Own("The other rows belong to no declared group." * (stray and bool(groups))),
+            Trusted("Each group's column counts its rows left." * bool(groups)),
+            Trusted("The other rows belong to no declared group." * (stray and bool(groups))),
         ]
     )
-    return document.table(Own("From the rows read to the units analysed."), columns, note)
+    return document.table(Trusted("From the rows read to the units analysed."), columns, note)
 
 
 def _rounded(described: Descriptives) -> Descriptives:
@@ -171,17 +171,17 @@ def _descriptives(document: Document, topics: Sequence[Topic]) -> tuple[Words, l
     repeated, grouped = len({key[:2] for key in rows}) < len(rows), any(key[1] != "all" for key in rows)
     of = f" of {next(iter(spreads))}" * (len(spreads) == 1)
     rates = [
-        Own(numbers.fixed(100 * key[2].mean, 1) + "%") if binary and key[2].mean is not None else ""
+        Trusted(numbers.fixed(100 * key[2].mean, 1) + "%") if binary and key[2].mean is not None else ""
         for key, (_, binary) in rows.items()
     ]
     columns: list[tuple[Words, Sequence[Words]]] = [
-        (Own("Outcome"), [outcome if len(spreads) > 1 or not grouped else "" for outcome, _, _ in rows]),
-        (Own("Group"), [place if grouped else "" for _, place, _ in rows]),
-        (Own("In"), [name if repeated else "" for name, _ in rows.values()]),
+        (Trusted("Outcome"), [outcome if len(spreads) > 1 or not grouped else "" for outcome, _, _ in rows]),
+        (Trusted("Group"), [place if grouped else "" for _, place, _ in rows]),
+        (Trusted("In"), [name if repeated else "" for name, _ in rows.values()]),
         (say("*n*"), [numbers.count(described.n) for _, _, described in rows]),
         (say("*M*"), column("mean")),
         (say("*SD*"), column("sd")),
         (say("*Mdn*"), column("median")),
-        (Own("Rate"), rates),
+        (Trusted("Rate"), rates),
     ]
     return document.table(f"Descriptive statistics{of}.", columns, text=(0, 1, 2))

@@ -6,8 +6,8 @@ from planlock.core.errors import counted
 from planlock.core.quantities import quantity
 from planlock.core.results import Comparison, Estimate, passes
 from planlock.report import numbers
-from planlock.report.document import Own, Rich, Words, capital, definite, join, plain, rate_of, say, series
-from planlock.report.numbers import Scale, floor_matters, p_equals
+from planlock.report.document import Rich, Trusted, Words, capital, definite, join, plain, rate_of, say, series
+from planlock.report.numbers import NumberFormat, floor_matters, p_equals
 from planlock.report.topic import Topic
 
 
@@ -39,18 +39,18 @@ def _subject(topic: Topic, one: Comparison, estimate: Estimate) -> Rich:
         return say("The {metric}", metric=metric)
     if estimate.name == "shift" or (estimate.name == "pseudomedian" and one.groups):
         return say("The typical {outcome}", outcome=outcome)
-    return say("The {kind} {outcome}", kind=Own(kind.words), outcome=outcome)
+    return say("The {kind} {outcome}", kind=Trusted(kind.words), outcome=outcome)
 
 
-def _group_values(topic: Topic, one: Comparison, scale: Scale) -> list[Rich]:
+def _group_values(topic: Topic, one: Comparison, scale: NumberFormat) -> list[Rich]:
     values = one.details.get("values") or [group.mean for group in one.descriptives]
     if None in values or not (one.binary or "values" in one.details):
         return [(), ()]
-    each = Scale(scale.decimals, scale.bounded, scale.factor, "%" * (scale.factor == 100))
+    each = NumberFormat(scale.decimals, scale.bounded, scale.factor, "%" * (scale.factor == 100))
     return [say(" ({value})", value=each.number(value)) for value in values]
 
 
-def _estimate(topic: Topic, one: Comparison, estimate: Estimate, scale: Scale) -> Iterator[Words]:
+def _estimate(topic: Topic, one: Comparison, estimate: Estimate, scale: NumberFormat) -> Iterator[Words]:
     kind, value, outcome = quantity(estimate.name), estimate.value or 0.0, topic.label(one.outcome)
     amount, subject = scale.with_units(scale.number(value)), _subject(topic, one, estimate)
     symbol = say(kind.symbol + " = {value}", value=scale.number(value))
@@ -66,14 +66,14 @@ def _estimate(topic: Topic, one: Comparison, estimate: Estimate, scale: Scale) -
             template = "{subject} was {amount} higher for {first} than for {second}{name}"
         else:
             template = "{subject} was lower for {first} than for {second}, a difference of {amount}{name}"
-        yield say(template, subject=subject, amount=amount, first=first, second=second, name=Own(name))
+        yield say(template, subject=subject, amount=amount, first=first, second=second, name=Trusted(name))
     elif kind.shape in ("level", "difference"):
         yield say("{subject} was {amount} (*n* = {n})", subject=subject, amount=amount, n=numbers.count(one.n[0]))
     elif kind.shape == "association":
         other = topic.label(topic.hypothesis.test.term_columns("")[0])
         yield say(
             "The {kind} of {outcome} with {other} was {symbol}",
-            kind=Own(kind.words),
+            kind=Trusted(kind.words),
             outcome=outcome,
             other=other,
             symbol=symbol,
@@ -82,7 +82,7 @@ def _estimate(topic: Topic, one: Comparison, estimate: Estimate, scale: Scale) -
         yield say(
             "In the model of {outcome}, the {kind} of {term} was {symbol}",
             outcome=outcome,
-            kind=Own(kind.words),
+            kind=Trusted(kind.words),
             term=_coefficient(topic, one),
             symbol=symbol,
         )
@@ -107,7 +107,7 @@ def _omnibus(topic: Topic, one: Comparison, estimate: Estimate, size: Rich) -> R
         and estimate.name in ("ks_distance", "violation_ratio")
     ):
         first, second = topic.groups(one)
-        words = Own(quantity(estimate.name).words)
+        words = Trusted(quantity(estimate.name).words)
         return say(
             "For {outcome} under {first} and {second}, the {kind} was {size}",
             outcome=outcome,
@@ -119,7 +119,7 @@ def _omnibus(topic: Topic, one: Comparison, estimate: Estimate, size: Rich) -> R
     if not factor:
         return say("The departure of {outcome} from its planned distribution was {size}", outcome=outcome, size=size)
     if len(topic.hypothesis.by) > 1:
-        what = Own("interaction" if " × " in factor else "main effect of")
+        what = Trusted("interaction" if " × " in factor else "main effect of")
         return say(
             "For {outcome}, the {what} {factor} had the size {size}",
             outcome=outcome,
@@ -131,7 +131,7 @@ def _omnibus(topic: Topic, one: Comparison, estimate: Estimate, size: Rich) -> R
     return say(
         "The size of the association of {outcome} with {what}{factor} was {size}",
         outcome=outcome,
-        what=Own(lead),
+        what=Trusted(lead),
         factor=factor,
         size=size,
     )
@@ -154,7 +154,7 @@ def _effect(topic: Topic, one: Comparison) -> Iterator[Words]:
         yield scale.labelled_interval(effect)
     if (ratio := one.details.get("risk_ratio")) and one.estimate:
         relative = Estimate(name="odds_ratio", value=ratio, ci=one.details["risk_ratio_ci"], level=one.estimate.level)
-        scale = Scale.of([relative])
+        scale = NumberFormat.of([relative])
         yield say(
             "risk ratio = {value}, {interval}", value=scale.number(ratio), interval=scale.labelled_interval(relative)
         )
@@ -177,8 +177,8 @@ def _test(topic: Topic, one: Comparison) -> Iterator[Words]:
         [
             p_equals(nominal, topic.alpha),
             _floor(topic, one),
-            {"two_sided": "", "equivalent": Own("the larger of two one-sided tests")}.get(
-                alternative, Own("one-sided")
+            {"two_sided": "", "equivalent": Trusted("the larger of two one-sided tests")}.get(
+                alternative, Trusted("one-sided")
             ),
         ],
         ", ",
@@ -188,7 +188,9 @@ def _test(topic: Topic, one: Comparison) -> Iterator[Words]:
         say("allowing for the planned looks, {p}", p=p_equals(one.p, topic.alpha))
         if "p_nominal" in one.details
         else "",
-        say("{how}, {p}", how=Own(adjustment), p=p_equals(one.p_adjusted or 1.0, topic.alpha)) if adjustment else "",
+        say("{how}, {p}", how=Trusted(adjustment), p=p_equals(one.p_adjusted or 1.0, topic.alpha))
+        if adjustment
+        else "",
     ]
     yield say("{tested} ({further})", tested=tested, further=join(further, "; ")) if any(further) else tested
 
@@ -202,7 +204,7 @@ def floor_basis(topic: Topic, one: Comparison) -> str:
 
 
 def _floor(topic: Topic, one: Comparison) -> Words:
-    return Own(f"the smallest that {floor_basis(topic, one)} can give" if floor_matters(one) else "")
+    return Trusted(f"the smallest that {floor_basis(topic, one)} can give" if floor_matters(one) else "")
 
 
 def _notes(topic: Topic, one: Comparison) -> Iterator[Rich]:
@@ -238,18 +240,20 @@ def _notes(topic: Topic, one: Comparison) -> Iterator[Rich]:
             "accept": "crossed its lower boundary and stopped",
             "continue": "had crossed neither boundary",
         }
-        yield say("The test {ending} after {n}.", ending=Own(endings[decision]), n=Own(counted(one.n[0], "unit")))
+        yield say(
+            "The test {ending} after {n}.", ending=Trusted(endings[decision]), n=Trusted(counted(one.n[0], "unit"))
+        )
 
 
-def _verdict(topic: Topic, one: Comparison, estimate: Estimate, scale: Scale) -> Iterator[Rich]:
+def _verdict(topic: Topic, one: Comparison, estimate: Estimate, scale: NumberFormat) -> Iterator[Rich]:
     if one.role == "check":
-        yield say("The check {verdict}.", verdict=Own(one.verdict))
+        yield say("The check {verdict}.", verdict=Trusted(one.verdict))
     if one.role != "test":
         return
     if topic.exploratory:
         yield say(
             "It {verb} correction over the whole record.",
-            verb=Own("survives" if one.verdict == "supported" else "does not survive"),
+            verb=Trusted("survives" if one.verdict == "supported" else "does not survive"),
         )
         return
     met, equivalence = one.verdict == "supported", bool(topic.hypothesis.margin)
@@ -270,16 +274,16 @@ def _verdict(topic: Topic, one: Comparison, estimate: Estimate, scale: Scale) ->
             "The data are compatible with {range}.",
             range=bounded
             if any(end is not None for end in estimate.ci)
-            else Own("any value, at this level of confidence"),
+            else Trusted("any value, at this level of confidence"),
         )
     yield _seeming_conflict(topic, one, estimate, scale)
 
 
-def _shortfall(topic: Topic, one: Comparison, estimate: Estimate, scale: Scale) -> Words:
+def _shortfall(topic: Topic, one: Comparison, estimate: Estimate, scale: NumberFormat) -> Words:
     if margin := topic.hypothesis.bounds:
         low, high = estimate.ci or (None, None)
         outside = (low is not None and low > margin[1]) or (high is not None and high < margin[0])
-        return Own(
+        return Trusted(
             ": the whole interval lies outside the margin"
             if outside
             else ", so the test of equivalence is inconclusive"
@@ -287,13 +291,13 @@ def _shortfall(topic: Topic, one: Comparison, estimate: Estimate, scale: Scale) 
     if not passes(one.p_adjusted or 1.0, topic.alpha):
         return ""
     if one.details.get("large_enough") is False:
-        return Own(": the result is statistically significant, but short of the smallest effect of interest")
+        return Trusted(": the result is statistically significant, but short of the smallest effect of interest")
     return say(
         ": ε_{min} was not below its threshold of {threshold}", threshold=numbers.exact(one.details.get("threshold", 0))
     )
 
 
-def _seeming_conflict(topic: Topic, one: Comparison, estimate: Estimate, scale: Scale) -> Rich:
+def _seeming_conflict(topic: Topic, one: Comparison, estimate: Estimate, scale: NumberFormat) -> Rich:
     """Why an interval and a verdict that seem to disagree do not."""
     if not (estimate.ci and quantity(estimate.name).signed and one.p is not None and one.p_adjusted is not None):
         return ()
@@ -305,25 +309,25 @@ def _seeming_conflict(topic: Topic, one: Comparison, estimate: Estimate, scale: 
     significant, null = passes(one.p_adjusted, topic.alpha), scale.planned(topic.null)
     if clear == significant:
         return ()
-    seems = Own(
+    seems = Trusted(
         f"{'lies' if clear else 'does not lie'} within the margin"
         if margin
         else f"{'excludes' if clear else 'includes'} {null}"
     )
     level = 1 - topic.alpha * (2 if margin else 1)
     if clear and ((alternative == "greater" and high < topic.null) or (alternative == "less" and low > topic.null)):
-        why: Words = Own("on the side opposite to the one predicted")
+        why: Words = Trusted("on the side opposite to the one predicted")
     elif clear and passes(one.p, topic.alpha):
-        why = Own("but it is not adjusted for the number of comparisons, and the criterion is")
+        why = Trusted("but it is not adjusted for the number of comparisons, and the criterion is")
     elif significant and "one_sided_bound" in one.details:
         side = "lower" if alternative == "greater" else "upper"
         why = say(
             "because it is two-sided and the test is one-sided; the one-sided {side} bound is {bound}",
-            side=Own(side),
+            side=Trusted(side),
             bound=scale.number(one.details["one_sided_bound"]),
         )
     elif significant and topic.looks:
-        why = Own("because it belongs to this look, and the criterion counts every look so far")
+        why = Trusted("because it belongs to this look, and the criterion counts every look so far")
     elif abs(estimate.level - level) > 1e-9:
         why = say(
             "but its level is not that of the test, where α = {alpha}", alpha=numbers.exact(topic.alpha, bounded=True)

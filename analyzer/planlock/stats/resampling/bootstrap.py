@@ -19,7 +19,7 @@ JACKKNIFE_CELLS = 1 << 24
 
 
 @dataclass(frozen=True)
-class Layout:
+class Resampler:
     """The blocks to draw, and each group's statistic on them."""
 
     blocks: Blocks
@@ -81,7 +81,7 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Distribution:
+class BootstrapDistribution:
     """Every method works on the lower tail; `mirrored` serves the upper one."""
 
     draws: Array  # sorted
@@ -132,8 +132,10 @@ class Distribution:
         return float(scipy.special.ndtr(z))
 
 
-def distribution(layout: Layout, draws: Array, tolerance: float, *, expand: bool, lacking: str) -> Distribution:
-    n, strata = layout.smaller
+def distribution(
+    resampler: Resampler, draws: Array, tolerance: float, *, expand: bool, lacking: str
+) -> BootstrapDistribution:
+    n, strata = resampler.smaller
     if n <= strata:
         raise Undefined(
             "each stratum holds only one unit or cluster" if strata > 1 else "a group has only one unit or cluster"
@@ -142,4 +144,4 @@ def distribution(layout: Layout, draws: Array, tolerance: float, *, expand: bool
         raise Undefined(f"{np.count_nonzero(~np.isfinite(draws)):,} resamples have {lacking}")
     if np.ptp(draws) <= tolerance:
         raise Undefined("the bootstrap never varies")
-    return Distribution(np.sort(draws), tolerance, layout.smaller if expand else None)
+    return BootstrapDistribution(np.sort(draws), tolerance, resampler.smaller if expand else None)

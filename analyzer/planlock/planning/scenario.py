@@ -17,7 +17,7 @@ def stripped(hypothesis: Hypothesis) -> Hypothesis:
     return hypothesis.model_copy(update={"where": None, "prepare": ()}) if hypothesis.prepare else hypothesis
 
 
-class Worlds:
+class Scenario:
     """Hypotheses share the plan's table, but for those with steps, a shape or an assumption of their own."""
 
     def __init__(self, plan: Plan, layout: Layout, *, null: bool) -> None:
