@@ -1,10 +1,12 @@
 """The commands that show or check the record. Their docstrings and option texts are the help."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from planlock.cli import views
 from planlock.cli.options import Force, Formats, Json, Plan, Value
 from planlock.cli.session import UNEXPLAINED, call, finish, verify_status
 
@@ -19,12 +21,8 @@ def report(
 ) -> None:
     """Render the results section from the record."""
     answer = call(plan, as_json, lambda study: study.report(formats or (), out=out, force=force, value=value))
-    finish(
-        answer.results if as_json else answer,
-        as_json,
-        "reported",
-        UNEXPLAINED if answer.results.status == "deviations_unexplained" else 0,
-    )
+    status = UNEXPLAINED if answer.results.status == "deviations_unexplained" else 0
+    finish(answer.results, as_json, partial(views.reported, files=answer.files), status)
 
 
 def export(
@@ -41,16 +39,14 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write the preregistration as a document, with its hash."""
-    finish(
-        call(plan, as_json, lambda study: study.export(template, format=form, out=out, force=force)),
-        as_json,
-        "exported",
-    )
+    answer = call(plan, as_json, lambda study: study.export(template, format=form, out=out, force=force))
+    finish(answer, as_json, views.exported)
 
 
 def status(plan: Plan = None, as_json: Json = False) -> None:
     """Say where each plan stands, and what to do next."""
-    finish(call(plan, as_json, lambda study: study.status()), as_json, "overview")
+    answer = call(plan, as_json, lambda study: study.status())
+    finish(answer, as_json, views.overview)
 
 
 def audit(
@@ -60,7 +56,8 @@ def audit(
     as_json: Json = False,
 ) -> None:
     """Show the search history of the whole repository."""
-    finish(call(None, as_json, lambda study: study.audit()), as_json, "audited", markdown=form == "md")
+    answer = call(None, as_json, lambda study: study.audit())
+    finish(answer, as_json, partial(views.audited, markdown=form == "md"))
 
 
 def verify(
@@ -81,4 +78,4 @@ def verify(
     answer = call(
         plan, as_json, lambda study: study.verify(data=data, trust_code=trust_code, tsa_root=tsa_root, value=value)
     )
-    finish(answer, as_json, "verified", verify_status(answer))
+    finish(answer, as_json, views.verified, verify_status(answer))

@@ -2,17 +2,23 @@
 
 import json
 import sys
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 import planlock
+from planlock.cli import views
 from planlock.cli.options import Force, Formats, Json, Plan, Scheduler
 from planlock.cli.output import printing, write
 from planlock.cli.session import call, finish, verify_status
 from planlock.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from planlock.study.facade import Study
+    from planlock.study.power import PlanPower, Power
 
 
 def demo(
@@ -28,15 +34,11 @@ def demo(
     def tell(step: str) -> None:
         import textwrap
 
-        print(
-            textwrap.fill(step, 79, initial_indent="* ", subsequent_indent="  "),
-            file=out,
-            end="\n" * bool(step),
-            flush=True,
-        )
+        if step:
+            print(textwrap.fill(step, 79, initial_indent="* ", subsequent_indent="  "), file=out, flush=True)
 
     answer = call(None, as_json, lambda _: planlock.demo(folder, example=example, tell=tell))
-    finish(answer, as_json, "demonstrated", verify_status(answer.verification))
+    finish(answer, as_json, views.demonstrated, verify_status(answer.verification))
 
 
 def init(
@@ -62,15 +64,12 @@ def init(
         groups = groups or typer.prompt("How many groups or conditions?", default=2)
         if paired is None and (groups or 0) > 1:
             paired = typer.confirm("Are the same units (people, items, seeds) in every group?")
-    finish(
-        call(
-            None,
-            as_json,
-            lambda _: planlock.init(plan, example=example, like=like, measure=measure, groups=groups, paired=paired),
-        ),
+    answer = call(
+        None,
         as_json,
-        "started",
+        lambda _: planlock.init(plan, example=example, like=like, measure=measure, groups=groups, paired=paired),
     )
+    finish(answer, as_json, views.started)
 
 
 def check(
@@ -82,7 +81,8 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Validate a plan, and warn if it cannot succeed."""
-    finish(call(plan, as_json, lambda study: study.check(data)), as_json, "checked")
+    answer = call(plan, as_json, lambda study: study.check(data))
+    finish(answer, as_json, views.checked)
 
 
 def power(
@@ -106,21 +106,24 @@ def power(
     as_json: Json = False,
 ) -> None:
     """Work out sample size, power or the smallest detectable effect."""
+    either = "Give either a plan, whose hypotheses say what they expect, or --test with the effect."
 
-    def ask(study: Any) -> Any:
-        named = plan if test and plot and plan and plan.suffix in (".png", ".pdf") else None  # as in --plot grid.png
-        if (plan and test and not named) or (
-            not test and (effect is not None or proportions or groups or comparisons != 1)
-        ):
-            raise UsageError("Give either a plan, whose hypotheses say what they expect, or --test with the effect.")
-        if not test:
-            return study.power(n=n, power=power, plot=out, force=force)
+    def of_plan(study: "Study") -> "PlanPower":
+        if effect is not None or proportions or groups or comparisons != 1:
+            raise UsageError(either)
+        return study.power(n=n, power=power, plot=out, force=force)
+
+    def of_test(name: str) -> "Power":
+        names_figure = plot and plan and plan.suffix in (".png", ".pdf")  # as in --plot grid.png
+        if plan and not names_figure:
+            raise UsageError(either)
+        default_figure = "power.png" if plot else None
         try:
             shares = [float(share) for share in proportions.split(",")] if proportions else []
         except ValueError:
             raise UsageError("--proportions takes numbers with commas between them, such as 0.87,0.85.") from None
         return planlock.power(
-            test,
+            name,
             effect=effect,
             proportions=shares,
             n=n,
@@ -129,11 +132,14 @@ def power(
             alpha=alpha,
             alternative=alternative,
             comparisons=comparisons,
-            plot=out or named or ("power.png" if plot else None),
+            plot=out or plan or default_figure,
             force=force,
         )
 
-    finish(call(None if test else plan, as_json, ask), as_json, "power" if test else "plan_power")
+    if test:
+        finish(call(None, as_json, lambda _: of_test(test)), as_json, views.power)
+    else:
+        finish(call(plan, as_json, of_plan), as_json, views.plan_power)
 
 
 def rehearse(
@@ -171,7 +177,12 @@ def rehearse(
             force=force,
         ),
     )
-    finish(answer.results if as_json and not repeat else answer, as_json, "characteristics" if repeat else "reported")
+    from planlock.planning.rehearsal import Characteristics
+
+    if isinstance(answer, Characteristics):
+        finish(answer, as_json, views.characteristics)
+    else:
+        finish(answer.results, as_json, partial(views.reported, files=answer.files))
 
 
 def schema(as_json: Json = False) -> None:

@@ -1,21 +1,28 @@
 """The commands that write the record. Their docstrings and option texts are the help."""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
+from planlock.cli import views
 from planlock.cli.options import Json, Plan, Push, Scheduler, Sign, Timestamp, Value
 from planlock.cli.output import REFUSED
 from planlock.cli.session import GATE_CLOSED, UNEXPLAINED, call, finish
+
+if TYPE_CHECKING:
+    from planlock.core.results import Results
+    from planlock.study.facade import Study
 
 
 def lock(
     plan: Plan = None, push: Push = False, sign: Sign = False, timestamp: Timestamp = None, as_json: Json = False
 ) -> None:
     """Commit and tag the plan, before the data arrive."""
-    finish(call(plan, as_json, lambda study: study.lock(push=push, sign=sign, timestamp=timestamp)), as_json, "locked")
+    answer = call(plan, as_json, lambda study: study.lock(push=push, sign=sign, timestamp=timestamp))
+    finish(answer, as_json, views.locked)
 
 
 def amend(
@@ -27,11 +34,8 @@ def amend(
     as_json: Json = False,
 ) -> None:
     """Lock the edited plan as its next version."""
-    finish(
-        call(plan, as_json, lambda study: study.amend(reason, push=push, sign=sign, timestamp=timestamp)),
-        as_json,
-        "locked",
-    )
+    answer = call(plan, as_json, lambda study: study.amend(reason, push=push, sign=sign, timestamp=timestamp))
+    finish(answer, as_json, views.locked)
 
 
 def collect(
@@ -46,7 +50,7 @@ def collect(
     answer = call(
         plan, as_json, lambda study: study.collect(jobs=jobs, timeout=timeout, scheduler=scheduler, value=value)
     )
-    finish(answer, as_json, "collected", REFUSED if answer.failed else 0)
+    finish(answer, as_json, views.collected, REFUSED if answer.failed else 0)
 
 
 def run(
@@ -62,7 +66,7 @@ def run(
         status = UNEXPLAINED
     elif gate and not results.supported:
         status = GATE_CLOSED
-    finish(results, as_json, "results", status, plan=plan, gate=gate)
+    finish(results, as_json, partial(views.results, plan=plan, gate=gate), status)
 
 
 def explain(
@@ -81,15 +85,25 @@ def explain(
     if len(targets) > 2:
         raise typer.BadParameter("Give the plan and one id. Put the reason in quotes.")
     plan = targets[0] if len(targets) == 2 else None
-    finish(
-        call(plan, as_json, lambda study: study.explain(targets[-1], reason, type=kind, impact=impact, value=value)),
-        as_json,
-        "explained",
+    answer = call(
+        plan, as_json, lambda study: study.explain(targets[-1], reason, type=kind, impact=impact, value=value)
     )
+    finish(answer, as_json, views.explained)
 
 
 def _key(text: str) -> Any:
     return Option(metavar="TEXT", help=text)
+
+
+def _parsed(key: str, text: str) -> Any:
+    """An option's text as a plan would hold it: YAML in brackets, a list with commas, or else the text itself."""
+    from planlock.plan.source import parse
+
+    if text.startswith(("{", "[")):
+        return parse(f"--{key}", text.encode()).content
+    if "," in text:
+        return text.split(",")
+    return text
 
 
 def explore(
@@ -127,24 +141,12 @@ def explore(
     }
     texts = {"where": where, "alternative": alternative, "null_value": null_value, "claim": claim}
 
-    def ask(study: Any) -> Any:
-        from planlock.plan.source import parse
-
-        def parsed(key: str, text: str) -> Any:
-            return (
-                parse(f"--{key}", text.encode()).content
-                if text.startswith(("{", "["))
-                else text.split(",")
-                if "," in text
-                else text
-            )
-
-        keys = {key: parsed(key, text) for key, text in listed.items() if text} | {
-            key: text for key, text in texts.items() if text
-        }
+    def ask(study: "Study") -> "Results":
+        keys = {key: _parsed(key, text) for key, text in listed.items() if text}
+        keys |= {key: text for key, text in texts.items() if text}
         return study.explore(file=file, value=value, **keys)
 
-    finish(call(plan, as_json, ask), as_json, "results", plan=plan)
+    finish(call(plan, as_json, ask), as_json, partial(views.results, plan=plan))
 
 
 def declare(
@@ -157,4 +159,5 @@ def declare(
     as_json: Json = False,
 ) -> None:
     """Count comparisons that were made elsewhere."""
-    finish(call(plan, as_json, lambda study: study.declare(comparisons, note, file=file)), as_json, "declared")
+    answer = call(plan, as_json, lambda study: study.declare(comparisons, note, file=file))
+    finish(answer, as_json, views.declared)

@@ -1,20 +1,33 @@
 """What every command shares: refusals without a traceback, JSON or text, progress, and the exit status."""
 
+from __future__ import annotations
+
 import contextlib
 import json
 import sys
 import time
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import typer
 
 from planlock.cli.output import REFUSED, printing, warn, write
 from planlock.core.errors import PlanlockError
 
-UNEXPLAINED, FAILED, UNVERIFIABLE, GATE_CLOSED, INTERRUPTED = 3, 4, 5, 6, 130
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+    from planlock.history.checks import Verification
+    from planlock.study.facade import PathLike, Study
+
+UNEXPLAINED = 3
+FAILED = 4
+UNVERIFIABLE = 5
+GATE_CLOSED = 6
+INTERRUPTED = 130
 PATIENCE = 2.0  # seconds before a progress bar appears
 Answer = TypeVar("Answer")
+Printable = TypeVar("Printable", bound="BaseModel")
 
 
 @contextlib.contextmanager
@@ -25,7 +38,8 @@ def _progress() -> Iterator[Callable[[str, float, float], None] | None]:
     from rich.console import Console
     from rich.progress import Progress
 
-    bar, started = Progress(console=Console(stderr=True), transient=True), time.monotonic()
+    bar = Progress(console=Console(stderr=True), transient=True)
+    started = time.monotonic()
     task = bar.add_task("")
 
     def update(what: str, done: float, total: float) -> None:
@@ -40,7 +54,7 @@ def _progress() -> Iterator[Callable[[str, float, float], None] | None]:
             bar.stop()
 
 
-def call(plan: Any, as_json: bool, verb: Callable[[Any], Answer]) -> Answer:
+def call(plan: PathLike | None, as_json: bool, verb: Callable[[Study], Answer]) -> Answer:
     """Calls the verb on the study. Whatever a user's code prints goes to standard error."""
     from planlock.study.facade import Study
 
@@ -67,19 +81,17 @@ def _refusal(error: Exception) -> str:
     return str(error)
 
 
-def finish(answer: Any, as_json: bool, view: str, status: int = 0, **more: Any) -> None:
-    """Prints the answer, as JSON or through the function of `views` with this name."""
+def finish(answer: Printable, as_json: bool, view: Callable[[Printable], None], status: int = 0) -> None:
+    """Prints the answer, as JSON or through its view, and exits with this status."""
     with printing():
         if as_json:
             write(answer.model_dump_json())
         else:
-            from planlock.cli import views
-
-            getattr(views, view)(answer, **more)
+            view(answer)
     raise typer.Exit(status)
 
 
-def verify_status(verification: Any) -> int:
+def verify_status(verification: Verification) -> int:
     outcomes = {check.status for check in verification.checks}
     if "failed" in outcomes:
         return FAILED

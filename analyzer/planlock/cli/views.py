@@ -1,21 +1,24 @@
-"""How each answer looks on a terminal, at 80 columns."""
+"""How each answer looks on a terminal, at 80 columns.
+
+Every command imports this module, `--help` and `--json` too. So each view imports what it draws with.
+"""
 
 from __future__ import annotations
 
 import shlex
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from planlock.cli.output import warn, write
-from planlock.cli.results_view import MOST_ROWS, on_record, results
-from planlock.cli.terminal import command, line, table, verdict
 from planlock.core.errors import counted, listing
-from planlock.report import document
-from planlock.study.workspace import shown
 
 if TYPE_CHECKING:
+    from planlock.core.results import Results
     from planlock.history.audit import Audit
     from planlock.history.checks import Verification
     from planlock.planning.rehearsal import Characteristics
+    from planlock.report.document import Table
     from planlock.study.check import Checked
     from planlock.study.collect import Collected
     from planlock.study.demo import Demonstrated
@@ -24,17 +27,24 @@ if TYPE_CHECKING:
     from planlock.study.notes import Declared, Explained
     from planlock.study.overview import Overview
     from planlock.study.power import PlanPower, Power
-    from planlock.study.report import Exported, Report
+    from planlock.study.report import Exported
 
 
 def started(answer: Started) -> None:
-    line(f"Wrote {listing(answer.files)}" + f", with the test {answer.test}" * bool(answer.test) + ".")
-    command(
-        "Next: edit it, then " if answer.test else "Next: read it, then ", f"planlock check {shlex.quote(answer.plan)}"
-    )
+    from planlock.cli.terminal import command, line
+
+    check = f"planlock check {shlex.quote(answer.plan)}"
+    if answer.test:
+        line(f"Wrote {listing(answer.files)}, with the test {answer.test}.")
+        command("Next: edit it, then ", check)
+    else:
+        line(f"Wrote {listing(answer.files)}.")
+        command("Next: read it, then ", check)
 
 
 def checked(answer: Checked) -> None:
+    from planlock.cli.terminal import line
+
     line(f"{answer.name} is a valid plan of {counted(answer.planned, 'comparison')}.", "bold")
     line(f"Hash: {answer.hash}")
     if pilot := answer.data:
@@ -51,13 +61,17 @@ def checked(answer: Checked) -> None:
 
 
 def locked(answer: Locked) -> None:
-    timing = f", {answer.timing.replace('_', ' ')}" * (answer.version > 1 and answer.new)
-    line(
-        f"{'Locked' if answer.new else 'Already locked:'} {answer.name}, version {answer.version}{timing}: "
-        f"{counted(answer.planned, 'comparison')}.",
-        "bold",
-    )
-    line(f"Hash: {answer.hash}\nTag:  {answer.tag}" + f"\nSeeds: {listing(answer.seeds, 50)}" * bool(answer.seeds))
+    from planlock.cli.terminal import line
+
+    state = "Locked" if answer.new else "Already locked:"
+    version = f"version {answer.version}"
+    if answer.new and answer.version > 1:
+        version += f", {answer.timing.replace('_', ' ')}"
+    line(f"{state} {answer.name}, {version}: {counted(answer.planned, 'comparison')}.", "bold")
+    facts = [f"Hash: {answer.hash}", f"Tag:  {answer.tag}"]
+    if answer.seeds:
+        facts.append(f"Seeds: {listing(answer.seeds, 50)}")
+    line("\n".join(facts))
     for witness in answer.witnesses:
         line(f"Witness, by {witness}")
     for warning in answer.warnings:
@@ -65,6 +79,9 @@ def locked(answer: Locked) -> None:
 
 
 def collected(answer: Collected) -> None:
+    from planlock.cli.results_view import MOST_ROWS
+    from planlock.cli.terminal import line
+
     line(
         f"Of {counted(answer.jobs, 'job')}: {answer.succeeded:,} succeeded, {answer.skipped:,} had a file already, "
         f"{len(answer.failed):,} failed.",
@@ -76,32 +93,48 @@ def collected(answer: Collected) -> None:
         line("Collect again to retry them. Or run as it is: a missing seed is then a deviation.")
 
 
+def results(answer: Results, plan: Path | None = None, gate: bool = False) -> None:
+    from planlock.cli import results_view
+
+    results_view.results(answer, plan=plan, gate=gate)
+
+
 def explained(answer: Explained) -> None:
+    from planlock.cli.terminal import line
+
     line(f"Recorded the reason for {answer.deviation.id}.")
-    line(
-        f"Still unexplained: {listing(answer.unexplained)}."
-        if answer.unexplained
-        else "Every deviation is explained. Render the report again."
-    )
+    if answer.unexplained:
+        line(f"Still unexplained: {listing(answer.unexplained)}.")
+    else:
+        line("Every deviation is explained. Render the report again.")
 
 
 def declared(answer: Declared) -> None:
+    from planlock.cli.results_view import on_record
+    from planlock.cli.terminal import line
+
     line(f"Declared {counted(answer.declared, 'comparison')}.")
     on_record(answer.counts)
 
 
-def reported(answer: Report) -> None:
-    figures = [file for file in answer.files if file.parent.name == "figures"]
-    line("Wrote a mock report, on made-up data:" if answer.results.simulated else "Wrote:", "bold")
-    for file in (file for file in answer.files if file not in figures):
-        command("  ", shown(file))
+def reported(answer: Results, files: Sequence[Path]) -> None:
+    from planlock.cli.terminal import command, line
+    from planlock.study.workspace import shown
+
+    figures = [file for file in files if file.parent.name == "figures"]
+    line("Wrote a mock report, on made-up data:" if answer.simulated else "Wrote:", "bold")
+    for file in files:
+        if file not in figures:
+            command("  ", shown(file))
     if figures:
         command("  ", f"{shown(figures[0].parent)}/ ({counted(len(figures), 'file')})")
-    if unexplained := [one.id for one in answer.results.deviations if not one.reason]:
+    if unexplained := [deviation.id for deviation in answer.deviations if not deviation.reason]:
         line(f"It reports as unexplained: {listing(unexplained)}. `planlock explain` records why.", "yellow")
 
 
 def exported(answer: Exported) -> None:
+    from planlock.cli.terminal import command
+
     if answer.file:
         command("Wrote ", f"{answer.file}.")
     else:
@@ -114,14 +147,14 @@ def exported(answer: Exported) -> None:
 
 
 def _assumed(answer: Power) -> str:
-    return (
-        f"proportions {listing(f'{one:g}' for one in answer.proportions)}"
-        if answer.proportions
-        else f"an effect of {answer.effect:.3g}"
-    )
+    if answer.proportions:
+        return f"proportions {listing(f'{share:g}' for share in answer.proportions)}"
+    return f"an effect of {answer.effect:.3g}"
 
 
 def power(answer: Power) -> None:
+    from planlock.cli.terminal import command, line
+
     line(
         f"{answer.test}: n = {answer.n:,} (in each group, or pairs) gives {answer.power:.1%} power for "
         f"{_assumed(answer)}, at alpha = {answer.alpha:.3g}. By {answer.method}."
@@ -131,17 +164,19 @@ def power(answer: Power) -> None:
 
 
 def plan_power(answer: PlanPower) -> None:
+    from planlock.cli.terminal import command, line, table
+
     rows = (
         [
-            one.id or "",
-            _assumed(one),
-            f"{one.alpha:.3g}",
-            f"{one.n:,}",
-            f"{one.power:.1%}",
-            f"{one.n_needed:,}",
-            one.method,
+            hypothesis.id or "",
+            _assumed(hypothesis),
+            f"{hypothesis.alpha:.3g}",
+            f"{hypothesis.n:,}",
+            f"{hypothesis.power:.1%}",
+            f"{hypothesis.n_needed:,}",
+            hypothesis.method,
         ]
-        for one in answer.hypotheses
+        for hypothesis in answer.hypotheses
     )
     table(["", "expects", "alpha", "n", "power", f"n for {answer.target:.0%}", "by"], rows, numeric=(2, 3, 4, 5))
     line(
@@ -153,6 +188,8 @@ def plan_power(answer: PlanPower) -> None:
 
 
 def characteristics(answer: Characteristics) -> None:
+    from planlock.cli.terminal import command, line, table
+
     def rate(share: float | None, error: float | None) -> str:
         return "" if share is None else f"{share:.1%} ± {100 * (error or 0):.1f}"
 
@@ -165,19 +202,23 @@ def characteristics(answer: Characteristics) -> None:
     line(f"{answer.repeats:,} simulated {studies} of {answer.units:,} units; {world}.\n", "bold")
     table(
         ["hypothesis", "supported", "not computed"],
-        ([one.id, rate(one.supported, one.supported_se), f"{one.not_computed:.1%}"] for one in answer.hypotheses),
+        (
+            [hypothesis.id, rate(hypothesis.supported, hypothesis.supported_se), f"{hypothesis.not_computed:.1%}"]
+            for hypothesis in answer.hypotheses
+        ),
         (1, 2),
     )
     line()
-    peeking = "when peeking" * any(one.any_peeking is not None for one in answer.families)
+    peeked = any(family.any_peeking is not None for family in answer.families)
+    peeking = "when peeking" if peeked else ""
     rows = (
         [
-            f.name,
-            rate(f.any_supported, f.any_supported_se),
-            rate(f.any_unadjusted, f.any_unadjusted_se),
-            rate(f.any_peeking, f.any_peeking_se),
+            family.name,
+            rate(family.any_supported, family.any_supported_se),
+            rate(family.any_unadjusted, family.any_unadjusted_se),
+            rate(family.any_peeking, family.any_peeking_se),
         ]
-        for f in answer.families
+        for family in answer.families
     )
     table(["family", "any finding", "without correction", peeking], rows, (1, 2, 3))
     line(
@@ -190,6 +231,8 @@ def characteristics(answer: Characteristics) -> None:
 
 
 def overview(answer: Overview) -> None:
+    from planlock.cli.terminal import command, line
+
     for plan in answer.plans:
         line(f"{plan.path}: {plan.state}", "bold")
         if plan.version:
@@ -204,6 +247,8 @@ def overview(answer: Overview) -> None:
 
 
 def audited(answer: Audit, markdown: bool) -> None:
+    from planlock.cli.terminal import line
+    from planlock.report import document
     from planlock.report.wording.audit_page import audit_page
 
     page = audit_page(answer)
@@ -214,27 +259,33 @@ def audited(answer: Audit, markdown: bool) -> None:
         return
     for block in (*page.blocks, *page.appendix):
         if isinstance(block, document.Table):
-            rows = block.rows[-50:] if "Timeline" in document.plain(block.caption) else block.rows[:50]
-            cut = f" {len(rows)} of {len(block.rows):,} rows; --format md has them all." * (len(rows) < len(block.rows))
-            line(f"\n{document.plain(block.caption)}{cut}", "bold")
-            table(
-                list(map(document.plain, block.header)),
-                (list(map(document.plain, row)) for row in rows),
-                [i for i, on in enumerate(block.numeric) if on],
-            )
+            _audit_table(block)
         elif isinstance(block, document.Paragraph):
             line(document.plain(block.text))
 
 
+def _audit_table(block: Table) -> None:
+    from planlock.cli.terminal import line, table
+    from planlock.report.document import plain
+
+    caption = plain(block.caption)
+    rows = block.rows[-50:] if "Timeline" in caption else block.rows[:50]
+    if len(rows) < len(block.rows):
+        caption += f" {len(rows)} of {len(block.rows):,} rows; --format md has them all."
+    line(f"\n{caption}", "bold")
+    numeric = [index for index, is_numeric in enumerate(block.numeric) if is_numeric]
+    table(list(map(plain, block.header)), (list(map(plain, row)) for row in rows), numeric)
+
+
 def verified(answer: Verification) -> None:
+    from planlock.cli.terminal import line, table, verdict
+
     several = len({check.plan for check in answer.checks} - {""}) > 1
-    table(
-        ["", "", ""],
-        (
-            [f"{check.plan} " * (several and bool(check.plan)) + check.check, verdict(check.status), check.detail]
-            for check in answer.checks
-        ),
-    )
+    rows = []
+    for check in answer.checks:
+        name = f"{check.plan} {check.check}" if several and check.plan else check.check
+        rows.append((name, verdict(check.status), check.detail))
+    table(["", "", ""], rows)
     outcomes = [check.status for check in answer.checks]
     if "failed" in outcomes:
         line(f"\nNot verified: {counted(outcomes.count('failed'), 'check')} failed.", "bold red")
@@ -243,12 +294,10 @@ def verified(answer: Verification) -> None:
             f"\nNothing failed, but {counted(outcomes.count('unverifiable'), 'check')} could not be made.",
             "bold yellow",
         )
+    elif any(check.check == "results" for check in answer.checks):
+        line("\nVerified: every check passed.", "bold green")
     else:
-        line(
-            "\nVerified: every check passed."
-            + " The plan has not been run yet." * all(check.check != "results" for check in answer.checks),
-            "bold green",
-        )
+        line("\nVerified: every check passed. The plan has not been run yet.", "bold green")
     if answer.unreported:
         line(f"No report was checked: there is none in {listing(answer.unreported)}.", "yellow")
     if answer.unexplained:
@@ -256,8 +305,11 @@ def verified(answer: Verification) -> None:
 
 
 def demonstrated(answer: Demonstrated) -> None:
+    from planlock.cli import results_view
+    from planlock.cli.terminal import command, line
+
     line()
-    results(answer.results, advise=False)
+    results_view.results(answer.results, advise=False)
     line()
     verified(answer.verification)
     command("Read the results section: ", answer.report)
