@@ -6,7 +6,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Protocol
 from unittest import mock
 
 import yaml
@@ -16,8 +16,8 @@ from planlock.core.errors import UsageError
 from planlock.core.results import Results
 from planlock.history.checks import Verification
 from planlock.ledger.git import Git
-from planlock.study.facade import Study
 from planlock.study.init import REPLAY, copy_example, example_folder
+from planlock.study.report import Report
 from planlock.study.workspace import shown
 
 
@@ -29,7 +29,21 @@ class Demonstrated(Frozen):
     verification: Verification
 
 
-def demo(folder: Path, example: str, tell: Callable[[str], None]) -> Demonstrated:
+class Verbs(Protocol):
+    """What the demo asks of a `Study`. A step of a story may add keyword arguments."""
+
+    def lock(self) -> object: ...
+    def amend(self, reason: str) -> object: ...
+    def collect(self) -> object: ...
+    def run(self) -> object: ...
+    def explain(self, id: str, reason: str) -> object: ...
+    def explore(self) -> object: ...
+    def declare(self) -> object: ...
+    def report(self) -> Report: ...
+    def verify(self) -> Verification: ...
+
+
+def demo(folder: Path, example: str, tell: Callable[[str], None], open_study: Callable[[Path], Verbs]) -> Demonstrated:
     source = example_folder(example) / REPLAY
     story = yaml.safe_load((source / "story.yaml").read_text(encoding="utf-8"))
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
@@ -44,8 +58,9 @@ def demo(folder: Path, example: str, tell: Callable[[str], None]) -> Demonstrate
         ("tag.gpgSign", "false"),
     ):
         git.run("config", key, value)
-    copy_example(example, plan := folder / f"{example}.yaml")
-    study = Study(plan)
+    plan = folder / f"{example}.yaml"
+    copy_example(example, plan)
+    study = open_study(plan)
 
     def commit(message: str) -> None:
         git.run("add", "--all", "--force", "--", ".", ":!.planlock")
@@ -61,14 +76,26 @@ def demo(folder: Path, example: str, tell: Callable[[str], None]) -> Demonstrate
     def script(command: list[str]) -> None:
         subprocess.run([sys.executable, *command], cwd=folder, check=True, capture_output=True)
 
-    own: dict[str, Callable[..., Any]] = {"commit": commit, "arrive": arrive, "edit": edit, "script": script}
+    verbs: dict[str, Callable[..., object]] = {
+        "commit": commit,
+        "arrive": arrive,
+        "edit": edit,
+        "script": script,
+        "lock": study.lock,
+        "amend": study.amend,
+        "collect": study.collect,
+        "run": study.run,
+        "explain": study.explain,
+        "explore": study.explore,
+        "declare": study.declare,
+    }
     # The studies' commands say `python`, which must be the one that has planlock's own dependencies.
     with mock.patch.dict(os.environ, PATH=f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"):
         tell(story["note"])
         for step in story["steps"]:
             tell(step.pop("say", ""))
             [(verb, arguments)] = step.items()
-            (own.get(verb) or getattr(study, verb))(**(arguments or {}))
+            verbs[verb](**(arguments or {}))
     tell("The results section is rendered from the record, and committed.")
     report = study.report()
     commit("Add the report")

@@ -270,7 +270,7 @@ def demo(
     """The whole cycle on a bundled study, in a new repository."""
     from planlock.study.demo import demo
 
-    return demo(_absolute(folder), example, tell)
+    return demo(_absolute(folder), example, tell, Study)
 
 
 def power(
