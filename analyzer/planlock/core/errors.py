@@ -57,12 +57,13 @@ def listing(items: Iterable[object], most: int = 8) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    ending = "" if number == 1 else "s"
+    return f"{number:,} {noun}{ending}"
 
 
-def suggestion(found: str, choices: Iterable[str]) -> str:
+def suggestion(given: str, choices: Iterable[str]) -> str:
     """The nearest choice as a question, or else the choices."""
     by_folded = {choice.casefold(): choice for choice in choices}
-    if near := get_close_matches(found.casefold(), by_folded, n=1):
+    if near := get_close_matches(given.casefold(), by_folded, n=1):
         return f"Did you mean '{by_folded[near[0]]}'?"
     return f"Choose from: {listing(by_folded.values(), 40)}." if by_folded else "There is none to choose from."

@@ -13,7 +13,7 @@ from planlock.plan.schema import Plan
 
 
 def hashes(folder: Path, files: Iterable[str]) -> dict[str, str | None]:
-    """None for a file that is not there."""
+    """The hash of each file; None for one that is not there."""
     return {file: text_digest((folder / file).read_bytes()) if (folder / file).is_file() else None for file in files}
 
 
@@ -31,7 +31,8 @@ def _function(folder: Path, file: str, name: str) -> Callable[..., float]:
     if not path.is_file():
         raise CodeError(f"{file} holds the plan's statistic, and is not there (relative to the plan). Restore it.")
     module = types.ModuleType(f"planlock_user_{path.stem}")
-    module.__file__, sys.modules[module.__name__] = str(path), module
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
     sys.path.insert(0, str(path.parent))  # as when it is run as a script
     try:
         exec(compile(path.read_bytes(), str(path), "exec"), module.__dict__)
@@ -58,6 +59,5 @@ def _function(folder: Path, file: str, name: str) -> Callable[..., float]:
 def _failure(file: str, path: Path, error: BaseException) -> CodeError:
     frames = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
     line = frames[-1] if frames else getattr(error, "lineno", None)
-    return CodeError(
-        f"{file}{f', line {line}' if line else ''}: {type(error).__name__}: {error}. Nothing was recorded."
-    )
+    place = f"{file}, line {line}" if line else file
+    return CodeError(f"{place}: {type(error).__name__}: {error}. Nothing was recorded.")

@@ -16,7 +16,8 @@ class Cluster(Executor):
     """Dask's own executor, whose futures would wait for ever for a scheduler that is gone."""
 
     def __init__(self, client: Any, address: str) -> None:
-        self._client, self._pool = client, client.get_executor(pure=False)
+        self._client = client
+        self._pool = client.get_executor(pure=False)
         self._lost = UsageError(f"The Dask scheduler at {address} is gone. Start it, and run this command again.")
         self._pending: set[Future[Any]] = set()
         self._over = threading.Event()
@@ -35,7 +36,9 @@ class Cluster(Executor):
 
     def _watch(self) -> None:
         while not self._over.wait(0.1):
-            for future in self._pending.copy() if self._client.status != "running" else ():
+            if self._client.status == "running":
+                continue
+            for future in self._pending.copy():
                 with contextlib.suppress(InvalidStateError):
                     future.set_exception(self._lost)
 

@@ -17,12 +17,17 @@ from planlock.core.records import Attempt
 
 
 def output_hash(path: Path) -> str | None:
-    """Of a job's file, or of its folder where the format reads folders. None where it holds nothing."""
+    """The hash of a job's file, or of its folder where the format reads folders. None where it holds nothing."""
     if path.is_dir():
-        visible = (one for one in path.rglob("[!.]*") if one.is_file())
-        inside = {one.relative_to(path).as_posix(): found for one in visible if (found := output_hash(one))}
+        inside = {}
+        for file in path.rglob("[!.]*"):
+            if file.is_file() and (file_hash := output_hash(file)):
+                inside[file.relative_to(path).as_posix()] = file_hash
         return digest(inside) if inside else None
-    return text_digest(content) if path.is_file() and (content := path.read_bytes()) else None
+    if not path.is_file():
+        return None
+    content = path.read_bytes()
+    return text_digest(content) if content else None
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,7 @@ class Job:
 
     @property
     def marker(self) -> Path:
-        """Names the process while it runs."""
+        """The file that names the job's process while it runs."""
         return self.log.with_suffix(".running")
 
     def clear(self) -> bool:
@@ -45,8 +50,10 @@ class Job:
             host, pid, born = json.loads(self.marker.read_text())
             if host == socket.gethostname() and abs(psutil.Process(pid).create_time() - born) < 2:
                 _kill(pid)
-        if (output := self.folder / self.path).exists():
-            shutil.rmtree(aside := self.log.with_suffix(".partial"), ignore_errors=True)
+        output = self.folder / self.path
+        if output.exists():
+            aside = self.log.with_suffix(".partial")
+            shutil.rmtree(aside, ignore_errors=True)
             aside.unlink(missing_ok=True)
             shutil.move(output, aside)
         cut_short = self.marker.exists()
@@ -55,16 +62,23 @@ class Job:
 
     def run(self) -> list[Attempt]:
         """Its attempt, after a lost one if a cluster has handed the job on from a worker that died."""
-        lost = [Attempt(path=self.path, status=None, problem="its worker was lost")] * self.clear()
-        (output := self.folder / self.path).parent.mkdir(parents=True, exist_ok=True)
+        attempts = []
+        cut_short = self.clear()
+        if cut_short:
+            attempts.append(Attempt(path=self.path, status=None, problem="its worker was lost"))
+        output = self.folder / self.path
+        output.parent.mkdir(parents=True, exist_ok=True)
         status, problem = self._execute()
-        if not (written := None if problem else output_hash(output)):
+        written = None if problem else output_hash(output)
+        if not written:
             problem = problem or "it wrote no file"
             self.clear()
         self.marker.unlink(missing_ok=True)
-        return [*lost, Attempt(path=self.path, status=status, problem=problem, output=written)]
+        attempts.append(Attempt(path=self.path, status=status, problem=problem, output=written))
+        return attempts
 
     def _execute(self) -> tuple[int | None, str | None]:
+        """The command's exit status if it gave one, and what went wrong if anything did."""
         with self.log.open("ab", buffering=0) as log:
             log.write(f"$ {subprocess.list2cmdline(self.command)}\n".encode())
             try:
@@ -76,10 +90,8 @@ class Job:
         self.marker.write_text(
             json.dumps([socket.gethostname(), process.pid, psutil.Process(process.pid).create_time()])
         )
-        waiter, started = (
-            threading.Thread(target=process.wait),
-            time.monotonic(),
-        )  # wakes at once, where polling would lag
+        waiter = threading.Thread(target=process.wait)  # wakes at once, where polling would lag
+        started = time.monotonic()
         waiter.start()
         while waiter.is_alive():
             waiter.join(0.1)
@@ -93,6 +105,7 @@ class Job:
 
 def _kill(pid: int) -> None:
     with contextlib.suppress(psutil.Error):
-        for process in [parent := psutil.Process(pid), *parent.children(recursive=True)]:
+        parent = psutil.Process(pid)
+        for process in [parent, *parent.children(recursive=True)]:
             with contextlib.suppress(psutil.Error):
                 process.kill()

@@ -67,29 +67,27 @@ class Audit(Frozen):
     unreadable: tuple[str, ...]
 
 
+def _version(look: Look) -> str:
+    return f"version {look.version} for {look.value}" if look.value else f"version {look.version}"
+
+
 def _summary(record: Record) -> str:
     match record:
         case Lock():
-            return f"version {record.version}, {record.plan_hash[:12]}" + (
-                f": {record.reason}" if record.reason else ""
-            )
+            version = f"version {record.version}, {record.plan_hash[:12]}"
+            return f"{version}: {record.reason}" if record.reason else version
         case Run() | Exploration():
-            tests = [one for one in record.analysis.comparisons if one.role == "test"]
-            low = sum(one.p is not None and passes(one.p, ALPHA) for one in tests)
+            tests = [comparison for comparison in record.analysis.comparisons if comparison.role == "test"]
+            low = sum(test.p is not None and passes(test.p, ALPHA) for test in tests)
             data = f"data {record.data.values[:8]}" if record.data else "a data frame"
-            value = f" for {record.value}" * bool(record.value)
-            return (
-                f"version {record.version}{value} on {data}: {counted(len(tests), 'comparison')}, {low:,} with p <= .05"
-            )
+            return f"{_version(record)} on {data}: {counted(len(tests), 'comparison')}, {low:,} with p <= .05"
         case Declaration():
             return f"{counted(record.comparisons, 'comparison')}: {record.note}"
         case Explanation():
             return f"{record.deviation}: {record.reason}"
         case Collection():
-            return (
-                f"{len(record.started)} started, {sum(bool(one.output) for one in record.finished)} of "
-                f"{len(record.finished)} succeeded"
-            )
+            succeeded = sum(bool(attempt.output) for attempt in record.finished)
+            return f"{len(record.started)} started, {succeeded} of {len(record.finished)} succeeded"
         case Witness():
             return f"{record.method}: {record.where}"
         case Restoration():
@@ -101,29 +99,29 @@ def audit(history: History, plans_present: Names[str], in_tree: Names[str]) -> A
     records = sorted(history.by_hash.values(), key=position)
     plans = []
     for name in sorted(history.by_plan):
-        locks, runs = history.locks(name), history.of(name, Run)
-        counts, path = tally(history, name, runs[-1] if runs else None).counts, locks[-1].path if locks else None
+        locks = history.locks(name)
+        runs = history.of(name, Run)
+        counts = tally(history, name, runs[-1] if runs else None).counts
+        path = locks[-1].path if locks else None
         plans.append(
             AuditedPlan(
                 name=name, path=path, versions=len(locks), runs=len(runs), present=name in plans_present, counts=counts
             )
         )
 
-    made = unseen(tests_of(history, (record for record in records if isinstance(record, Look))), set())
+    tested = unseen(tests_of(history, (record for record in records if isinstance(record, Look))), set())
     declarations = [record for record in records if isinstance(record, Declaration)]
-    total = len(made) + sum(one.comparisons for one in declarations)
+    total = len(tested) + sum(declaration.comparisons for declaration in declarations)
     known = [
-        (
-            look.plan,
-            f"{look.kind} of version {look.version}" + f" for {look.value}" * bool(look.value),
-            one.hypothesis,
-            one.title,
-            one.p,
-        )
-        for look, one in made
-        if one.p is not None
+        (look.plan, f"{look.kind} of {_version(look)}", comparison.hypothesis, comparison.title, comparison.p)
+        for look, comparison in tested
+        if comparison.p is not None
     ]
-    known += [(one.plan, one.kind, "", one.note, p) for one in declarations for p in one.p_values]
+    known += [
+        (declaration.plan, declaration.kind, "", declaration.note, p)
+        for declaration in declarations
+        for p in declaration.p_values
+    ]
     p_values = np.array([row[-1] for row in known])
     adjusted = zip(known, holm(p_values, total).tolist(), benjamini_hochberg(p_values, total).tolist(), strict=True)
     findings = [
@@ -144,12 +142,19 @@ def audit(history: History, plans_present: Names[str], in_tree: Names[str]) -> A
     return Audit(
         plans=tuple(plans),
         events=tuple(
-            Event(at=r.at, plan=r.plan, kind=r.kind, summary=_summary(r), hash=r.hash, present=r.hash in in_tree)
-            for r in records
+            Event(
+                at=record.at,
+                plan=record.plan,
+                kind=record.kind,
+                summary=_summary(record),
+                hash=record.hash,
+                present=record.hash in in_tree,
+            )
+            for record in records
         ),
         findings=tuple(sorted(findings, key=lambda finding: finding.p)),
         never_run=tuple(plan.name for plan in plans if not plan.runs),
         total=total,
         expected_false_positives=total * ALPHA,
-        unreadable=tuple(one.file for one in history.unreadable),
+        unreadable=tuple(record.file for record in history.unreadable),
     )

@@ -13,7 +13,7 @@ POINTER = "is a Git LFS pointer (`git lfs pull` fetches the record)"  # why a re
 
 
 def position(record: Record) -> tuple[int, str, str]:
-    """A record follows all that it knew of. Clocks only settle the order of records that did not know each other."""
+    """The key that sorts records. Each follows all that it knew of; clocks order those that did not know each other."""
     return record.sequence, record.at, record.hash
 
 
@@ -36,11 +36,12 @@ class History:
         return [record for record in self.by_hash.values() if record.hash not in followed]
 
     def known_to(self, record: Record) -> list[Record]:
-        """The records that it follows."""
+        """The records that this one follows, directly or not."""
         known: dict[str, Record] = {}
         waiting = list(record.after)
         while waiting:
-            if (name := waiting.pop()) in self.by_hash and name not in known:
+            name = waiting.pop()
+            if name in self.by_hash and name not in known:
                 known[name] = self.by_hash[name]
                 waiting += known[name].after
         return list(known.values())
@@ -50,6 +51,11 @@ class History:
 
     def locks(self, name: str) -> list[Lock]:
         return sorted(self.of(name, Lock), key=lambda lock: (lock.version, position(lock)))
+
+    def latest_locks(self) -> list[Lock]:
+        """The latest lock of each plan that has one."""
+        by_plan = (self.locks(name) for name in self.by_plan)
+        return [locks[-1] for locks in by_plan if locks]
 
     def lock_of(self, look: Look) -> Lock | None:
         lock = self.by_hash.get(look.lock)
@@ -61,7 +67,7 @@ class History:
         return self._plans[lock.hash]
 
     def defaults(self, lock: Lock) -> Defaults:
-        """Those that the lock's file is read with. A test keeps its own for as long as amendments keep the test."""
+        """The defaults that the lock's file is read with. A test keeps its own for as long as amendments keep it."""
         releases: dict[tuple[str, str], str] = {}
         for version in (other for other in self.locks(lock.plan) if other.version < lock.version or other is lock):
             hypotheses = self.plan(version).hypotheses
@@ -83,7 +89,7 @@ class History:
         return list(dict.fromkeys(run.value for run in self.of(name, Run)))
 
     def latest_runs(self, name: str) -> list[Run]:
-        """One for each value."""
+        """The latest run for each value of `repeat_for`."""
         return list({run.value: run for run in self.of(name, Run)}.values())
 
     def lock_before_data(self, name: str, value: str) -> Lock:

@@ -43,47 +43,55 @@ class Verification(Frozen):
 
 def worst(judgements: Sequence[Judgement]) -> Judgement:
     outcome = min((outcome for outcome, _ in judgements), key=["failed", "unverifiable", "passed"].index)
-    return outcome, " ".join(dict.fromkeys(detail for one, detail in judgements if one == outcome))
+    return outcome, " ".join(dict.fromkeys(detail for judged, detail in judgements if judged == outcome))
 
 
 def records(history: History, lost: Sequence[Record], elsewhere: Sequence[Record], *, shallow: bool) -> Judgement:
-    """`lost` are known to the history of HEAD and absent from the work tree; `elsewhere` are on other refs."""
+    """Whether every record is there and whole.
+
+    `lost` are known to the history of HEAD and absent from the work tree; `elsewhere` are on other refs.
+    """
     known = {record.file for record in lost}
     damaged = [
-        f"{one.file} {one.why}."
-        for one in history.unreadable
-        if one.why != POINTER and (not one.newer or one.file in known)
+        f"{record.file} {record.why}."
+        for record in history.unreadable
+        if record.why != POINTER and (not record.newer or record.file in known)
     ]
-    unread = {one.file for one in history.unreadable}
+    unread = {record.file for record in history.unreadable}
     gone = [record.file for record in lost if record.file not in unread]
     named = {earlier for record in history.by_hash.values() for earlier in record.after} - history.by_hash.keys()
-    gone += [
-        one[:12]
-        for one in sorted(named - {record.hash for record in lost})
-        if not any(one[:12] in file for file in unread)
-    ]
+    for record_hash in sorted(named - {record.hash for record in lost}):
+        start = record_hash[:12]
+        if not any(start in file for file in unread):
+            gone.append(start)
     if damaged or gone:
-        return "failed", " ".join([*damaged[:8], *([f"Missing: {listing(gone)}."] if gone else [])])
+        faults = damaged[:8]
+        if gone:
+            faults.append(f"Missing: {listing(gone)}.")
+        return "failed", " ".join(faults)
     if history.unreadable:
-        return "unverifiable", " ".join(f"{one.file} {one.why}." for one in history.unreadable[:8])
+        return "unverifiable", " ".join(f"{record.file} {record.why}." for record in history.unreadable[:8])
     detail = f"Records that match their hashes: {len(history.by_hash):,}. None is missing"
     detail += " from their chain; without the whole history, a deleted last record would not show." if shallow else "."
-    return "passed", detail + (
-        f" On other refs, and not judged: {listing(one.file for one in elsewhere)}." if elsewhere else ""
-    )
+    if elsewhere:
+        detail += f" On other refs, and not judged: {listing(record.file for record in elsewhere)}."
+    return "passed", detail
 
 
 def plan(history: History, name: str, current: Plan | PlanError, *, stray: bool) -> Judgement:
-    """`current` is the plan in the file, or why there is none. A `stray` latest lock came here without its plan."""
+    """Whether the plan's file is its latest lock.
+
+    `current` is the plan in the file, or why there is none. A `stray` latest lock came here without its plan.
+    """
     *earlier, lock = history.locks(name)
     if isinstance(current, PlanError):
         return "failed", str(current)
     if earlier and earlier[-1].version == lock.version:
         return "unverifiable", f"Two locks share version {lock.version}, and no amendment has settled which holds."
-    if stray and any(not changes(history.plan(one), current) for one in earlier):
+    if stray and any(not changes(history.plan(version), current) for version in earlier):
         return "unverifiable", f"Version {lock.version} was locked elsewhere, and no amendment has settled which holds."
-    if found := changes(history.plan(lock), current):
-        fields = listing(f"{change.field} ({shown(change.old)} -> {shown(change.new)})" for change in found)
+    if edits := changes(history.plan(lock), current):
+        fields = listing(f"{change.field} ({shown(change.old)} -> {shown(change.new)})" for change in edits)
         return "failed", f"The file differs from version {lock.version} in {fields}."
     return "passed", f"The file is version {lock.version}, {lock.plan_hash[:12]}."
 
@@ -99,7 +107,7 @@ class Ancestry:
 
 
 def order(history: History, run: Run, locked: Plan, facts: Ancestry | str) -> Judgement:
-    """`facts` may be why git cannot tell."""
+    """Whether git shows the lock before the data and the runs. `facts` may instead be why git cannot tell."""
     if isinstance(facts, str):
         return "unverifiable", facts
     reference = history.lock_before_data(run.plan, run.value)
@@ -120,27 +128,28 @@ def order(history: History, run: Run, locked: Plan, facts: Ancestry | str) -> Ju
                 "unverifiable",
                 "The lock's commit does not precede the data's, as happens after a squash or a rebase.",
             )
-    if any(facts.added.get(one.hash) not in facts.after.get(one.lock, ()) for one in history.runs(run.plan, run.value)):
+    runs = history.runs(run.plan, run.value)
+    if any(facts.added.get(other.hash) not in facts.after.get(other.lock, ()) for other in runs):
         return "unverifiable", "A run is not committed after its lock, as happens after a squash."
-    return "passed", "The lock was committed before the " + (
-        "runs; the plan says that the data existed." if locked.data.existing else "data and the runs."
-    )
+    if locked.data.existing:
+        return "passed", "The lock was committed before the runs; the plan says that the data existed."
+    return "passed", "The lock was committed before the data and the runs."
 
 
 def data(run: Run, locked: Plan, values: str, files: Mapping[str, str]) -> Judgement:
-    """`files` has the hash of each file's bytes, by that of its path."""
+    """Whether the data are those that the run saw. `files` has the hash of each file's bytes, by that of its path."""
     assert run.data
     if values == run.data.values:
         return "passed", f"The data have the values that the run saw, {values[:12]}."
-    found = f"The data have the fingerprint {values[:12]}, and the run saw {run.data.values[:12]}."
+    mismatch = f"The data have the fingerprint {values[:12]}, and the run saw {run.data.values[:12]}."
     if corrections := misread(run, locked, files):
-        return "unverifiable", f"{found} The files are the very same. {errata.explanation(run, corrections)} {RERUN}"
+        return "unverifiable", f"{mismatch} The files are the very same. {errata.explanation(run, corrections)} {RERUN}"
     read = len(run.data.files)
     if Counter(files.values()) < Counter(run.data.files.values()):
         return "unverifiable", f"Only {len(files):,} of the {read:,} files that the run read are here."
     if len(files) != read:
-        return "failed", f"{found} There are {len(files):,} files, where the run read {read:,}."
-    return "failed", found
+        return "failed", f"{mismatch} There are {len(files):,} files, where the run read {read:,}."
+    return "failed", mismatch
 
 
 def misread(run: Run, locked: Plan, files: Mapping[str, str]) -> list[Erratum]:
@@ -152,32 +161,41 @@ def misread(run: Run, locked: Plan, files: Mapping[str, str]) -> list[Erratum]:
 
 
 def refused(run: Run, refusal: str, corrections: Sequence[Erratum]) -> Judgement:
-    """Of data that no longer go through the plan."""
+    """The judgement of data that the plan now refuses to read."""
     if corrections:
         return "unverifiable", f"{refusal} {errata.explanation(run, corrections)}"
     return "failed", refusal
 
 
 def results(run: Run, again: Analysis, locked: Plan, packages: Mapping[str, str], *, reread: bool) -> Judgement:
-    """`reread` is whether a correction has changed the values that the run's files give."""
-    if not (found := differences(run.analysis, again, locked)):
+    """Whether recomputing gives the recorded numbers.
+
+    `reread` is whether a correction has changed the values that the run's files give.
+    """
+    differing = differences(run.analysis, again, locked)
+    if not differing:
         return "passed", f"Comparisons recomputed, with the recorded numbers: {len(again.comparisons):,}."
     if reread:
-        return "unverifiable", f"On the data as they are now read, {_first(found)}. {RERUN}"
+        return "unverifiable", f"On the data as they are now read, {_first(differing)}. {RERUN}"
     corrections = errata.since(run)
-    causes = [[one for one in corrections if difference.explained_by(one, run, locked)] for difference in found]
+    causes = [
+        [erratum for erratum in corrections if difference.explained_by(erratum, run, locked)]
+        for difference in differing
+    ]
     if all(causes):
         named = errata.explanation(run, itertools.chain(*causes))
-        return "unverifiable", f"{named} On recomputing, {_first(found)}. {RERUN}"
-    unexplained = [difference for difference, cause in zip(found, causes, strict=True) if not cause]
+        return "unverifiable", f"{named} On recomputing, {_first(differing)}. {RERUN}"
+    unexplained = [difference for difference, cause in zip(differing, causes, strict=True) if not cause]
     detail = f"On recomputing, {_first(unexplained)}."
     others = [f"{name} {version}" for name, version in run.packages.items() if packages.get(name, version) != version]
     return "failed", f"{detail} The run used {listing(others)}." if others else detail
 
 
-def _first(found: Sequence[Difference]) -> str:
-    rest = [f"and {len(found) - MOST_SHOWN:,} more"] if len(found) > MOST_SHOWN else []
-    return "; ".join([*(difference.text for difference in found[:MOST_SHOWN]), *rest])
+def _first(differing: Sequence[Difference]) -> str:
+    texts = [difference.text for difference in differing[:MOST_SHOWN]]
+    if len(differing) > MOST_SHOWN:
+        texts.append(f"and {len(differing) - MOST_SHOWN:,} more")
+    return "; ".join(texts)
 
 
 def first_edit(name: str, text: str, rendered: str) -> str:

@@ -17,18 +17,16 @@ def plan_edited(locked: Plan, current: Plan | PlanError) -> Iterator[Deviation]:
         yield Deviation.of(
             "plan_edited", None, "The locked plan.", "The plan's file is gone, or no longer a valid plan."
         )
-    elif found := changes(locked, current):
-        old, new = old_and_new(found)
-        yield Deviation.of("plan_edited", found, old, f"The file now says {new}. The locked plan was run.")
+    elif edits := changes(locked, current):
+        old, new = old_and_new(edits)
+        yield Deviation.of("plan_edited", edits, old, f"The file now says {new}. The locked plan was run.")
 
 
 def data_changed(differing: Sequence[Look], values: str) -> Iterator[Deviation]:
     if earlier := list(dict.fromkeys(look.data.values for look in differing if look.data)):
         kinds = " or ".join(sorted({look.kind for look in differing}, reverse=True))
-        actual = (
-            f"An earlier {kinds} saw other values ({listing(one[:12] for one in earlier)}) than this run "
-            f"({values[:12]})."
-        )
+        fingerprints = listing(fingerprint[:12] for fingerprint in earlier)
+        actual = f"An earlier {kinds} saw other values ({fingerprints}) than this run ({values[:12]})."
         yield Deviation.of("data_changed", sorted(earlier), "One set of data.", actual)
 
 
@@ -37,15 +35,15 @@ def changed_files(lock: Lock, code: Mapping[str, str | None]) -> dict[str, str |
 
 
 def code_changed(lock: Lock, code: Mapping[str, str | None], collections: Sequence[Collection]) -> Iterator[Deviation]:
-    """Code that differed while it collected stays a deviation, though it was put back since."""
-    during = (item for one in collections for item in one.changed_code.items())
+    """A deviation if the code differs from the lock, or did while it collected and was put back since."""
+    during = (item for collection in collections for item in collection.changed_code.items())
     if changed := sorted({*changed_files(lock, code).items(), *during}, key=str):
         files = listing(dict.fromkeys(file for file, _ in changed))
         yield Deviation.of("code_changed", changed, "The code as it was locked.", f"{files} differed from the lock.")
 
 
 def last_attempts(collections: Sequence[Collection]) -> dict[str, Attempt | None]:
-    """By path; None for a job that started and was never heard of again."""
+    """The last attempt of each job, by its path; None for a job that started and was never heard of again."""
     last: dict[str, Attempt | None] = {}
     for collection in collections:
         last |= {attempt.path: attempt for attempt in collection.finished}
@@ -54,26 +52,30 @@ def last_attempts(collections: Sequence[Collection]) -> dict[str, Attempt | None
 
 
 def collection_repeated(collections: Sequence[Collection], outputs: Mapping[str, str]) -> Iterator[Deviation]:
-    """`outputs` has the hash of each job's file, where there is one."""
+    """A deviation if a job that had succeeded ran again, or its file was replaced. `outputs` has each file's hash."""
     succeeded: set[str] = set()
     again: Counter[str] = Counter()
     for collection in collections:
         succeeded.update(attempt.path for attempt in collection.finished if attempt.output)
         again.update(succeeded.intersection(collection.started))
     last = last_attempts(collections)
-    replaced = {path: now for path, now in outputs.items() if (attempt := last.get(path)) and attempt.output != now}
-    if again or replaced:
-        parts = [
-            f"{words}: {listing(sorted(paths), 5)}."
-            for words, paths in (("Run again after it had succeeded", again), ("Not what its job wrote", replaced))
-            if paths
-        ]
+    replaced = {}
+    for path, now in outputs.items():
+        attempt = last.get(path)
+        if attempt and attempt.output != now:
+            replaced[path] = now
+    parts = []
+    if again:
+        parts.append(f"Run again after it had succeeded: {listing(sorted(again), 5)}.")
+    if replaced:
+        parts.append(f"Not what its job wrote: {listing(sorted(replaced), 5)}.")
+    if parts:
         yield Deviation.of("collection_repeated", [dict(again), replaced], "Each job succeeds once.", " ".join(parts))
 
 
-def _touched(before: Plan, after: Plan, found: Sequence[Change]) -> list[str]:
-    """Empty where the changes reach beyond single hypotheses."""
-    if not all(change.field.startswith("hypotheses.") for change in found):
+def _touched(before: Plan, after: Plan, edits: Sequence[Change]) -> list[str]:
+    """The hypotheses that the edits change; none, where the edits reach beyond single hypotheses."""
+    if not all(change.field.startswith("hypotheses.") for change in edits):
         return []
     names = sorted(before.hypotheses.keys() | after.hypotheses.keys())
     return [name for name in names if before.hypotheses.get(name) != after.hypotheses.get(name)]
@@ -82,18 +84,21 @@ def _touched(before: Plan, after: Plan, found: Sequence[Change]) -> list[str]:
 def _amendments(history: History, run: Run) -> Iterator[Deviation]:
     locks = [lock for lock in history.locks(run.plan) if lock.version <= run.version]
     for index, lock in enumerate(locks):
-        if lock.version > 1 and (timing := lock.timing(run.value)) != "before_data":
-            before = [other for other in locks[:index] if other.version < lock.version][-1:] or [lock]
-            found = changes(history.plan(before[0]), history.plan(lock))
-            found += [
-                Change(f"code {file}", before[0].code[file][:8], now[:8])
-                for file, now in lock.code.items()
-                if before[0].code.get(file, now) != now
-            ]
-            old, new = old_and_new(found) if found else ("Two locks of one version.", "the plan as it stood")
-            touched = _touched(history.plan(before[0]), history.plan(lock), found)
-            deviation = Deviation.of("amended", lock.hash, old, f"Version {lock.version} has {new}.", touched)
-            yield deviation.model_copy(update={"timing": timing, "reason": lock.reason})
+        timing = lock.timing(run.value)
+        if lock.version <= 1 or timing == "before_data":
+            continue
+        earlier = [other for other in locks[:index] if other.version < lock.version]
+        before = earlier[-1] if earlier else lock
+        edits = changes(history.plan(before), history.plan(lock))
+        edits += [
+            Change(f"code {file}", before.code[file][:8], now[:8])
+            for file, now in lock.code.items()
+            if before.code.get(file, now) != now
+        ]
+        old, new = old_and_new(edits) if edits else ("Two locks of one version.", "the plan as it stood")
+        touched = _touched(history.plan(before), history.plan(lock), edits)
+        deviation = Deviation.of("amended", lock.hash, old, f"Version {lock.version} has {new}.", touched)
+        yield deviation.model_copy(update={"timing": timing, "reason": lock.reason})
 
 
 def _timed(deviation: Deviation, shown_by: Record, looks: Sequence[Look]) -> Deviation:
@@ -110,9 +115,11 @@ def _lasting(history: History, run: Run, plan: Plan) -> Iterator[Deviation]:
         )
         yield _timed(deviation, old, looks)
     if restorations := history.of(run.plan, Restoration):
-        removed = sorted({one for record in restorations for one in record.removed})
-        kinds = Counter(history.by_hash[one].kind if one in history.by_hash else "record" for one in removed)
-        what = listing(f"{count} {kind}{'s' * (count > 1)}" for kind, count in sorted(kinds.items()))
+        removed = sorted({record_hash for record in restorations for record_hash in record.removed})
+        kinds = Counter(
+            history.by_hash[record_hash].kind if record_hash in history.by_hash else "record" for record_hash in removed
+        )
+        what = listing(f"{count} {kind}{'s' if count > 1 else ''}" for kind, count in sorted(kinds.items()))
         deviation = Deviation.of(
             "record_removed",
             removed,
@@ -130,20 +137,21 @@ def of_run(history: History, run: Run, plan: Plan) -> tuple[Deviation, ...]:
         return next(
             other
             for other in runs
-            if any(one.id == deviation.id for one in (*other.deviations, *other.analysis.deviations))
+            if any(theirs.id == deviation.id for theirs in (*other.deviations, *other.analysis.deviations))
         )
 
-    recorded = [_timed(one, first_with(one), looks) for one in (*run.deviations, *run.analysis.deviations)]
-    explained = {one.deviation: one for one in history.of(run.plan, Explanation) if one.value == run.value}
-    return tuple(
-        one.model_copy(update=explained[one.id].model_dump(include={"reason", "type", "impact"}))
-        if one.id in explained
-        else one
-        for one in (*_amendments(history, run), *_lasting(history, run, plan), *recorded)
-    )
+    recorded = [_timed(own, first_with(own), looks) for own in (*run.deviations, *run.analysis.deviations)]
+    explanations = {note.deviation: note for note in history.of(run.plan, Explanation) if note.value == run.value}
+
+    def with_reason(deviation: Deviation) -> Deviation:
+        if deviation.id not in explanations:
+            return deviation
+        return deviation.model_copy(update=explanations[deviation.id].model_dump(include={"reason", "type", "impact"}))
+
+    return tuple(map(with_reason, (*_amendments(history, run), *_lasting(history, run, plan), *recorded)))
 
 
 def status_of(deviations: Sequence[Deviation]) -> Status:
     if not deviations:
         return "as_planned"
-    return "deviations_explained" if all(one.reason for one in deviations) else "deviations_unexplained"
+    return "deviations_explained" if all(deviation.reason for deviation in deviations) else "deviations_unexplained"

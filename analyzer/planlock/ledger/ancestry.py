@@ -11,7 +11,8 @@ from planlock.ledger.git import Git, lines
 from planlock.ledger.survey import EVERY_REF
 
 # A tiny file such as {"correct": 1} equals a pilot's by chance, unless it has a long decimal or all others match too.
-TINY, FEW_CONTENTS = 200, 4
+TINY = 200
+FEW_CONTENTS = 4
 
 
 def tips(git: Git) -> list[str]:
@@ -37,7 +38,10 @@ def behind(git: Git, commits: Sequence[str], files: Sequence[Path]) -> list[Path
     if not (files and commits):
         return []
     blobs = dict(zip(files, blob_ids(git, files), strict=True))
-    if not (git.partial or git.existing(blobs.values())) or not (commits := git.existing(commits)):
+    if not (git.partial or git.existing(blobs.values())):
+        return []
+    commits = git.existing(commits)
+    if not commits:
         return []
     listed = git.run("rev-list", "--objects", "--no-object-names", "--missing=print", "--stdin", given=lines(commits))
     reachable = set(listed.replace("?", "").split())  # a partial clone marks so what it has not fetched
@@ -51,20 +55,24 @@ def first_commits(
     git: Git, folder: Path, patterns: Sequence[Pattern], *, every_ref: bool
 ) -> dict[str, tuple[str, dict[str, str]]]:
     """For each file that the patterns ever matched: the commit that added it, and the fields in its name."""
-    base, found = folder.relative_to(git.root).as_posix(), {}
+    base = folder.relative_to(git.root).as_posix()
+    added = {}
     for pattern in patterns:
-        literal = (
-            posixpath.dirname(re.split(r"[{*?]", pattern.text)[0]) if set("{*?") & set(pattern.text) else pattern.text
-        )
+        literal = pattern.text
+        if set("{*?") & set(literal):
+            literal = posixpath.dirname(re.split(r"[{*?]", literal)[0])
         start = posixpath.normpath(posixpath.join(base, literal))
         if start.split("/")[0] == "..":
             continue
         for commit, change, _, file in git.log(EVERY_REF if every_ref else ["HEAD"], [f":(literal){start}"]):
             name = posixpath.normpath(posixpath.join(literal, posixpath.relpath(file, start)))
             hidden = any(part.startswith(".") for part in posixpath.relpath(file, start).split("/") if part != ".")
-            if change == "A" and name not in found and not hidden and (fields := pattern.fields(name)) is not None:
-                found[name] = commit, fields
-    return found
+            if change != "A" or name in added or hidden:
+                continue
+            fields = pattern.fields(name)
+            if fields is not None:
+                added[name] = commit, fields
+    return added
 
 
 def descendants(git: Git, commit: str | None) -> set[str]:

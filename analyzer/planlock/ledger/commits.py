@@ -13,7 +13,7 @@ PRIVATE_INDEX = "planlock-index"
 
 
 def require_outside_own_hook() -> None:
-    """A command that a hook starts would wait for ever for the one whose commit ran the hook."""
+    """Refuses a command that a hook started: it would wait for ever for the one whose commit ran the hook."""
     if os.environ.get("GIT_INDEX_FILE", "").endswith(PRIVATE_INDEX):
         raise RepositoryError(
             "A git hook ran a planlock command that writes, during planlock's own commit. Take it out of the hook; "
@@ -38,11 +38,15 @@ def commit(git: Git, records: Sequence[str], message: str, users_files: Sequence
     add = "update-index", "--add", "-z", "--stdin"
     # The records enter the real index first. After a kill, the user's next commit then adds them, not deletes them.
     git.run(*add, given=listed(records), shielded=True)
-    real, private = git.own_folder / "index", git.own_folder / PRIVATE_INDEX
+    real = git.own_folder / "index"
+    private = git.own_folder / PRIVATE_INDEX
     try:
         private.with_suffix(".lock").unlink(missing_ok=True)
         shutil.copy2(real, private)  # its file times spare git from reading every file again
-        git.run("read-tree", *(["--reset", "HEAD"] if git.resolve("HEAD") else ["--empty"]), index=private)
+        if git.resolve("HEAD"):
+            git.run("read-tree", "--reset", "HEAD", index=private)
+        else:
+            git.run("read-tree", "--empty", index=private)
         git.run(*add, given=listed([*records, *users_files]), index=private)
         git.run("commit", "--quiet", "--allow-empty", "--message", message, index=private)
     except (RepositoryError, OSError) as error:

@@ -23,14 +23,17 @@ class Git:
             )
         import git
 
-        self.root, self._git = root, git.Git(root)
+        self.root = root
+        self._git = git.Git(root)
         self._environment = OFFLINE if offline else {}
 
     def attempt(
         self, *arguments: str, given: bytes | None = None, index: Path | None = None, shielded: bool = False
     ) -> tuple[int, bytes, str]:
         """Status, output and complaint. A `shielded` command outlives a kill of planlock's process group."""
-        environment = self._environment | ({"GIT_INDEX_FILE": str(index)} if index else {})
+        environment = dict(self._environment)
+        if index:
+            environment["GIT_INDEX_FILE"] = str(index)
         with tempfile.TemporaryFile() as stdin:
             stdin.write(given or b"")
             stdin.seek(0)
@@ -71,7 +74,7 @@ class Git:
 
     @property
     def common_folder(self) -> Path:
-        """Shared by all worktrees."""
+        """The folder of git's that all worktrees share."""
         return self.root / self._layout[1]
 
     @property
@@ -89,10 +92,15 @@ class Git:
         contents: list[bytes | None] = []
         at = 0
         for _ in names:
-            header = output[at : (end := output.find(b"\n", at))]
-            size = int(header.split()[-1]) if header[-1:].isdigit() else None
-            contents.append(None if size is None else output[end + 1 : end + 1 + size])
-            at = end + 1 + (0 if size is None else size + 1)
+            end = output.find(b"\n", at)
+            header = output[at:end]
+            at = end + 1
+            if header[-1:].isdigit():
+                size = int(header.split()[-1])
+                contents.append(output[at : at + size])
+                at += size + 1
+            else:
+                contents.append(None)
         return contents
 
     def existing(self, names: Iterable[str]) -> list[str]:
@@ -104,7 +112,9 @@ class Git:
         options = "--full-history", "--topo-order", "--reverse", "--root", "--no-renames", "--no-abbrev", "--raw", "-z"
         # -c shows what a merge itself changed. An empty repository has no HEAD, and that alone is no failure.
         output = self.run("log", *options, "-c", "--format=%H", "--ignore-missing", *start, "--", *pathspecs)
-        fields, changes, commit = iter(output.split("\0")), [], ""
+        fields = iter(output.split("\0"))
+        changes = []
+        commit = ""
         for field in map(str.strip, fields):
             if field.startswith(":"):
                 *sides, letters = field.split()  # modes, then blobs: one for each parent and one for the commit

@@ -21,7 +21,7 @@ LOOKS = "run", "exploration", "collection", "declaration"  # whose removal is a 
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """The file is either as it was or complete, whatever happens on the way."""
+    """Writes the file so that it is either as it was or complete, whatever happens on the way."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
@@ -32,20 +32,21 @@ def write_whole(path: Path, content: bytes) -> None:
 
 
 class Ledger:
-    """Open only through `writing`."""
+    """The record, open for writing. Get one only through `writing`."""
 
-    def __init__(self, git: Git, found: Survey, warn: Callable[[str], None]) -> None:
-        self.git, self.found, self.warn = git, found, warn
-        self.history: History = found.whole_history()
+    def __init__(self, git: Git, surveyed: Survey, warn: Callable[[str], None]) -> None:
+        self.git = git
+        self.surveyed = surveyed
+        self.warn = warn
+        self.history: History = surveyed.whole_history()
         self.head = git.resolve("HEAD")
         self._repaired: set[str] = set()
         self.subject = "restore records"
 
     def sealed(self, draft: Kind) -> tuple[Kind, Stored]:
         heads = self.history.heads()
-        content: dict[str, Any] = {"format": draft.format, "kind": draft.kind, "hash": ""} | draft.model_dump(
-            mode="json", exclude_defaults=True
-        )
+        content: dict[str, Any] = {"format": draft.format, "kind": draft.kind, "hash": ""}
+        content |= draft.model_dump(mode="json", exclude_defaults=True)
         content |= {
             "sequence": max((record.sequence for record in heads), default=0) + 1,
             "after": sorted(record.hash for record in heads),
@@ -53,10 +54,9 @@ class Ledger:
             "commit": self.head,
         }
         content["hash"] = content_hash(content)
-        record = draft.model_copy(
-            update={key: content[key] for key in ("sequence", "at", "commit", "hash")}
-            | {"after": tuple(content["after"])}
-        )
+        seal = {key: content[key] for key in ("sequence", "at", "commit", "hash")}
+        seal["after"] = tuple(content["after"])
+        record = draft.model_copy(update=seal)
         return record, Stored(record, record.file, to_json(content, indent=1) + b"\n")
 
     def append(self, draft: Kind) -> Kind:
@@ -68,9 +68,10 @@ class Ledger:
             raise RepositoryError(
                 f"The record cannot be stored, so nothing is shown ({error}). Is the disk full?"
             ) from None
-        self.found.kept[record.hash] = blob
+        self.surveyed.kept[record.hash] = blob
         self.history.add(record)
-        self.subject = f"record {'an' if record.kind[0] in 'ae' else 'a'} {record.kind} of {record.plan}"
+        article = "an" if record.kind[0] in "ae" else "a"
+        self.subject = f"record {article} {record.kind} of {record.plan}"
         try:
             self._place(stored)
         except OSError as error:
@@ -81,14 +82,14 @@ class Ledger:
         return record
 
     def append_with_files(self, draft: Kind, files: Sequence[str], subject: str) -> Kind:
-        """For a lock, which counts only if it can be committed together with its plan."""
+        """Appends a lock, which counts only if it can be committed together with its plan."""
         record, stored = self.sealed(draft)
         self._place(stored)
         try:
             self.commit(subject, files)
         except (RepositoryError, OSError) as error:
             (self.git.root / stored.file).unlink()
-            del self.found.present[record.hash]
+            del self.surveyed.present[record.hash]
             with contextlib.suppress(OSError):
                 os.removedirs((self.git.root / stored.file).parent)
             raise RepositoryError(f"Nothing was locked, because it cannot be committed: {error}") from None
@@ -97,7 +98,7 @@ class Ledger:
         return record
 
     def bring_back(self, absent: Iterable[Stored]) -> None:
-        damaged = {one.file for one in self.found.unreadable}
+        damaged = {record.file for record in self.surveyed.unreadable}
         for stored in absent:
             if stored.file in damaged:
                 self.warn(f"{stored.file} was damaged or edited, and has been restored from git.")
@@ -107,28 +108,28 @@ class Ledger:
 
     def keep(self) -> None:
         """Puts under a ref the records that came by a clone or a merge."""
-        if new := {name: stored.file for name, stored in self.found.present.items() if name not in self.found.kept}:
-            blobs = self.git.run(
-                "hash-object", "-w", "--no-filters", "--stdin-paths", given=lines(new.values())
-            ).split()
-            for stale in (self.git.common_folder / REFS).glob("*.lock"):  # left by a kill
-                if stale.stem in new:
-                    stale.unlink(missing_ok=True)
-            self.found.kept |= dict(zip(new, blobs, strict=True))
-            self.git.run(
-                "update-ref", "--stdin", given=lines(f"update {REFS}{name} {self.found.kept[name]}" for name in new)
-            )
+        new = {name: stored.file for name, stored in self.surveyed.present.items() if name not in self.surveyed.kept}
+        if not new:
+            return
+        blobs = self.git.run("hash-object", "-w", "--no-filters", "--stdin-paths", given=lines(new.values())).split()
+        for stale in (self.git.common_folder / REFS).glob("*.lock"):  # left by a kill
+            if stale.stem in new:
+                stale.unlink(missing_ok=True)
+        self.surveyed.kept |= dict(zip(new, blobs, strict=True))
+        updates = (f"update {REFS}{name} {self.surveyed.kept[name]}" for name in new)
+        self.git.run("update-ref", "--stdin", given=lines(updates))
 
     def uncommitted(self) -> list[str]:
         listed = self.git.run("ls-tree", "-r", "-z", "--name-only", "HEAD", "--", FOLDER) if self.head else ""
         committed = set(listed.split("\0")) - self._repaired
-        return [stored.file for stored in self.found.present.values() if stored.file not in committed]
+        return [stored.file for stored in self.surveyed.present.values() if stored.file not in committed]
 
     def commit(self, subject: str | None = None, users_files: Sequence[str] = ()) -> None:
         self.head = self.git.resolve("HEAD")
         if pending := self.uncommitted():
             commits.commit(self.git, pending, f"planlock: {subject or self.subject}", users_files)
-            self.head, self._repaired = self.git.resolve("HEAD"), set()
+            self.head = self.git.resolve("HEAD")
+            self._repaired = set()
 
     def commit_or_warn(self) -> None:
         try:
@@ -138,20 +139,19 @@ class Ledger:
 
     def _place(self, stored: Stored) -> None:
         write_whole(self.git.root / stored.file, stored.text)
-        self.found.present[stored.record.hash] = stored
+        self.surveyed.present[stored.record.hash] = stored
 
     def _recover(self) -> None:
-        if newer := [one for one in self.history.unreadable if one.newer]:
+        if newer := [record for record in self.history.unreadable if record.newer]:
             raise RepositoryError(f"{newer[0].file} {newer[0].why}. Upgrade planlock, so that it is counted.")
         warn_of_unreadable(self.history, self.warn)
-        self.bring_back([*self.found.lost.values(), *self.found.strays.values()])
+        self.bring_back([*self.surveyed.lost.values(), *self.surveyed.strays.values()])
         self.keep()
-        noted = {
-            one for record in self.history.by_hash.values() if isinstance(record, Restoration) for one in record.removed
-        }
+        restorations = (record for record in self.history.by_hash.values() if isinstance(record, Restoration))
+        noted = {record_hash for restoration in restorations for record_hash in restoration.removed}
         removed: dict[str, list[Record]] = {}
         for record in self.history.by_hash.values():
-            if record.hash[:12] in self.found.deleted and record.kind in LOOKS and record.hash not in noted:
+            if record.hash[:12] in self.surveyed.deleted and record.kind in LOOKS and record.hash not in noted:
                 removed.setdefault(record.plan, []).append(record)
         for name, records in removed.items():
             self.warn(
@@ -161,11 +161,9 @@ class Ledger:
 
 
 def warn_of_unreadable(history: History, warn: Callable[[str], None]) -> None:
-    for one in history.unreadable:
-        warn(
-            f"{one.file} {one.why}, so the counts may be too low. "
-            + ("Upgrade planlock." if one.newer else "Restore it from another clone.")
-        )
+    for record in history.unreadable:
+        fix = "Upgrade planlock." if record.newer else "Restore it from another clone."
+        warn(f"{record.file} {record.why}, so the counts may be too low. {fix}")
 
 
 @contextlib.contextmanager

@@ -35,27 +35,30 @@ class Survey:
     strays: dict[str, Stored] = field(default_factory=dict)  # only under a ref
 
     def history(self, *others: dict[str, Stored]) -> History:
-        """Of the work tree and these others. A damaged file is made up for by a whole copy among them."""
-        found = [stored for group in (self.present, *others) for stored in group.values()]
-        whole = {stored.record.hash[:12] for stored in found}
-        unreadable = [one for one in self.unreadable if not others or hash_start(one.file) not in whole]
-        return History((stored.record for stored in found), unreadable)
+        """The records of the work tree and these others. A whole copy among them makes up for a damaged file."""
+        copies = [stored for group in (self.present, *others) for stored in group.values()]
+        whole = {stored.record.hash[:12] for stored in copies}
+        unreadable = [record for record in self.unreadable if not others or hash_start(record.file) not in whole]
+        return History((stored.record for stored in copies), unreadable)
 
     def as_given(self) -> History:
-        """Of the work tree, for a reviewer: an altered record speaks for itself, and git's copy for an LFS pointer."""
-        pointers = {hash_start(one.file) for one in self.unreadable if one.why == POINTER}
-        stored = [*self.present.values(), *(one for name, one in self.lost.items() if name[:12] in pointers)]
-        altered = [one.altered for one in self.unreadable if one.altered and one.altered.hash not in self.present]
-        records = [*(one.record for one in stored), *altered]
+        """The records of the work tree, for a reviewer: an altered one as it stands, git's copy for an LFS pointer."""
+        pointers = {hash_start(unread.file) for unread in self.unreadable if unread.why == POINTER}
+        records = [stored.record for stored in self.present.values()]
+        records += [stored.record for name, stored in self.lost.items() if name[:12] in pointers]
+        for unread in self.unreadable:
+            if unread.altered and unread.altered.hash not in self.present:
+                records.append(unread.altered)
         known = {record.hash[:12] for record in records}
-        return History(records, (one for one in self.unreadable if hash_start(one.file) not in known))
+        return History(records, (unread for unread in self.unreadable if hash_start(unread.file) not in known))
 
     def whole_history(self) -> History:
         return self.history(self.lost, self.strays)
 
 
 def hash_start(file: str) -> str | None:
-    return match[1] if (match := NAMED_HASH.search(file)) else None
+    match = NAMED_HASH.search(file)
+    return match[1] if match else None
 
 
 def _blob_id(text: bytes) -> str:
@@ -63,70 +66,80 @@ def _blob_id(text: bytes) -> str:
 
 
 def survey(root: Path, git: Git | None, *, recheck: bool = False) -> Survey:
-    """Without `recheck`, a file with the very bytes that are under a ref is not hashed again."""
-    found = Survey()
+    """Where each record is. Without `recheck`, a file with the very bytes that are under a ref is not hashed again."""
+    surveyed = Survey()
     with ThreadPoolExecutor(1) as pool:  # git walks the history while the files are parsed
         log = pool.submit(git.log, ["HEAD"], [FOLDER]) if git else None
         if git:
             listed = git.run("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", REFS).splitlines()
-            found.kept = dict(map(str.split, listed))
-        checked = set() if recheck else set(found.kept.values())
+            surveyed.kept = dict(map(str.split, listed))
+        checked = set() if recheck else set(surveyed.kept.values())
         for path in sorted((root / FOLDER).rglob("[!.]*.json")):
-            file, text = path.relative_to(root).as_posix(), path.read_bytes()
+            file = path.relative_to(root).as_posix()
+            text = path.read_bytes()
             record = parse_record(file, text, trusted=_blob_id(text) in checked)
             if isinstance(record, Unreadable):
-                found.unreadable.append(Unreadable(file=file, why=POINTER) if text.startswith(LFS_POINTER) else record)
+                surveyed.unreadable.append(
+                    Unreadable(file=file, why=POINTER) if text.startswith(LFS_POINTER) else record
+                )
             else:
-                found.present.setdefault(record.hash, Stored(record, file, text))
+                surveyed.present.setdefault(record.hash, Stored(record, file, text))
         changes = log.result() if log else []
     if git:
         for commit, change, _, file in changes:
-            if (start := hash_start(file)) and change == "D":
-                found.deleted.add(start)
+            start = hash_start(file)
+            if start and change == "D":
+                surveyed.deleted.add(start)
             elif start:
-                found.added.setdefault(start, commit)
-        found.lost = _absent(git, changes, found, found.present)
+                surveyed.added.setdefault(start, commit)
+        surveyed.lost = _absent(git, changes, surveyed, surveyed.present)
         unknown = [
             (blob, f"{REFS}{name}")
-            for name, blob in found.kept.items()
-            if name not in found.present and name not in found.lost
+            for name, blob in surveyed.kept.items()
+            if name not in surveyed.present and name not in surveyed.lost
         ]
-        found.strays = _read(git, unknown, found)
-    return found
+        surveyed.strays = _read(git, unknown, surveyed)
+    return surveyed
 
 
-def count_displaced_as_present(git: Git, found: Survey) -> None:
+def count_displaced_as_present(git: Git, surveyed: Survey) -> None:
     """Nobody removed the records that a sparse checkout leaves out, or that moved with their study to a subfolder."""
     listed = set(git.run("ls-files", "-t", "-z", "--", FOLDER, f"*/{FOLDER}/*").split("\0"))
     nested = {entry[entry.rindex(FOLDER) :]: git.root / entry[2:] for entry in listed if f"/{FOLDER}/" in entry}
-    for name, stored in list(found.lost.items()):
+    for name, stored in list(surveyed.lost.items()):
         moved = stored.file in nested and nested[stored.file].is_file()
         if moved or f"S {stored.file}" in listed:
-            found.present[name] = found.lost.pop(name)
+            surveyed.present[name] = surveyed.lost.pop(name)
 
 
-def on_other_refs(git: Git, found: Survey) -> dict[str, Stored]:
-    changes = git.log([*EVERY_REF, *(["--not", "HEAD"] if git.resolve("HEAD") else [])], [FOLDER])
-    return _absent(git, changes, found, [*found.present, *found.lost, *found.strays])
+def on_other_refs(git: Git, surveyed: Survey) -> dict[str, Stored]:
+    revisions = list(EVERY_REF)
+    if git.resolve("HEAD"):
+        revisions += ["--not", "HEAD"]
+    changes = git.log(revisions, [FOLDER])
+    return _absent(git, changes, surveyed, [*surveyed.present, *surveyed.lost, *surveyed.strays])
 
 
 def _absent(
-    git: Git, changes: Sequence[tuple[str, str, str, str]], found: Survey, known: Iterable[str]
+    git: Git, changes: Sequence[tuple[str, str, str, str]], surveyed: Survey, known: Iterable[str]
 ) -> dict[str, Stored]:
-    starts = {None, *(one[:12] for one in known)}
-    return _read(
-        git, list({blob: file for _, _, blob, file in changes if hash_start(file) not in starts}.items()), found
-    )
+    starts = {None, *(record_hash[:12] for record_hash in known)}
+    files = {blob: file for _, _, blob, file in changes if hash_start(file) not in starts}
+    return _read(git, list(files.items()), surveyed)
 
 
-def _read(git: Git, blobs: Sequence[tuple[str, str]], found: Survey) -> dict[str, Stored]:
-    records, failures = {}, []
+def _read(git: Git, blobs: Sequence[tuple[str, str]], surveyed: Survey) -> dict[str, Stored]:
+    records = {}
+    failures = []
     for (_, file), text in zip(blobs, git.blobs([blob for blob, _ in blobs]), strict=True):
         record = parse_record(file, text or b"")
         if isinstance(record, Unreadable):
             failures.append(record)
         elif record.hash not in records:
             records[record.hash] = Stored(record, record.file, text or b"")
-    accounted = {*(one[:12] for one in records), *(hash_start(one.file) for one in found.unreadable)} - {None}
-    found.unreadable += {one.file: one for one in failures if hash_start(one.file) not in accounted}.values()
+    accounted: set[str | None] = {record_hash[:12] for record_hash in records}
+    accounted.update(hash_start(unread.file) for unread in surveyed.unreadable)
+    accounted.discard(None)
+    new_failures = {failure.file: failure for failure in failures if hash_start(failure.file) not in accounted}
+    surveyed.unreadable += new_failures.values()
     return records

@@ -18,7 +18,8 @@ from planlock.core.records import Lock, Witness
 from planlock.history.checks import Judgement
 from planlock.ledger.git import Git
 
-SECONDS, MOST_BYTES = 20.0, 1_000_000
+SECONDS = 20.0
+MOST_BYTES = 1_000_000
 FORGED = "BADSIG", "incorrect signature", "Signature verification failed"
 
 
@@ -30,26 +31,39 @@ def remote_of(git: Git) -> str:
     remotes = git.run("remote").split()
     branch = git.attempt("symbolic-ref", "--quiet", "HEAD")[1].decode().strip()
     own = git.run("for-each-ref", "--format=%(push:remotename)", branch) if branch else ""
-    if not (
-        remote := next((name for name in (own, "origin") if name in remotes), remotes[0] if len(remotes) == 1 else None)
-    ):
-        raise RepositoryError("there is no remote to push to: add one with `git remote add origin URL`")
-    return remote
+    for name in own, "origin":
+        if name in remotes:
+            return name
+    if len(remotes) == 1:
+        return remotes[0]
+    raise RepositoryError("there is no remote to push to: add one with `git remote add origin URL`")
 
 
 def push(git: Git, lock: Lock) -> Witness:
-    remote, on_branch = remote_of(git), git.attempt("symbolic-ref", "--quiet", "HEAD")[0] == 0
-    git.run("push", "--atomic", "--quiet", remote, f"refs/tags/{lock.tag}", *["HEAD"] * on_branch)
+    remote = remote_of(git)
+    refs = [f"refs/tags/{lock.tag}"]
+    on_branch = git.attempt("symbolic-ref", "--quiet", "HEAD")[0] == 0
+    if on_branch:
+        refs.append("HEAD")
+    git.run("push", "--atomic", "--quiet", remote, *refs)
     address = git.run("remote", "get-url", "--push", remote)
-    host = urlsplit(address if "://" in address else f"ssh://{address.replace(':', '/')}" if "@" in address else "")
-    where = (
-        f"{host.hostname}{host.path}" if host.hostname else f"the local remote {remote}"
-    )  # never a password or a path
+    where = _public_address(address) or f"the local remote {remote}"
     return Witness(plan=lock.plan, lock=lock.hash, method="push", where=where)
 
 
+def _public_address(address: str) -> str | None:
+    """A remote's host and its path there, without any password. None for a local one, whose path is private."""
+    if "://" in address:
+        url = urlsplit(address)
+    elif "@" in address:
+        url = urlsplit(f"ssh://{address.replace(':', '/')}")
+    else:
+        return None
+    return f"{url.hostname}{url.path}" if url.hostname else None
+
+
 def _post(url: str, body: bytes) -> bytes:
-    """urllib's limit is on each read, so a thread holds the whole request to one."""
+    """The authority's reply. urllib limits the time of each read, so a thread limits that of the whole request."""
     answers: queue.SimpleQueue[bytes | Exception] = queue.SimpleQueue()
 
     def ask() -> None:
@@ -121,7 +135,8 @@ def check_timestamp(witness: Witness, roots: Path | None) -> Judgement:
         trusted = x509.load_pem_x509_certificates(roots.read_bytes()) if roots else []
     except (OSError, ValueError):
         raise UsageError(f"--tsa-root takes a file of certificates in PEM form, and {roots} is not one.") from None
-    token, get_root = f"the token from {witness.where}", "Give its authority's root certificate with --tsa-root FILE."
+    token = f"the token from {witness.where}"
+    get_root = "Give its authority's root certificate with --tsa-root FILE."
     try:
         reply = library.decode_timestamp_response(_as_granted(base64.b64decode(witness.token or "")))
         if not _stamps(reply, witness.lock) or _time(reply) != witness.time:
@@ -141,8 +156,9 @@ def check_timestamp(witness: Witness, roots: Path | None) -> Judgement:
 
 
 def _as_granted(reply: bytes) -> bytes:
-    """Status 1, granted with modifications, comes with a token too (RFC 3161, 2.4.2). The library takes only 0.
+    """The reply with status 0 in place of 1.
 
+    Status 1, granted with modifications, comes with a token too (RFC 3161, 2.4.2). The library takes only 0.
     The status is the reply's first number, and lies outside what is signed.
     """
     sequence = rb"\x30(?:[\x00-\x7f]|\x81.|\x82..)"

@@ -33,11 +33,13 @@ def join_name(path: Sequence[str]) -> str:
 def joined_so_far(plan: Plan, folder: Path) -> dict[str, tuple[str, ...]]:
     """For a lock: the columns in which each joined file has values already."""
     filled: dict[str, tuple[str, ...]] = {}
-    for join in (join for join in plan.joins() if plan.data.repeat_for not in join.placeholders):
-        if found := paths.find(join, folder, {}):
+    for join in plan.joins():
+        if plan.data.repeat_for in join.placeholders:
+            continue
+        if data_files := paths.find(join, folder, {}):
             columns: list[str] = []
             with contextlib.suppress(PlanlockError):  # a template may lack what is to come
-                frame = read(join, found, Purpose(lenient=True)).frame
+                frame = read(join, data_files, Purpose(lenient=True)).frame
                 columns = [name for name in join.columns if frame[name].count()]
             filled[join_name(join.path)] = (*filled.get(join_name(join.path), ()), *columns)
     return {name: columns for name, columns in filled.items() if columns}
@@ -45,7 +47,9 @@ def joined_so_far(plan: Plan, folder: Path) -> dict[str, tuple[str, ...]]:
 
 def old_outcomes(plan: Plan, joined: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, str]]:
     """Each outcome that comes from these columns of joined files alone, with its file."""
-    for outcome, origins in outcome_origins(plan).items() if joined else ():
+    if not joined:
+        return
+    for outcome, origins in outcome_origins(plan).items():
         if origins and all(origin.name in joined.get(join_name(origin.path), ()) for origin in origins):
             yield outcome, join_name(min(origins).path)
 
@@ -74,11 +78,11 @@ class Age:
     @cached_property
     def old_joins(self) -> dict[str, Sequence[str]]:
         """By path, the columns of joined files that are older than the lock."""
-        return {
-            join_name(join.path): columns
-            for join, table in self.data.joined
-            if (columns := self._old_columns(join, list(table.files)))
-        }
+        old = {}
+        for join, table in self.data.joined:
+            if columns := self._old_columns(join, list(table.files)):
+                old[join_name(join.path)] = columns
+        return old
 
     def _old_columns(self, join: Join, files: Sequence[Path]) -> Sequence[str]:
         if self._in_git(files) or self._old_times(files):
@@ -93,7 +97,7 @@ class Age:
         return [changed for changed in times if UNDATED < changed < self.cutoff]
 
     def signs(self, unvouched: Sequence[Path], outcomes: Mapping[str, OutcomeValues]) -> Iterator[str]:
-        """`unvouched` are the files that no job of the plan wrote, and `outcomes` those that it tests."""
+        """A sentence for each sign. `unvouched` are the files that no job wrote; `outcomes`, those that are tested."""
         locked = f"version {self.reference.version} was locked"
         if old := self._in_git(unvouched):
             yield f"The content of {self._files(len(old))} was in the repository when {locked}."
@@ -114,20 +118,25 @@ class Age:
         return "the data file" if total == 1 else f"{count:,} of the {total:,} data files"
 
     def _rows_before(self, name: str) -> int:
-        """Times that name no zone are in the export's own, or else in that of the machine that locked the plan."""
+        """How many of the rows that the plan keeps are dated before the lock in this column.
+
+        Times that name no zone are in the export's own, or else in that of the machine that locked the plan.
+        """
         main = self.data.main
-        dates, local = main.frame[name], self.cutoff.astimezone(timezone(timedelta(seconds=self.reference.utc_offset)))
+        dates = main.frame[name]
+        local = self.cutoff.astimezone(timezone(timedelta(seconds=self.reference.utc_offset)))
         with contextlib.suppress(KeyError, ValueError):
             local = self.cutoff.astimezone(ZoneInfo(main.zones[name]))
         if (dates.dt.time() == time()).all():  # whole days: that of the lock is not before it
             local = local.replace(hour=0, minute=0, second=0)
-        if not (early := (dates < local.replace(tzinfo=None)).fill_null(False)).any():
+        early = (dates < local.replace(tzinfo=None)).fill_null(False)
+        if not early.any():
             return 0
         table = Prepared(main.frame, self.plan.data.columns, (), self.data)
         return int((early & table.survivors(self.plan.data.prepare)).sum())
 
     def _earlier_look(self, outcomes: Mapping[str, OutcomeValues]) -> Look | None:
-        """One under another plan or value that saw these outcomes before the lock, in whatever file."""
+        """A look under another plan or value that saw these outcomes before the lock, in whatever file."""
         own = self.lock.plan, self.value
         known = self.history.known_to(self.reference)
         looks = [look for look in known if isinstance(look, Look) and (look.plan, look.value) != own]

@@ -11,7 +11,7 @@ from planlock.study.workspace import Workspace, shown
 
 
 class Pilot(Frozen):
-    """No count that the values decide: that would be a look."""
+    """What `check` says of pilot data. It has no count that the values decide: that would be a look."""
 
     files: int
     rows: int
@@ -55,17 +55,21 @@ def _pilot(plan: Plan, path: Path) -> Pilot:
     # A pilot lies elsewhere, so the columns that a file's name would fill are left out.
     columns = {name: column for name, column in plan.data.columns.items() if name not in plan.data.placeholders}
     by_extension = plan.data.format == format_of(plan.data.path[0])
-    form = (format_of(path.name) if by_extension else None) or plan.data.format
-    if not (found := found_at(path, shown(path), form)):
+    form = plan.data.format
+    if by_extension:
+        form = format_of(path.name) or form
+    data_files = found_at(path, shown(path), form)
+    if not data_files:
         raise NoDataError(
             f"There are no data at {shown(path)}. Name a pilot file or folder, or an empty template with the header."
         )
-    table = read(plan.data.model_copy(update={"columns": columns, "format": form}), found, Purpose.of(plan)).frame
+    table = read(plan.data.model_copy(update={"columns": columns, "format": form}), data_files, Purpose.of(plan)).frame
     strays = undeclared_levels(table)
     numbers = [column for column in table if column.dtype.is_float()]
+    codes = {column.name: likely_missing_code(column) for column in numbers}
     return Pilot(
-        files=len(found),
+        files=len(data_files),
         rows=table.height,
-        suspect={column.name: code for column in numbers if (code := likely_missing_code(column))},
+        suspect={name: code for name, code in codes.items() if code},
         undeclared=() if strays is None else tuple(strays.drop_nulls().unique().sort().head(20)),
     )

@@ -50,14 +50,19 @@ def _jobs(workspace: Workspace, plan: Plan, lock: Lock, value: str, logs: Path, 
     assert plan.collect
     choices: dict[str, Sequence[str]] = {}
     for name in plan.data.placeholders:
-        seeds = list(map(str, lock.seeds)) if name == "seed" else []
-        choices[name] = [value] if name == plan.data.repeat_for else seeds or plan.data.columns[name].groups
+        if name == plan.data.repeat_for:
+            choices[name] = [value]
+        elif name == "seed" and lock.seeds:
+            choices[name] = list(map(str, lock.seeds))
+        else:
+            choices[name] = plan.data.columns[name].groups
     if math.prod(map(len, choices.values())) > MOST_JOBS:
         raise UsageError(f"The plan's seeds and conditions give more than the limit of {MOST_JOBS:,} jobs.")
     jobs = []
     for chosen in itertools.product(*choices.values()):
         fields = dict(zip(choices, chosen, strict=True))
-        filled = fields | {"path": (path := fill(plan.data.path[0], fields))}
+        path = fill(plan.data.path[0], fields)
+        filled = fields | {"path": path}
         command = tuple(_filled(argument, filled) for argument in plan.collect.command)
         name = f"{as_segment('+'.join(chosen))[:50] or 'job'}-{digest(path)[:8]}"  # its own, whatever the levels
         jobs.append(Job(path, command, workspace.folder, logs / f"{name}.log", logs / "stop", timeout))
@@ -69,6 +74,16 @@ def _jobs(workspace: Workspace, plan: Plan, lock: Lock, value: str, logs: Path, 
 def _ignores_case(folder: Path) -> bool:
     with tempfile.NamedTemporaryFile(prefix=".case", dir=folder) as probe:
         return Path(probe.name).with_name(Path(probe.name).name.upper()).exists()
+
+
+def _is_due(job: Job, last: Mapping[str, Attempt | None]) -> bool:
+    """Whether the job has no file, or only one from an attempt that did not succeed."""
+    if not (job.folder / job.path).exists():
+        return True
+    if job.path not in last:  # a file that no job of this plan wrote is the user's, and is left alone
+        return False
+    attempt = last[job.path]
+    return attempt is None or not attempt.output
 
 
 def collect(
@@ -85,20 +100,15 @@ def collect(
                     "The locked plan has no `collect` section, so there is no command to run. Put the data "
                     "at data.path."
                 )
-            value, logs = workspace.value(plan, value), workspace.repository.root / FOLDER / ".logs" / lock.plan
+            value = workspace.value(plan, value)
+            logs = workspace.repository.root / FOLDER / ".logs" / lock.plan
             jobs = _jobs(workspace, plan, lock, value, logs, timeout)
             try:
                 stack.enter_context(FileLock(ledger.git.own_folder / f"planlock-collect-{lock.plan}", blocking=False))
             except Timeout:
                 raise UsageError("Another `planlock collect` is running for this plan. Wait for it to end.") from None
             last = last_attempts(seen.collections(ledger.history, lock, value))
-        # A file that no job of this plan wrote is the user's, and is left alone.
-        todo = [
-            job
-            for job in jobs
-            if not (job.folder / job.path).exists()
-            or (job.path in last and not getattr(last[job.path], "output", None))
-        ]
+        todo = [job for job in jobs if _is_due(job, last)]
         attempts: dict[str, Attempt] = {}
 
         def record(finished: Sequence[Attempt], started: Sequence[Job]) -> None:
@@ -116,11 +126,11 @@ def collect(
             )
             attempts.update({attempt.path: attempt for attempt in finished})
 
-        if todo and (changed := changed_files(lock, code.hashes(workspace.folder, lock.code))):
-            workspace.repository.warn(
-                f"{listing(changed)} differs from the lock, which will be a deviation. Amending first avoids that."
-            )
         if todo:
+            if changed := changed_files(lock, code.hashes(workspace.folder, lock.code)):
+                workspace.repository.warn(
+                    f"{listing(changed)} differs from the lock, which will be a deviation. Amending first avoids that."
+                )
             pool, width = stack.enter_context(executor(width, scheduler, ThreadPoolExecutor))
             logs.mkdir(parents=True, exist_ok=True)
             (logs.parent / ".gitignore").write_text("*\n")
@@ -129,11 +139,10 @@ def collect(
             finally:
                 with workspace.repository.writing() as closing:
                     closing.subject = f"record a collection of {lock.plan}"
-    failed = [
-        Failure(path=job.path, problem=problem, log=shown(job.log))
-        for job in todo
-        if (problem := attempts[job.path].problem)
-    ]
+    failed = []
+    for job in todo:
+        if problem := attempts[job.path].problem:
+            failed.append(Failure(path=job.path, problem=problem, log=shown(job.log)))
     return Collected(
         jobs=len(jobs), skipped=len(jobs) - len(todo), succeeded=len(todo) - len(failed), failed=tuple(failed)
     )
@@ -146,8 +155,12 @@ def _run(
     record: Callable[[Sequence[Attempt], Sequence[Job]], None],
     advance: Callable[[float], None],
 ) -> None:
-    """A job is on record before it starts. One record serves for the jobs that end and those that take their place."""
-    waiting, stop = iter(todo), todo[0].stop
+    """Runs the jobs, `width` at a time.
+
+    A job is on record before it starts. One record serves for the jobs that end and those that take their place.
+    """
+    waiting = iter(todo)
+    stop = todo[0].stop
     running: dict[Future[list[Attempt]], Job] = {}
     finished: list[Attempt] = []
     stop.unlink(missing_ok=True)

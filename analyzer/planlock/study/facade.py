@@ -30,7 +30,7 @@ Warn = Callable[[str], None]
 
 
 def _absolute(path: PathLike) -> Path:
-    """With its folder resolved and its own name kept, since the name may be a plan's."""
+    """The absolute path. A file keeps its own name even if it is a link, since that name may be a plan's."""
     if not isinstance(path, str | os.PathLike):
         raise UsageError(f"The path of a file is expected here, not a {type(path).__name__}.")
     given = Path(path).expanduser()
@@ -54,7 +54,9 @@ class Study:
     def __init__(
         self, path: PathLike | None = None, *, warn: Warn = default_warn, progress: Progress | None = None
     ) -> None:
-        self.path, self._warn, self._progress = _absolute(path or "."), warn, progress
+        self.path = _absolute(path or ".")
+        self._warn = warn
+        self._progress = progress
 
     def __repr__(self) -> str:
         return f"Study({shown(self.path)!r})"
@@ -62,18 +64,18 @@ class Study:
     def _repository(self, *, offline: bool = False) -> Repository:
         return Repository(self.path if self.path.is_dir() else self.path.parent, self._warn, offline)
 
-    def _space(self) -> Workspace:
+    def _workspace(self) -> Workspace:
         repository = self._repository()
         return Workspace(repository.only_plan() if self.path.is_dir() else self.path, repository, self._progress)
 
     def _named(self) -> Workspace | None:
-        return None if self.path.is_dir() else self._space()
+        return None if self.path.is_dir() else self._workspace()
 
     def check(self, data: PathLike | None = None) -> Checked:
         """Validate the plan, and warn if it cannot succeed. `data` is a pilot file to try."""
         from planlock.study.check import check
 
-        return check(self._space(), _optional(data))
+        return check(self._workspace(), _optional(data))
 
     def power(
         self, *, n: int | None = None, power: float | None = None, plot: PathLike | None = None, force: bool = False
@@ -81,7 +83,7 @@ class Study:
         """The power of each hypothesis that has an `expect`, and the sample that it needs."""
         from planlock.study.power import of_plan
 
-        return of_plan(self._space(), n, power, _optional(plot), force=force)
+        return of_plan(self._workspace(), n, power, _optional(plot), force=force)
 
     def rehearse(
         self,
@@ -102,12 +104,18 @@ class Study:
 
         if repeat is None and peek_every is None:
             return rehearse.mock_report(
-                self._space(), _formats(format), _optional(out), _optional(save_data), null=null, seed=seed, force=force
+                self._workspace(),
+                _formats(format),
+                _optional(out),
+                _optional(save_data),
+                null=null,
+                seed=seed,
+                force=force,
             )
         if repeat is None or save_data or format:
             raise UsageError("--peek-every goes with --repeat; --save-data and --format go without it.")
         return rehearse.characteristics(
-            self._space(),
+            self._workspace(),
             repeat,
             _optional(out),
             null=null,
@@ -122,13 +130,13 @@ class Study:
         """Commit the plan with its lock, and tag it. On a locked plan, only add the witnesses asked for."""
         from planlock.study.lock import Witnesses, lock
 
-        return lock(self._space(), Witnesses(push, sign, timestamp))
+        return lock(self._workspace(), Witnesses(push, sign, timestamp))
 
     def amend(self, reason: str, *, push: bool = False, sign: bool = False, timestamp: str | None = None) -> Locked:
         """Lock the edited plan as its next version."""
         from planlock.study.lock import Witnesses, amend
 
-        return amend(self._space(), reason, Witnesses(push, sign, timestamp))
+        return amend(self._workspace(), reason, Witnesses(push, sign, timestamp))
 
     def collect(
         self,
@@ -141,13 +149,13 @@ class Study:
         """Run the plan's command for each planned seed and condition that has not succeeded yet."""
         from planlock.study.collect import collect
 
-        return collect(self._space(), value, jobs, timeout, scheduler)
+        return collect(self._workspace(), value, jobs, timeout, scheduler)
 
     def run(self, *, value: str | None = None) -> Results:
         """Execute the locked plan, record it, and only then return the results."""
         from planlock.study.run import run
 
-        return run(self._space(), value)
+        return run(self._workspace(), value)
 
     def explain(
         self, id: str, reason: str, *, type: str | None = None, impact: str | None = None, value: str | None = None
@@ -155,7 +163,7 @@ class Study:
         """Record why a deviation happened. The start of its id is enough."""
         from planlock.study.notes import explain
 
-        return explain(self._space(), id, reason, type, impact, value)
+        return explain(self._workspace(), id, reason, type, impact, value)
 
     def explore(
         self,
@@ -173,7 +181,7 @@ class Study:
         """
         from planlock.study.explore import explore, source_of
 
-        return explore(self._space(), source_of(_optional(file), hypotheses, hypothesis, columns), value, data)
+        return explore(self._workspace(), source_of(_optional(file), hypotheses, hypothesis, columns), value, data)
 
     def declare(
         self,
@@ -186,9 +194,11 @@ class Study:
         """Count comparisons that were made elsewhere, with their p-values if they are known."""
         from planlock.study.notes import declare, read_p_values
 
-        return declare(
-            self._space(), comparisons, note, [*map(float, p_values), *(read_p_values(_absolute(file)) if file else [])]
-        )
+        workspace = self._workspace()
+        known = [float(p) for p in p_values]
+        if file:
+            known += read_p_values(_absolute(file))
+        return declare(workspace, comparisons, note, known)
 
     def report(
         self,
@@ -201,7 +211,7 @@ class Study:
         """Render the results section from the record: md and tex by default; also html, docx, csv and json."""
         from planlock.study.report import report
 
-        return report(self._space(), _formats(format), _optional(out), value, force=force)
+        return report(self._workspace(), _formats(format), _optional(out), value, force=force)
 
     def export(
         self, template: str = "osf", *, format: str | None = None, out: PathLike | None = None, force: bool = False
@@ -209,7 +219,7 @@ class Study:
         """The preregistration as a document, under the headings of `osf` or `aspredicted`."""
         from planlock.study.report import export
 
-        return export(self._space(), template.lower(), format, _optional(out), force=force)
+        return export(self._workspace(), template.lower(), format, _optional(out), force=force)
 
     def status(self) -> Overview:
         """Where the plan stands, or every plan, and what to do next."""

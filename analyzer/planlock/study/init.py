@@ -59,18 +59,33 @@ class Started(Frozen):
 
 @dataclass(frozen=True)
 class Answers:
-    """To the three questions. What is not answered is taken from the pilot data, or is the usual case."""
+    """The user's three answers. What is not answered is taken from the pilot data, or is the usual case."""
 
     measure: str | None = None
     groups: int | None = None
     paired: bool | None = None
 
 
+@dataclass(frozen=True)
+class Draft:
+    """The data and the design of a starter plan."""
+
+    path: str
+    form: Format
+    columns: dict[str, Any]
+    outcome: str
+    measure: Any
+    by: str | None
+    unit: list[str]
+    paired: bool
+    slices: tuple[str, ...] = ()
+
+
 def examples() -> dict[str, Path]:
     package = Path(__file__).parents[1]
-    folder = (
-        package / "plans" if (package / "plans").is_dir() else package.parents[1] / "plans"
-    )  # a wheel, or a checkout
+    folder = package / "plans"  # in a wheel
+    if not folder.is_dir():
+        folder = package.parents[1] / "plans"  # in a checkout
     return {path.name: path for path in sorted(folder.iterdir()) if (path / f"{path.name}.yaml").is_file()}
 
 
@@ -101,9 +116,9 @@ def copy_example(name: str, path: Path | None) -> Started:
 
 
 def _flow(value: Any) -> str:
-    return yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=10**6, sort_keys=False).strip()[
-        1:-1
-    ]
+    """The value as YAML on one line."""
+    in_list = yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=10**6, sort_keys=False)
+    return in_list.strip()[1:-1]
 
 
 def starter(answers: Answers, like: Path | None, file: str) -> tuple[str, str]:
@@ -114,29 +129,22 @@ def starter(answers: Answers, like: Path | None, file: str) -> tuple[str, str]:
         raise UsageError(f"--measure is one of {', '.join(get_args(Measure))}, and --groups is from 1 to 1,000.")
     draft = _from_pilot(like, answers) if like else _from_answers(answers)
     levels = draft.columns.get(draft.by or "")
-    groups = len(levels["levels"] if isinstance(levels, Mapping) else levels) if levels else 1
+    if isinstance(levels, Mapping):
+        levels = levels["levels"]
+    groups = len(levels) if levels else 1
     pairwise = groups > 2 and draft.form in IN_FOLDER  # a leaderboard asks which model beats which
-    if not (test := choose(draft.measure, 2 if pairwise else groups, draft.paired)):
+    test = choose(draft.measure, 2 if pairwise else groups, draft.paired)
+    if not test:
         raise UsageError("No test compares a category within pairs. Make the outcome binary, with --measure binary.")
-    keys = [f"by: {_flow(draft.by)}"] * bool(draft.by) + [f"for_each: {_flow(list(draft.slices))}"] * bool(draft.slices)
-    keys += ["compare: all_pairs"] * pairwise
-    if groups == 2 and Design.SEVERAL not in catalogue()[test].designs:
-        keys.append("alternative: two_sided  # or greater or less, about the first group")
-    elif groups == 1 and "null_value" in catalogue()[test].honours:
-        keys.append(f"null_value: {catalogue()[test].default_null:g}  # the value that it is tested against")
+    keys = _hypothesis_keys(draft, test, groups, pairwise=pairwise)
     text = STARTER.format(
         file=file,
         title=STARTER_TITLE,
         claim=STARTER_CLAIM,
         path=draft.path,
-        format=f"  format: {draft.form}\n" * (draft.form != format_of(draft.path)),
+        format="" if draft.form == format_of(draft.path) else f"  format: {draft.form}\n",
         columns="\n".join(f"    {_flow(name)}: {_flow(column)}" for name, column in draft.columns.items()),
-        unit=(
-            f"  unit: {_flow(draft.unit[0] if len(draft.unit) == 1 else draft.unit)}  # names one independent "
-            "observation\n"
-        )
-        if draft.unit
-        else "",
+        unit=_unit_line(draft.unit),
         n=60,
         outcome=_flow(draft.outcome),
         test=test,
@@ -144,6 +152,30 @@ def starter(answers: Answers, like: Path | None, file: str) -> tuple[str, str]:
         keys="".join(f"    {key}\n" for key in keys),
     )
     return text, test
+
+
+def _hypothesis_keys(draft: Draft, test: str, groups: int, *, pairwise: bool) -> list[str]:
+    """The lines of the hypothesis that follow its test."""
+    method = catalogue()[test]
+    keys = []
+    if draft.by:
+        keys.append(f"by: {_flow(draft.by)}")
+    if draft.slices:
+        keys.append(f"for_each: {_flow(list(draft.slices))}")
+    if pairwise:
+        keys.append("compare: all_pairs")
+    if groups == 2 and Design.SEVERAL not in method.designs:
+        keys.append("alternative: two_sided  # or greater or less, about the first group")
+    elif groups == 1 and "null_value" in method.honours:
+        keys.append(f"null_value: {method.default_null:g}  # the value that it is tested against")
+    return keys
+
+
+def _unit_line(unit: list[str]) -> str:
+    if not unit:
+        return ""
+    written = unit[0] if len(unit) == 1 else unit
+    return f"  unit: {_flow(written)}  # names one independent observation\n"
 
 
 def write_starter(path: Path, answers: Answers, like: Path | None) -> Started:
@@ -154,84 +186,96 @@ def write_starter(path: Path, answers: Answers, like: Path | None) -> Started:
     return Started(plan=shown(path), files=(shown(path),), test=test)
 
 
-@dataclass(frozen=True)
-class _Draft:
-    path: str
-    form: Format
-    columns: dict[str, Any]
-    outcome: str
-    measure: Any
-    by: str | None
-    unit: list[str]
-    paired: bool
-    slices: tuple[str, ...] = ()
-
-
-def _from_answers(answers: Answers) -> _Draft:
-    measure, groups = answers.measure or "number", answers.groups or 2
+def _from_answers(answers: Answers) -> Draft:
+    measure = answers.measure or "number"
+    groups = answers.groups or 2
     levels = ["treatment", "control"] if groups == 2 else [f"group{number}" for number in range(1, groups + 1)]
-    outcome = {"binary": "binary", "category": ["low", "middle", "high"]}.get(measure, "number")
-    columns = {"id": "id", **({"condition": levels} if groups > 1 else {}), "outcome": outcome}
-    return _Draft(
-        "data/results.csv",
-        "csv",
-        columns,
-        "outcome",
-        measure,
-        "condition" if groups > 1 else None,
-        ["id"],
-        bool(answers.paired),
-    )
+    columns: dict[str, Any] = {"id": "id"}
+    by = None
+    if groups > 1:
+        by = "condition"
+        columns[by] = levels
+    columns["outcome"] = {"binary": "binary", "category": ["low", "middle", "high"]}.get(measure, "number")
+    return Draft("data/results.csv", "csv", columns, "outcome", measure, by, ["id"], bool(answers.paired))
 
 
-def _from_pilot(like: Path, answers: Answers) -> _Draft:
+def _pilot_format(like: Path) -> Format:
+    form = format_of(like.name)
+    if form == "json" and like.is_file() and re.match(rb'\s*\{\s*"version"[^{]*"eval"', like.read_bytes()):
+        return "inspect"
+    if form:
+        return form
+    if like.is_file():
+        return "csv"
+    return "lm_eval" if any(like.rglob("samples_*.jsonl")) else "inspect"
+
+
+def _column_names(headers: list[str]) -> dict[str, str]:
+    """A name of word characters for each header; the headers themselves if two names would be the same."""
+    names = {header: re.sub(r"\W+", "_", header).strip("_") or header for header in headers}
+    if len(set(names.values())) == len(names):
+        return names
+    return {header: header for header in headers}
+
+
+def _declared_as(column: Any, name: str, header: str) -> Any:
+    """The drafted column, with `from` where its name is not its header."""
+    if name == header:
+        return column
+    if isinstance(column, dict):
+        return column | {"from": header}
+    if isinstance(column, list):
+        return {"levels": column, "from": header}
+    return {"type": column, "from": header}
+
+
+def _from_pilot(like: Path, answers: Answers) -> Draft:
     from planlock.data.draft import FACTOR_WORDS, cells_of, draft_column
     from planlock.data.load import found_at
 
-    form: Format = format_of(like.name) or (
-        "csv" if like.is_file() else "lm_eval" if any(like.rglob("samples_*.jsonl")) else "inspect"
-    )
-    if form == "json" and like.is_file() and re.match(rb'\s*\{\s*"version"[^{]*"eval"', like.read_bytes()):
-        form = "inspect"
-    if not (found := found_at(like, shown(like), form)):
+    form = _pilot_format(like)
+    data_files = found_at(like, shown(like), form)
+    if not data_files:
         raise NoDataError(f"There are no data at {shown(like)}. Name a pilot file, or a folder of evaluation logs.")
-    cells = cells_of(found, form)
-    names = {header: re.sub(r"\W+", "_", header).strip("_") or header for header in cells.columns}
-    cells = cells.rename(
-        names if len(set(names.values())) == len(names) else (names := {header: header for header in names})
-    )
+    cells = cells_of(data_files, form)
+    names = _column_names(cells.columns)
+    cells = cells.rename(names)
     drafts = {column.name: draft_column(column) for column in cells}
-    types = {name: one["type"] if isinstance(one, dict) else one for name, one in drafts.items()}
+    types = {name: draft["type"] if isinstance(draft, dict) else draft for name, draft in drafts.items()}
+
     factors = sorted(
         (name for name, kind in types.items() if isinstance(kind, list) and len(kind) > 1),
         key=lambda name: (name.lower() not in FACTOR_WORDS, name in ("task", "filter")),
     )
     by = next((name for name in factors if answers.groups in (None, len(types[name])) and name != "filter"), None)
+    slices = tuple(name for name in ("task", "filter") if name in factors and name != by and like.is_dir())
+
     wanted = {"binary": ["binary"], "category": [], None: ["number", "binary"]}.get(answers.measure, ["number"])
     candidates = [name for name, kind in types.items() if kind in wanted] or [name for name in factors if name != by]
     if not candidates:
         raise UsageError(
             f"{shown(like)} has no column that could be the outcome. Give it a few rows, or start without --like."
         )
-    outcome, slices = (
-        candidates[-1],
-        tuple(name for name in ("task", "filter") if name in factors and name != by and like.is_dir()),
-    )
-    unit = [*(name for name in slices if name == "task"), *[name for name, kind in types.items() if kind == "id"][:1]]
-    within = [*unit, *filter(None, [by]), *(name for name in slices if name not in unit)]
-    unit = unit if unit and not cells.select(within).is_duplicated().any() else []
-    paired = bool(unit and by) and (
-        cells.select(name for name in within if name != by).is_duplicated().any()
-        if answers.paired is None
-        else answers.paired
-    )
+    outcome = candidates[-1]
     measure = answers.measure or (types[outcome] if isinstance(types[outcome], str) else "category")
+
+    ids = [name for name, kind in types.items() if kind == "id"]
+    unit = ["task", *ids[:1]] if "task" in slices else ids[:1]
+    within = [*unit, *filter(None, [by]), *(name for name in slices if name not in unit)]
+    if unit and cells.select(within).is_duplicated().any():
+        unit = []
+    if not (unit and by):
+        paired = False
+    elif answers.paired is None:
+        paired = cells.select(name for name in within if name != by).is_duplicated().any()
+    else:
+        paired = answers.paired
+
     used = {by, outcome, *unit, *slices}
     columns = {}
     for header, name in names.items():
         # A level that the pilot lacks would cost its rows, so only the columns in use are held to levels.
-        kind = "text" if isinstance(types[name], list) and name not in used else drafts[name]
-        keys = kind if isinstance(kind, dict) else {"levels" if isinstance(kind, list) else "type": kind}
-        columns[name] = kind if name == header else keys | {"from": header}
+        column = "text" if isinstance(types[name], list) and name not in used else drafts[name]
+        columns[name] = _declared_as(column, name, header)
     path = "data/logs" if like.is_dir() else f"data/results{like.suffix}"
-    return _Draft(path, form, columns, outcome, measure, by, unit, paired, slices)
+    return Draft(path, form, columns, outcome, measure, by, unit, paired, slices)

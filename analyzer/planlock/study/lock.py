@@ -13,6 +13,7 @@ from planlock.data import paths
 from planlock.execution import code
 from planlock.history.chain import History
 from planlock.ledger import ancestry
+from planlock.ledger.git import Git
 from planlock.ledger.store import Ledger
 from planlock.ledger.survey import on_other_refs
 from planlock.plan.comparisons import family_sizes
@@ -38,7 +39,7 @@ class Locked(Frozen):
 
 @dataclass(frozen=True)
 class Witnesses:
-    """Those that the user asks for."""
+    """The witnesses that the user asks for."""
 
     push: bool = False
     sign: bool = False
@@ -64,14 +65,15 @@ def lock(workspace: Workspace, wanted: Witnesses) -> Locked:
                 "This clone is shallow, so the lock could not check whether the data were once in its history. "
                 "`git fetch --unshallow` before locking would; `verify` in a whole clone does."
             )
-        if (found := _data_so_far(workspace, plan)) and not plan.data.existing:
+        arrived = _data_so_far(workspace, plan)
+        if arrived and not plan.data.existing:
             raise UsageError(
-                f"Data must come after the lock, and these exist or once did in git: {listing(sorted(found), 5)}. "
-                "If the study "
-                "analyses existing data, say why under data.existing; every report will disclose it. If they are a "
-                "pilot, give the real data another path."
+                f"Data must come after the lock, and these exist or once did in git: {listing(sorted(arrived), 5)}. "
+                "If the study analyses existing data, say why under data.existing; every report will disclose it. "
+                "If they are a pilot, give the real data another path."
             )
-        return _settle(workspace, ledger, _append(workspace, ledger, plan, [], None, {}), wanted, new=True)
+        first = _append(workspace, ledger, plan, [], None, {})
+        return _settle(workspace, ledger, first, wanted, new=True)
 
 
 def amend(workspace: Workspace, reason: str, wanted: Witnesses) -> Locked:
@@ -79,7 +81,8 @@ def amend(workspace: Workspace, reason: str, wanted: Witnesses) -> Locked:
         raise UsageError("An amendment needs its reason. Say why the plan changes, with --reason.")
     _require_usable(workspace, wanted)
     with workspace.repository.writing() as ledger:
-        locks, history = _known_locks(workspace, ledger), ledger.history
+        locks = _known_locks(workspace, ledger)
+        history = ledger.history
         plan = _ready(workspace, history)
         if not locks:
             renamed = workspace.locked_name(history)
@@ -93,13 +96,12 @@ def amend(workspace: Workspace, reason: str, wanted: Witnesses) -> Locked:
         if not (contested or _changed(workspace, history, locks[-1], plan)):
             raise UsageError(f"{workspace.shown} is the same as version {locks[-1].version}. Edit it, and then amend.")
         timings = _timings(workspace, history, locks, plan)
-        return _settle(
-            workspace, ledger, _append(workspace, ledger, plan, locks, reason.strip(), timings), wanted, new=True
-        )
+        amendment = _append(workspace, ledger, plan, locks, reason.strip(), timings)
+        return _settle(workspace, ledger, amendment, wanted, new=True)
 
 
 def _require_usable(workspace: Workspace, wanted: Witnesses) -> None:
-    """What can be refused before the record is opened."""
+    """Refuses a missing plan or a wrong address, before the record is opened."""
     if not workspace.path.is_file():
         workspace.plan()
     if wanted.timestamp:
@@ -110,7 +112,8 @@ def _require_usable(workspace: Workspace, wanted: Witnesses) -> None:
 
 def _ready(workspace: Workspace, history: History) -> Plan:
     plan = workspace.plan(history)
-    if absent := [file for file, found in code.hashes(workspace.folder, plan.code_files()).items() if found is None]:
+    hashes = code.hashes(workspace.folder, plan.code_files())
+    if absent := [file for file, file_hash in hashes.items() if file_hash is None]:
         raise UsageError(
             f"The plan's code is hashed into its lock, and {listing(absent)} is not there (relative to the plan). "
             "Write it first."
@@ -119,11 +122,11 @@ def _ready(workspace: Workspace, history: History) -> Plan:
 
 
 def _known_locks(workspace: Workspace, ledger: Ledger) -> list[Lock]:
-    """A name that was locked on another branch is taken, and its records come here."""
+    """The locks under this plan's name. Where they are on another branch, their records are brought here."""
     name = workspace.name
     if not ledger.history.locks(name):
-        others = on_other_refs(ledger.git, ledger.found)
-        wanted = [one for one, stored in others.items() if stored.record.plan == name]
+        others = on_other_refs(ledger.git, ledger.surveyed)
+        wanted = [record_hash for record_hash, stored in others.items() if stored.record.plan == name]
         while wanted:
             if stored := others.pop(wanted.pop(), None):
                 ledger.bring_back([stored])
@@ -146,21 +149,21 @@ def _data_so_far(workspace: Workspace, plan: Plan) -> dict[str, str]:
     patterns = paths.patterns(plan.data, {})
     ever = ancestry.first_commits(workspace.repository.git, workspace.folder, patterns, every_ref=True)
     now = {
-        found.name: found.fields
-        for found in paths.find(plan.data, workspace.folder, {})
-        if found.path != workspace.path
+        file.name: file.fields for file in paths.find(plan.data, workspace.folder, {}) if file.path != workspace.path
     }
-    every = {**{name: fields for name, (_, fields) in ever.items() if workspace.folder / name != workspace.path}, **now}
+    committed = {name: fields for name, (_, fields) in ever.items() if workspace.folder / name != workspace.path}
+    every = committed | now
     return {name: unquote(fields.get(plan.data.repeat_for or "", "")) for name, fields in every.items()}
 
 
 def _timings(workspace: Workspace, history: History, locks: Sequence[Lock], plan: Plan) -> dict[str, Timing]:
-    name, versions = locks[-1].plan, {one.data.path: one for one in (*map(history.plan, locks), plan)}
+    name = locks[-1].plan
+    versions = {version.data.path: version for version in (*map(history.plan, locks), plan)}
     arrived = [value for version in versions.values() for value in _data_so_far(workspace, version).values()]
     arrived += [
         collection.value
         for collection in history.of(name, Collection)
-        if any(one.output for one in collection.finished)
+        if any(attempt.output for attempt in collection.finished)
     ]
     timings: dict[str, Timing] = dict.fromkeys(arrived, "after_data")
     timings |= {value: timing for lock in locks for value, timing in lock.timings.items()}
@@ -169,18 +172,24 @@ def _timings(workspace: Workspace, history: History, locks: Sequence[Lock], plan
 
 
 def _seeds(plan: Plan, history: History, locks: Sequence[Lock]) -> tuple[int, ...]:
-    """Drawn seeds survive every amendment, so that amending is no way to draw again."""
-    if not (planned := plan.sample.seeds) or planned.values:
-        return planned.values if planned else ()
-    drew = (lock for lock in locks if (seeds := history.plan(lock).sample.seeds) and seeds.count)
-    drawn = dict.fromkeys(seed for lock in drew for seed in lock.seeds)
+    """The seeds of the next lock. Drawn ones survive every amendment, so that amending is no way to draw again."""
+    planned = plan.sample.seeds
+    if not planned:
+        return ()
+    if planned.values:
+        return planned.values
+    drawn: dict[int, None] = {}
+    for lock in locks:
+        earlier = history.plan(lock).sample.seeds
+        if earlier and earlier.count:
+            drawn |= dict.fromkeys(lock.seeds)
     while len(drawn) < len(planned):
         drawn[secrets.randbelow(2**31)] = None
     return tuple(drawn)[: len(planned)]
 
 
 def _own_files(workspace: Workspace, plan: Plan) -> list[str]:
-    """Code in a submodule, or outside the repository, is hashed but cannot be committed here."""
+    """The plan and the code to commit with a lock. Code in a submodule, or outside the repository, is only hashed."""
     named = (workspace.path, *(workspace.folder / file for file in plan.code_files()))
     real = (path.parent.resolve() / path.name for path in named)
     return [
@@ -196,7 +205,9 @@ def _joined_so_far(workspace: Workspace, plan: Plan) -> dict[str, tuple[str, ...
     from planlock.study import age  # a plan without joins is locked without reading any data
 
     joined = age.joined_so_far(plan, workspace.folder)
-    for outcome, file in [] if plan.data.existing else age.old_outcomes(plan, joined):
+    if plan.data.existing:
+        return joined
+    for outcome, file in age.old_outcomes(plan, joined):
         workspace.repository.warn(
             f"The outcome {outcome} comes from {file}, which holds its values already. A first run will report that "
             "as a deviation, unless data.existing says why."
@@ -222,7 +233,7 @@ def _append(
         plan_hash=plan.hash(),
         content=plan.canonical(),
         seeds=_seeds(plan, ledger.history, locks),
-        code={file: found or "" for file, found in code.hashes(workspace.folder, plan.code_files()).items()},
+        code={file: file_hash or "" for file, file_hash in code.hashes(workspace.folder, plan.code_files()).items()},
         tips=tuple(ancestry.tips(ledger.git)),
         utc_offset=int(offset.total_seconds()) if offset else 0,
         joined=_joined_so_far(workspace, plan),
@@ -236,23 +247,14 @@ def _settle(workspace: Workspace, ledger: Ledger, lock: Lock, wanted: Witnesses,
     """Does whatever is still to do for a lock: its commit, its tag and its witnesses."""
     from planlock.ledger import witness
 
-    plan, git = ledger.history.plan(lock), ledger.git
+    plan = ledger.history.plan(lock)
+    git = ledger.git
     if lock.file in ledger.uncommitted():
         ledger.commit(f"lock {lock.plan}, version {lock.version}", _own_files(workspace, plan))
-    commit = ledger.found.added.get(lock.hash[:12]) or ledger.head or ""
-    message = f"{plan.title}\n\nPlan {lock.plan_hash}\nLock {lock.hash}\n"
+    commit = ledger.surveyed.added.get(lock.hash[:12]) or ledger.head or ""
     try:
         if new or not git.resolve(f"refs/tags/{lock.tag}") or (wanted.sign and not witness.signed(git, lock)):
-            own = lock.hash.encode() in git.attempt("cat-file", "tag", f"refs/tags/{lock.tag}")[1]
-            git.run(
-                "tag",
-                *["--sign"] * wanted.sign,
-                *["--force"] * own,
-                "--file=-",
-                lock.tag,
-                commit,
-                given=message.encode(),
-            )
+            _tag(git, lock, plan.title, commit, sign=wanted.sign)
         if wanted.sign and not witness.signed(git, lock):  # some releases of git then tag without, and exit with 0
             raise RepositoryError("git could not sign the tag. Check user.signingKey.")
     except RepositoryError as error:
@@ -264,7 +266,7 @@ def _settle(workspace: Workspace, ledger: Ledger, lock: Lock, wanted: Witnesses,
     except RepositoryError as error:
         ledger.commit_or_warn()
         raise _unwitnessed(workspace, error) from None
-    timings = set(lock.timings.values())
+    witnesses = [record for record in ledger.history.of(lock.plan, Witness) if record.lock == lock.hash]
     return Locked(
         name=lock.plan,
         hash=lock.plan_hash,
@@ -273,20 +275,40 @@ def _settle(workspace: Workspace, ledger: Ledger, lock: Lock, wanted: Witnesses,
         planned=family_sizes(plan).total(),
         tag=lock.tag,
         new=new,
-        timing="after_results" if "after_results" in timings else "after_data" if timings else "before_data",
-        witnesses=tuple(
-            f"{one.method}: {one.where}" for one in ledger.history.of(lock.plan, Witness) if one.lock == lock.hash
-        ),
+        timing=_latest_timing(lock),
+        witnesses=tuple(f"{record.method}: {record.where}" for record in witnesses),
         warnings=tuple(cautions(plan)),
     )
+
+
+def _tag(git: Git, lock: Lock, title: str, commit: str, *, sign: bool) -> None:
+    options = []
+    if sign:
+        options.append("--sign")
+    existing_tag = git.attempt("cat-file", "tag", f"refs/tags/{lock.tag}")[1]
+    if lock.hash.encode() in existing_tag:  # only this lock's own tag may be replaced
+        options.append("--force")
+    message = f"{title}\n\nPlan {lock.plan_hash}\nLock {lock.hash}\n"
+    git.run("tag", *options, "--file=-", lock.tag, commit, given=message.encode())
+
+
+def _latest_timing(lock: Lock) -> Timing:
+    """The latest of the lock's timings, of which it has one for each value of `repeat_for`."""
+    if "after_results" in lock.timings.values():
+        return "after_results"
+    return "after_data" if lock.timings else "before_data"
 
 
 def _witness(ledger: Ledger, lock: Lock, wanted: Witnesses) -> None:
     from planlock.ledger import witness
 
     def note(draft: Witness) -> bool:
-        known = {(one.lock, one.method, one.where) for one in ledger.history.of(lock.plan, Witness)}
-        return (draft.lock, draft.method, draft.where) not in known and bool(ledger.append(draft))
+        """Records the witness. False if it was on record already."""
+        known = {(record.lock, record.method, record.where) for record in ledger.history.of(lock.plan, Witness)}
+        if (draft.lock, draft.method, draft.where) in known:
+            return False
+        ledger.append(draft)
+        return True
 
     if witness.signed(ledger.git, lock):
         note(Witness(plan=lock.plan, lock=lock.hash, method="signature", where=lock.tag))

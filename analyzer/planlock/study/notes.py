@@ -28,21 +28,20 @@ class Declared(Frozen):
 
 
 def explain(
-    workspace: Workspace, deviation: str, reason: str, kind: str | None, impact: str | None, value: str | None
+    workspace: Workspace, id_start: str, reason: str, kind: str | None, impact: str | None, value: str | None
 ) -> Explained:
     if not reason.strip():
         raise UsageError("An explanation needs its reason. Say why this happened, with --reason.")
     with workspace.repository.writing() as ledger:
         run = workspace.latest_run(ledger.history, value)
-        found = results.of_run(ledger.history, run).deviations
-        matching = [one for one in found if deviation and one.id.startswith(deviation)]
+        deviations = results.of_run(ledger.history, run).deviations
+        matching = [deviation for deviation in deviations if id_start and deviation.id.startswith(id_start)]
         if len(matching) != 1:
-            choices = (
-                f"Name one of: {listing((one.id for one in matching or found), 30)}."
-                if found
-                else "The latest run has none."
-            )
-            raise UsageError(f"'{deviation}' is not the id of {'just one' if matching else 'a'} deviation. {choices}")
+            if deviations:
+                choices = f"Name one of: {listing((deviation.id for deviation in matching or deviations), 30)}."
+            else:
+                choices = "The latest run has none."
+            raise UsageError(f"'{id_start}' is not the id of {'just one' if matching else 'a'} deviation. {choices}")
         ledger.append(
             Explanation(
                 plan=run.plan,
@@ -54,14 +53,10 @@ def explain(
             )
         )
         after = results.of_run(ledger.history, run)
-    [explained] = [one for one in after.deviations if one.id == matching[0].id]
-    return Explained(
-        deviation=explained,
-        status=after.status,
-        unexplained=tuple(
-            label for one in ledger.history.latest_runs(run.plan) for label in results.unexplained(ledger.history, one)
-        ),
-    )
+    [explained] = [deviation for deviation in after.deviations if deviation.id == matching[0].id]
+    latest_runs = ledger.history.latest_runs(run.plan)
+    unexplained = tuple(label for latest in latest_runs for label in results.unexplained(ledger.history, latest))
+    return Explained(deviation=explained, status=after.status, unexplained=unexplained)
 
 
 def declare(workspace: Workspace, comparisons: int | None, note: str, p_values: Sequence[float]) -> Declared:
@@ -83,16 +78,19 @@ def declare(workspace: Workspace, comparisons: int | None, note: str, p_values: 
 
 
 def read_p_values(path: Path) -> list[float]:
-    """From a table with a column called p. A row with no p is a comparison all the same, and enters with 1."""
+    """The values in a table's column called p. A row with no p is a comparison all the same, and enters with 1."""
     from planlock.data import readers
     from planlock.data.load import Purpose, content_of, read
     from planlock.data.paths import Found
     from planlock.data.readers.raw import Request
     from planlock.plan.text import fold
 
-    found, form = Found(path, shown(path), {}), format_of(path.name) or "csv"
-    raw = readers.read(form, content_of(found), Request(found.name, None))
-    if not (header := next((name for name in (raw.frame.columns if raw else []) if fold(name) in P_HEADERS), None)):
-        raise DataError(f"{found.name} has no column of p-values. Give that column the header p.")
+    file = Found(path, shown(path), {})
+    form = format_of(path.name) or "csv"
+    raw = readers.read(form, content_of(file), Request(file.name, None))
+    headers = raw.frame.columns if raw else []
+    header = next((name for name in headers if fold(name) in P_HEADERS), None)
+    if not header:
+        raise DataError(f"{file.name} has no column of p-values. Give that column the header p.")
     files = Files(path=(path.name,), format=form, columns={header: Column(type="number", range=(0, 1))})
-    return list(read(files, [found], Purpose()).frame[header].fill_null(1.0))
+    return list(read(files, [file], Purpose()).frame[header].fill_null(1.0))

@@ -36,9 +36,9 @@ class Overview(Frozen):
 
 
 def _history(repository: Repository) -> History:
-    found = repository.survey()
-    history = found.whole_history()
-    warn_of_unreadable(found.history(), repository.warn)
+    surveyed = repository.survey()
+    history = surveyed.whole_history()
+    warn_of_unreadable(surveyed.history(), repository.warn)
     return history
 
 
@@ -48,7 +48,7 @@ def status(repository: Repository, only: Workspace | None) -> Overview:
     return Overview(
         plans=plans,
         next=plans[0].next if plans else "planlock init",
-        unreadable=tuple(one.file for one in history.unreadable),
+        unreadable=tuple(record.file for record in history.unreadable),
     )
 
 
@@ -66,7 +66,8 @@ def _status(workspace: Workspace, history: History) -> PlanStatus:
     file = workspace.shown
     if not (name := workspace.locked_name(history)):
         return _unlocked(workspace, history)
-    lock, runs = history.locks(name)[-1], history.of(name, Run)
+    lock = history.locks(name)[-1]
+    runs = history.of(name, Run)
     counted = tally(history, name, runs[-1] if runs else None)
     unexplained = [label for run in history.latest_runs(name) for label in results.unexplained(history, run)]
     state, step = _stage(workspace, history, lock, unexplained)
@@ -84,12 +85,14 @@ def _status(workspace: Workspace, history: History) -> PlanStatus:
 
 
 def _stage(workspace: Workspace, history: History, lock: Lock, unexplained: list[str]) -> tuple[str, str]:
-    plan, run = history.plan(lock), next(reversed(history.of(lock.plan, Run)), None)
-    target = workspace.shown + (f" --for {run.value if run else 'VALUE'}" if plan.data.repeat_for else "")
-    if (
-        not workspace.says(history, lock)
-        or sum(other.version == lock.version for other in history.locks(lock.plan)) > 1
-    ):
+    """The state of a locked plan, and the next step."""
+    plan = history.plan(lock)
+    run = next(reversed(history.of(lock.plan, Run)), None)
+    target = workspace.shown
+    if plan.data.repeat_for:
+        target += f" --for {run.value if run else 'VALUE'}"
+    contested = sum(other.version == lock.version for other in history.locks(lock.plan)) > 1
+    if not workspace.says(history, lock) or contested:
         return "differs from its lock", f'undo the edit, or planlock amend {workspace.shown} --reason "..."'
     if not run or run.lock != lock.hash:
         if changed := changed_files(lock, code.hashes(workspace.folder, lock.code)):
@@ -99,7 +102,7 @@ def _stage(workspace: Workspace, history: History, lock: Lock, unexplained: list
             )
         attempts = last_attempts(history.of(lock.plan, Collection)).values()
         arrived = bool(paths.find(plan.data, workspace.folder, {}))
-        if plan.collect and not (arrived and all(one and one.output for one in attempts)):
+        if plan.collect and not (arrived and all(attempt and attempt.output for attempt in attempts)):
             return "locked, with jobs to run", f"planlock collect {target}"
         if arrived:
             return "locked, and data have arrived", f"planlock run {target}"
@@ -117,11 +120,13 @@ def _stage(workspace: Workspace, history: History, lock: Lock, unexplained: list
 
 
 def audit(repository: Repository) -> auditing.Audit:
-    found, git = repository.survey(), repository.git_if_any
-    history = found.history(found.lost, found.strays, on_other_refs(git, found) if git else {})
-    warn_of_unreadable(found.history(), repository.warn)
-    latest = {name: locks[-1] for name in history.by_plan if (locks := history.locks(name))}
-    present = {name for name, lock in latest.items() if (repository.root / lock.path).is_file()}
+    surveyed = repository.survey()
+    git = repository.git_if_any
+    history = surveyed.history(surveyed.lost, surveyed.strays, on_other_refs(git, surveyed) if git else {})
+    warn_of_unreadable(surveyed.history(), repository.warn)
+    latest = history.latest_locks()
+    present = {lock.plan for lock in latest if (repository.root / lock.path).is_file()}
     if len(present) < len(latest):  # some may have moved
-        present |= {name for workspace in workspaces(repository) if (name := workspace.locked_name(history))}
-    return auditing.audit(history, present, found.present)
+        names = (workspace.locked_name(history) for workspace in workspaces(repository))
+        present.update(name for name in names if name)
+    return auditing.audit(history, present, surveyed.present)

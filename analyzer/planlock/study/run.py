@@ -26,23 +26,25 @@ from planlock.study.workspace import Workspace, packages
 
 def settled_lock(workspace: Workspace, ledger: Ledger) -> Lock:
     """The latest lock, provided that there is no doubt which that is."""
-    history, lock = ledger.history, workspace.lock(ledger.history)
+    history = ledger.history
+    lock = workspace.lock(ledger.history)
     settle = f'Make the file say what you mean, and settle it: planlock amend {workspace.shown} --reason "..."'
     if sum(other.version == lock.version for other in history.locks(lock.plan)) > 1:
         raise UsageError(f"Two locks share version {lock.version}, as after amending on two branches. {settle}")
-    if is_stray(workspace, ledger.found, history, lock):
+    if is_stray(workspace, ledger.surveyed, history, lock):
         raise UsageError(
             f"Version {lock.version} was locked on a branch or commit that is not part of this one. {settle}"
         )
     return lock
 
 
-def is_stray(workspace: Workspace, found: Survey, history: History, lock: Lock) -> bool:
+def is_stray(workspace: Workspace, surveyed: Survey, history: History, lock: Lock) -> bool:
     """Whether the lock came here without its plan: neither the file nor the lock's commit has it."""
-    git, plan = workspace.repository.git_if_any, history.plan(lock)
+    git = workspace.repository.git_if_any
+    plan = history.plan(lock)
     if not git or workspace.says(history, lock):
         return False
-    if not (commit := found.added.get(lock.hash[:12])):
+    if not (commit := surveyed.added.get(lock.hash[:12])):
         return True
     if git.shallow or lock.version == 1:
         return False
@@ -55,7 +57,8 @@ def is_stray(workspace: Workspace, found: Survey, history: History, lock: Lock) 
 
 def run(workspace: Workspace, value: str | None) -> Results:
     with workspace.repository.writing() as ledger:
-        history, lock = ledger.history, settled_lock(workspace, ledger)
+        history = ledger.history
+        lock = settled_lock(workspace, ledger)
         plan = history.plan(lock)
         value = workspace.value(plan, value)
         require_portable(value, history.values(lock.plan), "--for")
@@ -67,10 +70,9 @@ def run(workspace: Workspace, value: str | None) -> Results:
             described = growth.noted(described, plan, data)
         differing, continued = seen.against_earlier(workspace, history, lock, value, data, described)
         collections = seen.collections(history, lock, value)
-        outputs = {
-            path: now for path in deviations.last_attempts(collections) if (now := output_hash(workspace.folder / path))
-        }
-        found = (
+        hashes = {path: output_hash(workspace.folder / path) for path in deviations.last_attempts(collections)}
+        outputs = {path: file_hash for path, file_hash in hashes.items() if file_hash}
+        departures = (
             *deviations.plan_edited(plan, workspace.beside(history, lock)),
             *deviations.data_changed(differing, described.values),
             *deviations.code_changed(lock, code.hashes(workspace.folder, lock.code), collections),
@@ -85,8 +87,8 @@ def run(workspace: Workspace, value: str | None) -> Results:
             data=described,
             outcomes=tuple(sorted(analysed.outcomes)),
             analysis=analysed.analysis,
-            deviations=found,
-            continues=tuple(one.hash for one in continued if _code(one.deviations) == _code(found)),
+            deviations=departures,
+            continues=tuple(earlier.hash for earlier in continued if _code(earlier.deviations) == _code(departures)),
         )
         latest = history.latest_run(lock.plan, value)
         recorded = latest if latest and _repeats(draft, latest, plan) else ledger.append(draft)
@@ -95,13 +97,13 @@ def run(workspace: Workspace, value: str | None) -> Results:
         return results.of_run(history, recorded)
 
 
-def _code(found: Sequence[Deviation]) -> list[str]:
-    """Equal for runs of the same code. Only then does a later look stand for an earlier one."""
-    return [one.id for one in found if one.kind == "code_changed"]
+def _code(departures: Sequence[Deviation]) -> list[str]:
+    """The ids of the changes to code. Only where they are equal does a later look stand for an earlier one."""
+    return [deviation.id for deviation in departures if deviation.kind == "code_changed"]
 
 
 def _repeats(draft: Run, latest: Run, plan: Plan) -> bool:
     def facts(run: Run) -> tuple[object, ...]:
-        return run.lock, run.data and run.data.values, sorted(one.id for one in run.deviations)
+        return run.lock, run.data and run.data.values, sorted(deviation.id for deviation in run.deviations)
 
     return facts(draft) == facts(latest) and not differences(latest.analysis, draft.analysis, plan)

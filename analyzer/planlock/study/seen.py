@@ -18,12 +18,14 @@ from planlock.study.workspace import Workspace
 
 
 def collections(history: History, lock: Lock, value: str) -> list[Collection]:
-    return [one for one in history.of(lock.plan, Collection) if one.value == value]
+    return [collection for collection in history.of(lock.plan, Collection) if collection.value == value]
 
 
-def uncollected(workspace: Workspace, made: Sequence[Collection], files: Iterable[Path]) -> list[Path]:
-    """A job's output is newer than its lock, though a pilot may have written the same bytes."""
-    outputs = {workspace.folder / one.path for collection in made for one in collection.finished if one.output}
+def uncollected(workspace: Workspace, recorded: Sequence[Collection], files: Iterable[Path]) -> list[Path]:
+    """The files that no job wrote. A job's output is newer than its lock, even if a pilot wrote the same bytes."""
+    outputs = {
+        workspace.folder / attempt.path for collection in recorded for attempt in collection.finished if attempt.output
+    }
     return [file for file in files if outputs.isdisjoint([file, *file.parents])]
 
 
@@ -37,12 +39,13 @@ def require_whole_files(workspace: Workspace, history: History, lock: Lock, valu
 
 
 def by_hashed_path(workspace: Workspace, files: Mapping[Path, str]) -> dict[str, str]:
-    """As a record has them: a path may hold a unit's id."""
+    """The files' hashes by the hash of each path, as a record has them: a path may hold a unit's id."""
     return {path_key(workspace.repository.relative(path)): content for path, content in files.items()}
 
 
 def describe(workspace: Workspace, history: History, lock: Lock, value: str, data: Dataset, analysed: Analysed) -> Seen:
-    plan, files = history.plan(lock), by_hashed_path(workspace, data.files)
+    plan = history.plan(lock)
+    files = by_hashed_path(workspace, data.files)
     lookups = lookup_tables(plan)
     serving = {path: content for join, table in data.joined if join in lookups for path, content in table.files.items()}
     only_serving = by_hashed_path(workspace, serving).keys() - by_hashed_path(workspace, data.main.files).keys()
@@ -63,7 +66,8 @@ def against_earlier(
     workspace: Workspace, history: History, lock: Lock, value: str, data: Dataset, seen: Seen
 ) -> tuple[list[Look], list[Run]]:
     """The earlier looks that saw other values, and the runs that these data only continue."""
-    plan, looks = history.plan(lock), history.looks(lock.plan, value)
+    plan = history.plan(lock)
+    looks = history.looks(lock.plan, value)
     finished = {run.data.values for run in looks if isinstance(run, Run) and run.data and not run.analysis.unfinished}
     readings: dict[str, Dataset | None] = {lock.hash: data}
     outcomes: dict[tuple[str, str], str] = {}
@@ -76,7 +80,8 @@ def against_earlier(
         version = history.plan(history.lock_of(look) or lock)
         if look.lock not in readings:
             readings[look.lock] = as_read_by(version, plan, workspace.folder, value)
-        if not (now := readings[look.lock]):
+        now = readings[look.lock]
+        if not now:
             return "same" if sorted(then.files.values()) == sorted(seen.files.values()) else "changed"
         if now.values == then.values:
             return "same"

@@ -40,42 +40,48 @@ def verify(repository: Repository, only: Workspace | None, options: Options) -> 
 def _verify_study(
     repository: Repository, spaces: Sequence[Workspace], options: Options, *, every: bool = False, required: bool = True
 ) -> Verification:
-    """Of these plans or, with `every`, of all that the record knows. It is `required` that there be one."""
+    """The checks of these plans or, with `every`, of all on record. With `required`, having no plan is refused."""
     git = repository.git_if_any
-    found = survey(repository.root, git, recheck=True) if git or not required else repository.survey(recheck=True)
-    if git and found.lost:
-        count_displaced_as_present(git, found)
-    history = found.as_given()
-    elsewhere = {**found.strays, **(on_other_refs(git, found) if git else {})}
-    lost, others = ([stored.record for stored in group.values()] for group in (found.lost, elsewhere))
-    status, detail = checks.records(found.history(), lost, others, shallow=not git or git.shallow)
+    surveyed = survey(repository.root, git, recheck=True) if git or not required else repository.survey(recheck=True)
+    if git and surveyed.lost:
+        count_displaced_as_present(git, surveyed)
+    history = surveyed.as_given()
+    elsewhere = {**surveyed.strays, **(on_other_refs(git, surveyed) if git else {})}
+    lost = [stored.record for stored in surveyed.lost.values()]
+    others = [stored.record for stored in elsewhere.values()]
+    status, detail = checks.records(surveyed.history(), lost, others, shallow=not git or git.shallow)
     named = {workspace.locked_name(history): workspace for workspace in spaces}
-    named = _with_every_plan(repository, history, named) if every else named
+    if every:
+        named = _with_every_plan(repository, history, named)
     if required and not named.keys() - {None} and status == "passed":
-        (spaces[0] if len(spaces) == 1 else Workspace(repository.only_plan(), repository)).lock(history)
-    listed, unexplained, unreported = [Check(check="records", status=status, detail=detail)], [], []
+        unlocked = spaces[0] if len(spaces) == 1 else Workspace(repository.only_plan(), repository)
+        unlocked.lock(history)  # raises, with the reason why there is nothing to verify
+    listed = [Check(check="records", status=status, detail=detail)]
+    unexplained = []
+    unreported = []
     for name, workspace in named.items():
-        if name:
-            runs = _runs(history, name, options.value)
-            for check, judgements in _checks(workspace, found, history, name, runs, options, named.get(None)):
-                if judgements:
-                    status, detail = checks.worst(judgements)
-                    if status == "failed" and history.unreadable:
-                        detail += " See `records`: what cannot be read here may bear on this."
-                    listed.append(Check(check=check, status=status, detail=detail, plan=name))
-            unexplained += [label for run in runs for label in results.unexplained(history, run)]
-            folders = (ReportFolder.of(workspace, run) for run in runs)
-            unreported += [shown(folder.path) for folder in folders if not has_report(folder)]
+        if not name:
+            continue
+        runs = _runs(history, name, options.value)
+        for check, judgements in _checks(workspace, surveyed, history, name, runs, options, named.get(None)):
+            if judgements:
+                status, detail = checks.worst(judgements)
+                if status == "failed" and history.unreadable:
+                    detail += " See `records`: what cannot be read here may bear on this."
+                listed.append(Check(check=check, status=status, detail=detail, plan=name))
+        unexplained += [label for run in runs for label in results.unexplained(history, run)]
+        folders = (ReportFolder.of(workspace, run) for run in runs)
+        unreported += [shown(folder.path) for folder in folders if not has_report(folder)]
     return Verification(checks=tuple(listed), unexplained=tuple(unexplained), unreported=tuple(unreported))
 
 
 def _with_every_plan(
     repository: Repository, history: History, named: dict[str | None, Workspace]
 ) -> dict[str | None, Workspace]:
-    """Where a plan has a report and its file is gone, that is for the checks to say."""
+    """`named`, with the other locked plans: those whose file is in place, and those that left a report behind."""
     gone: dict[str | None, Workspace] = {}
     placed: dict[str | None, Workspace] = {}
-    for lock in (locks[-1] for name in history.by_plan if (locks := history.locks(name))):
+    for lock in history.latest_locks():
         workspace = Workspace(repository.root / lock.path, repository)
         if workspace.path.is_file():
             placed[workspace.locked_name(history)] = workspace
@@ -87,45 +93,49 @@ def _with_every_plan(
 def _runs(history: History, name: str, value: str | None) -> list[Run]:
     if value and value not in history.values(name):
         raise UsageError(f"{name} was not run for '{value}'. Leave out --for to verify every value.")
-    runs = (history.latest_run(name, one) for one in ([value] if value else history.values(name)))
+    values = [value] if value else history.values(name)
+    runs = (history.latest_run(name, run_value) for run_value in values)
     return [run for run in runs if run and history.lock_of(run)]
 
 
 def _checks(
     workspace: Workspace,
-    found: Survey,
+    surveyed: Survey,
     history: History,
     name: str,
     runs: Sequence[Run],
     options: Options,
     unlocked: Workspace | None,
 ) -> Iterator[tuple[str, list[Judgement]]]:
-    """`unlocked` is a plan's file that has no lock."""
+    """The name of each check of one plan, with its judgements. `unlocked` is a plan's file that has no lock."""
     locks = history.locks(name)
     current = workspace.beside(history, locks[-1])
-    intact = [judged for lock in locks if (judged := checks.lock_intact(lock, digest(lock.content)))[0] != "passed"]
+    judged_locks = [checks.lock_intact(lock, digest(lock.content)) for lock in locks]
+    altered = [(outcome, detail) for outcome, detail in judged_locks if outcome != "passed"]
     if unlocked and not workspace.path.is_file():
         renamed = f"{workspace.shown} is gone. If it is now {unlocked.shown}, add the line `name: {name}` to that file."
-        yield "plan", [("unverifiable", renamed), *intact]
+        yield "plan", [("unverifiable", renamed), *altered]
     else:
-        yield (
-            "plan",
-            [checks.plan(history, name, current, stray=is_stray(workspace, found, history, locks[-1])), *intact],
-        )
-    each = [dict(run_checks(workspace, found, history, run, options)) for run in runs]
+        stray = is_stray(workspace, surveyed, history, locks[-1])
+        yield "plan", [checks.plan(history, name, current, stray=stray), *altered]
+    judged_runs = [(run, dict(run_checks(workspace, surveyed, history, run, options))) for run in runs]
     for check in "order", "data", "results", "report":
-        labelled = ((run.value, one[check]) for run, one in zip(runs, each, strict=True) if check in one)
-        yield check, [(outcome, f"{value}: {detail}" if value else detail) for value, (outcome, detail) in labelled]
+        judgements: list[Judgement] = []
+        for run, by_check in judged_runs:
+            if check in by_check:
+                outcome, detail = by_check[check]
+                judgements.append((outcome, f"{run.value}: {detail}" if run.value else detail))
+        yield check, judgements
     yield "witness", list(_witnesses(workspace, history, locks, options))
 
 
 def _witnesses(workspace: Workspace, history: History, locks: Sequence[Lock], options: Options) -> Iterator[Judgement]:
     git = workspace.repository.git_if_any
     for lock in locks:
-        own = [one for one in history.of(lock.plan, Witness) if one.lock == lock.hash]
-        if any(one.method == "signature" for one in own) or (git and witness.signed(git, lock)):
+        own = [record for record in history.of(lock.plan, Witness) if record.lock == lock.hash]
+        if any(record.method == "signature" for record in own) or (git and witness.signed(git, lock)):
             yield witness.check_signature(git, lock)
-        for stamp in (one for one in own if one.method == "timestamp"):
+        for stamp in (record for record in own if record.method == "timestamp"):
             try:
                 yield witness.check_timestamp(stamp, options.tsa_root)
             except MissingExtraError as error:

@@ -55,7 +55,9 @@ class Repository:
     @cached_property
     def root(self) -> Path:
         marked = (
-            one for one in (self.folder, *self.folder.parents) if (one / ".git").exists() or (one / FOLDER).is_dir()
+            folder
+            for folder in (self.folder, *self.folder.parents)
+            if (folder / ".git").exists() or (folder / FOLDER).is_dir()
         )
         return next(marked, self.folder)
 
@@ -96,10 +98,11 @@ class Repository:
         return [path for path in sorted(candidates) if path.is_file() and _is_plan(path)]
 
     def only_plan(self) -> Path:
-        if len(found := self.plan_files()) == 1:
-            return found[0]
-        if found:
-            raise UsageError(f"There are several plans here. Name one: {listing(map(shown, found))}.")
+        plans = self.plan_files()
+        if len(plans) == 1:
+            return plans[0]
+        if plans:
+            raise UsageError(f"There are several plans here. Name one: {listing(map(shown, plans))}.")
         raise UsageError("There is no plan here. Name its file, or start one with `planlock init`.")
 
 
@@ -109,9 +112,10 @@ def _is_plan(path: Path) -> bool:
 
 
 def shown(path: Path) -> str:
-    """As the user would type it."""
+    """The path as the user would type it: relative, unless it is far from the current folder."""
     with contextlib.suppress(ValueError):
-        if not (near := os.path.relpath(path)).startswith(os.path.join("..", "..", "..")):  # noqa: PTH118
+        near = os.path.relpath(path)
+        if not near.startswith(os.path.join("..", "..", "..")):  # noqa: PTH118
             return near
     return str(path)
 
@@ -139,7 +143,7 @@ class Workspace:
 
     @cached_property
     def name(self) -> str:
-        """The one that the file gives, or else the file's own."""
+        """The plan's name: its `name` key, or else the name of its file."""
         with contextlib.suppress(PlanError):
             if isinstance(self.source.content, dict) and isinstance(self.source.content.get("name"), str):
                 return str(self.source.content["name"]).strip()
@@ -168,24 +172,30 @@ class Workspace:
         return self.beside(history, lock) == history.plan(lock)
 
     def locked_name(self, history: History) -> str | None:
-        """By the name in the file; where that was edited, by the file's place; where it was renamed, by its content."""
+        """The name under which this file is locked, or None.
+
+        It is found by the name in the file; where that was edited, by the file's place; where the file was renamed,
+        by its content.
+        """
         if history.locks(self.name) and self.path.is_file():
             return self.name
-        latest = [locks[-1] for name in history.by_plan if (locks := history.locks(name))]
+        latest = history.latest_locks()
         place = self.repository.relative(self.path)
         orphans = (lock for lock in latest if not (self.repository.root / lock.path).exists())
         own = [lock for lock in latest if lock.path == place] or [lock for lock in orphans if self.says(history, lock)]
         return max(own, key=lambda lock: lock.sequence).plan if own else None
 
     def lock(self, history: History) -> Lock:
-        if not (name := self.locked_name(history)):
+        name = self.locked_name(history)
+        if not name:
             self.plan(history)
             raise UsageError(f"{self.shown} is not locked. Lock it before the data arrive: planlock lock {self.shown}")
-        self.require_own(lock := history.locks(name)[-1])
+        lock = history.locks(name)[-1]
+        self.require_own(lock)
         return lock
 
     def require_own(self, lock: Lock) -> None:
-        """A plan may move, but two files cannot share a name."""
+        """Refuses a lock that belongs to another file. A plan may move, but two files cannot share a name."""
         other = Workspace(self.repository.root / lock.path, self.repository)
         two_files = self.path.is_file() and other.path.is_file() and not other.path.samefile(self.path)
         if two_files and other.name == lock.plan:
@@ -203,11 +213,10 @@ class Workspace:
         lock = self.lock(history)
         values = history.values(lock.plan)
         value = values[0] if not given and len(values) == 1 else self.value(history.plan(lock), given)
-        if not (run := history.latest_run(lock.plan, value)):
-            raise UsageError(
-                f"This plan has not been run yet. Once the data are in: planlock run {self.shown}"
-                + f" --for {value}" * bool(value)
-            )
+        run = history.latest_run(lock.plan, value)
+        if not run:
+            target = f"{self.shown} --for {value}" if value else self.shown
+            raise UsageError(f"This plan has not been run yet. Once the data are in: planlock run {target}")
         return run
 
     def advancing(self, what: str, total: float) -> Callable[[float], None]:
