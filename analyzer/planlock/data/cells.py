@@ -24,14 +24,14 @@ DECIMAL = re.compile(r"[-+]?\d*[.,]\d+")
 
 
 def as_text(cells: pl.Series) -> pl.Series:
-    """A stored 16.0 is the id or level 16."""
+    """The cells as text. A stored 16.0 is the id or level 16."""
     if cells.dtype.is_nested():
         return pl.Series(cells.name, [None if cell is None else str(cell) for cell in cells.to_list()], pl.String)
     return cells.cast(pl.String).str.strip_suffix(".0") if cells.dtype.is_float() else cells.cast(pl.String)
 
 
 def uniform(cells: pl.Series, column: Column) -> pl.Series:
-    """Text, but for numbers that are stored as such."""
+    """The cells as floats where they are declared and stored as numbers, and otherwise as text."""
     if cells.dtype == pl.String:
         return cells
     stored = cells.dtype == pl.Float64 or cells.dtype.is_integer() or cells.dtype == pl.Boolean
@@ -48,19 +48,24 @@ class Vocabulary:
     """Finds a word as typed; then whatever its case and spaces; then, for a decimal such as 2.0, by its value."""
 
     def __init__(self, meanings: Mapping[str, Any]) -> None:
-        self.exact, self.folded = meanings, {fold(word): meaning for word, meaning in meanings.items()}
+        self.exact = meanings
+        self.folded = {fold(word): meaning for word, meaning in meanings.items()}
         values = [(_number(word), meaning) for word, meaning in meanings.items()]
-        unique = len({value for value, _ in values if value is not None}) == sum(
-            value is not None for value, _ in values
-        )
-        self.values = {value: meaning for value, meaning in values if value is not None and unique}
+        numeric = [(value, meaning) for value, meaning in values if value is not None]
+        by_value: dict[float | None, Any] = dict(numeric)
+        self.values = by_value if len(by_value) == len(numeric) else {}  # 2 beside 2.0 cannot be told by value
         self.decimals = any(DECIMAL.fullmatch(word) for word in meanings)
 
     def get(self, text: str, default: Any = None) -> Any:
-        if (text := text.strip()) in self.exact:
+        text = text.strip()
+        if text in self.exact:
             return self.exact[text]
-        by_value = self.decimals or DECIMAL.fullmatch(text)
-        return self.folded.get(fold(text), self.values.get(_number(text), default) if by_value else default)  # type: ignore[arg-type]
+        folded = fold(text)
+        if folded in self.folded:
+            return self.folded[folded]
+        if self.decimals or DECIMAL.fullmatch(text):
+            return self.values.get(_number(text), default)
+        return default
 
 
 def could_be(cell: str, column: Column) -> bool:
@@ -83,7 +88,7 @@ def _translate(cells: pl.Series, meaning: Callable[[str], Any], dtype: Any) -> p
 
 @dataclass
 class Typing:
-    """`place` names the file and row of a cell by its index; `files` gives the file of each row."""
+    """Cells on their way to their types. `place` names a cell's file and row; `files` gives the file of each row."""
 
     raw: pl.DataFrame
     columns: Mapping[str, Column]
@@ -115,7 +120,7 @@ class Typing:
         return [cells if self.verbatim else cells.set(cells.str.strip_chars().is_in(MISSING).fill_null(False), None)]
 
     def _ids(self, cells: pl.Series, column: Column) -> pl.Series:
-        """NA may stand for no id, or be Namibia or someone's initials."""
+        """The ids, with null for none. NA may stand for no id, or be Namibia or someone's initials."""
         an_id = cells.name in self.literal or "NA" in (column.codes or {}).values()
         absent = [word for word in MISSING if not (word == "NA" and an_id)]
         if "NA" in absent and not self.lenient and (named := cells == "NA").any():
@@ -125,7 +130,8 @@ class Typing:
 
     def _category(self, cells: pl.Series, levels: tuple[str, ...]) -> list[pl.Series]:
         dtype = pl.Enum(levels)
-        if (typed := cells.cast(dtype, strict=False)).null_count() == cells.null_count():
+        typed = cells.cast(dtype, strict=False)
+        if typed.null_count() == cells.null_count():
             return [typed]
         known = Vocabulary({level: level for level in levels})
         named = _translate(
@@ -153,7 +159,8 @@ class Typing:
             times, zoned = parse_dates(texts, column.format)
         except AmbiguousDateError as doubt:
             raise self._error(cells == doubt.text, column, f"is ambiguous: {doubt.why}", doubt.fix) from None
-        self.zoned |= {cells.name} if zoned else set()
+        if zoned:
+            self.zoned |= {cells.name}
         typed = _translate(cells, dict(zip(texts, times, strict=True)).get, pl.Datetime("us"))
         self._stop_at(
             self._unread(cells, typed, column),
@@ -174,8 +181,8 @@ class Typing:
         texts = [
             self.raw[name] for name in self._plain if self.raw[name].dtype == pl.String and not self.columns[name].codes
         ]
-        odd = (one for one in texts if self._plain[one.name].null_count() > one.null_count())
-        if not any(one.str.contains(r"\d,\d").any() for one in odd):
+        odd = (cells for cells in texts if self._plain[cells.name].null_count() > cells.null_count())
+        if not any(cells.str.contains(r"\d,\d").any() for cells in odd):
             return None
         shown = numbers.evidence(numbers.tidy(pl.concat(texts))).with_columns(
             file=pl.concat([self.files()] * len(texts))
@@ -208,7 +215,8 @@ class Typing:
             "is not a number",
             "the column's `codes` turn words into numbers, its `missing` lists codes for no value",
         )
-        if codes := [value for code in column.missing if (value := _number(code)) is not None]:
+        codes = [value for value in map(_number, column.missing) if value is not None]
+        if codes:
             typed = typed.set(typed.is_in(codes).fill_null(False), None)
         if column.range:
             outside = ~typed.is_between(*column.range).fill_null(True)

@@ -27,7 +27,8 @@ class Dataset:
 
     @cached_property
     def values(self) -> str:
-        main, joined = fingerprint(self.main.frame), sorted({fingerprint(table.frame) for _, table in self.joined})
+        main = fingerprint(self.main.frame)
+        joined = sorted({fingerprint(table.frame) for _, table in self.joined})
         return digest([main, *joined]) if joined else main
 
     @property

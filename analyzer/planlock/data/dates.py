@@ -17,7 +17,9 @@ UNCLEAR_YEARS = range(2040, 2069)  # `%y` would put 40 to 68 here
 
 class AmbiguousDateError(Exception):
     def __init__(self, text: str, why: str, fix: str) -> None:
-        self.text, self.why, self.fix = text, why, fix
+        self.text = text
+        self.why = why
+        self.fix = fix
 
 
 def parse_dates(texts: list[str], pattern: str | None) -> tuple[list[datetime | None], bool]:
@@ -29,11 +31,13 @@ def parse_dates(texts: list[str], pattern: str | None) -> tuple[list[datetime | 
 
 
 def _day_first(texts: Iterable[str]) -> bool:
-    """Dots mean day first wherever they are used; otherwise some day must be past the 12th."""
-    orders, doubtful = set(), None
+    """Whether the day comes before the month. Dots mean that it does; otherwise some day must be past the 12th."""
+    orders = set()
+    doubtful = None
     for text in texts:
         if parts := DAY_AND_MONTH.match(text):
-            first, second = int(parts[1]), int(parts[3])
+            first = int(parts[1])
+            second = int(parts[3])
             if max(first, second) > 12 or parts[2] == ".":
                 orders.add(second <= 12)
             elif first != second:
@@ -54,14 +58,14 @@ def _parse(text: str, pattern: str | None, day_first: bool) -> datetime | None:
         return None
     with contextlib.suppress(ValueError, OverflowError):
         # What the text leaves out would come from the default, so two defaults must agree.
-        one, other = (
+        first, second = (
             parser.parse(_with_offset(text), default=datetime(2000 + n, n, n), dayfirst=day_first and bool(numeric))
             for n in (1, 3)
         )
-        if one == other and f"{one.year:04}" not in text:
+        if first == second and f"{first.year:04}" not in text:
             fix = "Write it with four, or give the column a `format` such as '%d/%m/%y'"
             raise AmbiguousDateError(text, "its year has two digits", fix)
-        return one if one == other else None
+        return first if first == second else None
     return None
 
 
@@ -76,7 +80,7 @@ def _by_pattern(text: str, pattern: str) -> datetime | None:
 
 
 def _with_offset(text: str) -> str:
-    """With a number for its zone. dateutil would turn the sign of GMT-5, and know only the machine's own names."""
+    """The text with a number for its zone. dateutil would turn the sign of GMT-5, and know only the machine's names."""
 
     def offset(zone: re.Match[str]) -> str:
         if zone["offset"]:

@@ -14,7 +14,7 @@ CHUNK = 1 << 16
 
 
 def canonical(table: pl.DataFrame) -> pl.DataFrame:
-    """Sorted by the categories and then by the other columns, each set in the order of its names; missing first."""
+    """The table sorted by its categories and then its other columns, each set in order of name; missing first."""
     categories = sorted(name for name, dtype in table.schema.items() if isinstance(dtype, pl.Enum))
     others = sorted(set(table.columns).difference(categories))
     cells = math.prod(len(dtype.categories) + 1 for dtype in table.dtypes if isinstance(dtype, pl.Enum))
@@ -22,10 +22,8 @@ def canonical(table: pl.DataFrame) -> pl.DataFrame:
     if not (one_number and categories and cells <= 20 and table.height > 200_000) or any(table.null_count().row(0)):
         return table.sort(categories + others)
     # The same order, several times sooner: numpy sorts one column far faster than polars sorts two.
-    keys, values = (
-        table.group_by(categories).len("\x01").sort(categories),
-        np.empty(table.height, table[others[0]][:1].to_numpy().dtype),
-    )
+    keys = table.group_by(categories).len("\x01").sort(categories)
+    values = np.empty(table.height, table[others[0]][:1].to_numpy().dtype)
     ends = keys["\x01"].cum_sum()
     for key, part in zip(keys.select(categories).rows(), np.split(values, ends.to_list()[:-1]), strict=True):
         rows = table.select(
@@ -60,7 +58,7 @@ def _bytes(column: pl.Series) -> Iterator[Any]:
 
 
 def fingerprint(table: pl.DataFrame) -> str:
-    """Of a table in canonical order."""
+    """The hash of the values of a table that is in canonical order."""
     hashes = {}
     for column in table:
         running = hashlib.sha256()

@@ -13,7 +13,9 @@ from planlock.data.dataset import Dataset
 from planlock.data.fingerprint import canonical, fingerprint
 from planlock.plan.schema import Plan
 
-CELL, PLACE, LATER = "\x01cell", "\x01place", "\x01later"
+CELL = "\x01cell"
+PLACE = "\x01place"
+LATER = "\x01later"
 MARK_DIGITS = 12
 
 
@@ -23,8 +25,9 @@ def arrival_column(plan: Plan) -> str | None:
 
 
 def noted(seen: Seen, plan: Plan, data: Dataset) -> Seen:
-    """With what a later look needs to find these rows again, for a plan that expects more to arrive."""
-    if not (arrival := arrival_column(plan)):
+    """`seen`, with what a later look needs to find these rows again, for a plan that expects more to arrive."""
+    arrival = arrival_column(plan)
+    if not arrival:
         return seen
     rows = _in_order(plan, data.main.frame, arrival)
     cells = dict(rows[CELL].value_counts().sort(CELL).rows())
@@ -51,7 +54,7 @@ def as_seen(plan: Plan, data: Dataset, seen: Seen) -> Dataset | None:
 
 
 def _in_order(plan: Plan, frame: pl.DataFrame, arrival: str) -> pl.DataFrame:
-    """With the name of each row's group."""
+    """The rows in order of arrival, with the name of each one's group in the column CELL."""
     factors = {name for hypothesis in plan.hypotheses.values() for name in (*hypothesis.by, *hypothesis.slices)}
     levels = [frame[name].cast(pl.String).fill_null("") for name in sorted(factors) if name in frame.columns]
     named = frame.with_columns(pl.concat_str(pl.lit("rows"), *levels, separator=" / ").alias(CELL))
@@ -80,7 +83,8 @@ class _LastArrivals:
     def __init__(self, plan: Plan, rows: pl.DataFrame, arrival: str, cells: Mapping[str, int]) -> None:
         placed = rows.with_columns((_place() < _counts(cells)).alias(PLACE))
         latest = placed.select(pl.col(arrival).filter(pl.col(PLACE)).max().over(CELL)).to_series()
-        tied, declared = (rows[arrival] == latest).fill_null(False), list(plan.data.columns)
+        tied = (rows[arrival] == latest).fill_null(False)
+        declared = list(plan.data.columns)
         self.places = tied.arg_true()
         earlier = fingerprint(canonical(rows.filter((rows[arrival] < latest).fill_null(False)).select(declared)))
         self.keys = [earlier + text for text in _joined_text(rows.filter(tied), declared)]
@@ -111,10 +115,12 @@ def _mark(key: str, name: str) -> str:
 
 def _with_matched_rows(data: Dataset) -> Dataset:
     """Each joined table cut to the rows that the main one refers to, as far as its keys can be followed."""
-    sources, joined = [data.main.frame], []
+    sources = [data.main.frame]
+    joined = []
     for join, table in data.joined:
         frame = table.frame
-        if (source := next((one for one in sources if set(join.by) <= set(one.columns)), None)) is not None:
+        source = next((earlier for earlier in sources if set(join.by) <= set(earlier.columns)), None)
+        if source is not None:
             wanted, keys = (pl.DataFrame([as_text(side[name]) for name in join.by]) for side in (source, frame))
             places = keys.with_row_index(PLACE).join(wanted.unique(), on=list(join.by), how="semi")[PLACE]
             frame = frame[places.sort()]

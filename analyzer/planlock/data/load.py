@@ -43,11 +43,17 @@ class Purpose:
     @classmethod
     def of(cls, plan: Plan) -> Self:
         hypotheses = plan.hypotheses.values()
-        keys = {name for one in hypotheses for name in (*(one.unit or ()), *one.by, *one.slices)}
-        paired = {name for one in hypotheses if one.design.matched for name in one.by}
+        keys: set[str] = set()
+        paired: set[str] = set()
+        for hypothesis in hypotheses:
+            keys.update(hypothesis.unit or (), hypothesis.by, hypothesis.slices)
+            if hypothesis.design.matched:
+                paired.update(hypothesis.by)
         # Only Qualtrics' Status matters, and following columns takes time.
         status = any((column.from_ or name).lower() == "status" for name, column in plan.data.columns.items())
-        governed = {origin.header for one in hypotheses if status for origin in Lineage(plan, one).selecting}
+        governed = set()
+        if status:
+            governed = {origin.header for hypothesis in hypotheses for origin in Lineage(plan, hypothesis).selecting}
         return cls(plan.data.invalid == "missing", frozenset(keys), frozenset(paired), frozenset(governed))
 
 
@@ -58,8 +64,9 @@ def given_fields(plan: Plan, value: str) -> dict[str, str]:
 def load(
     plan: Plan, folder: Path, value: str = "", moved_to: Path | None = None, main: TypedTable | None = None
 ) -> Dataset:
-    """`moved_to` is a folder that now holds the files. `main` stands in for the plan's own."""
-    given, purpose = given_fields(plan, value), Purpose.of(plan)
+    """The plan's typed tables. `moved_to` is a folder that now holds the files; `main` replaces the main table."""
+    given = given_fields(plan, value)
+    purpose = Purpose.of(plan)
 
     def table(files: Files) -> TypedTable:
         return read(files, locate(files, folder, given, moved_to), purpose)
@@ -78,30 +85,30 @@ def as_read_by(version: Plan, current: Plan, folder: Path, value: str) -> Datase
 
 def file_hashes(plan: Plan, folder: Path, value: str = "", moved_to: Path | None = None) -> dict[Path, str]:
     """The SHA-256 of each file that `load` would read."""
-    found = (one for files in plan.files() for one in locate(files, folder, given_fields(plan, value), moved_to))
-    return {one.path: hashlib.sha256(content_of(one)).hexdigest() for one in found}
+    data_files = (file for files in plan.files() for file in locate(files, folder, given_fields(plan, value), moved_to))
+    return {file.path: hashlib.sha256(content_of(file)).hexdigest() for file in data_files}
 
 
 def _moved(files: Files, folder: Path, given: Mapping[str, str]) -> list[Found]:
-    """The folder may stand for the plan's own, or for any folder on the way to the files."""
-    found = []
+    """The files in a folder that may stand for the plan's own, or for any folder on the way to them."""
+    data_files = []
     for parts in (path.split("/") for path in files.path):
         fixed = sum(1 for _ in itertools.takewhile(lambda part: not paths.PARTS.search(part), parts))
         tails = (files.model_copy(update={"path": ("/".join(parts[cut:]) or ".",)}) for cut in range(fixed + 1))
-        found += next(filter(None, (paths.find(tail, folder, given) for tail in tails if ".." not in tail.path[0])), [])
-    return found
+        searches = (paths.find(tail, folder, given) for tail in tails if ".." not in tail.path[0])
+        data_files += next(filter(None, searches), [])
+    return data_files
 
 
 def locate(files: Files, folder: Path, given: Mapping[str, str], moved_to: Path | None = None) -> list[Found]:
-    if moved_to and (found := _moved(files, moved_to, given)):
-        return found
+    if moved_to and (data_files := _moved(files, moved_to, given)):
+        return data_files
     for pattern in paths.patterns(files, given):
         if not any(pattern.find(folder)):
-            hint = (
-                "It is a folder: end the path with /*.csv or the like."
-                if (folder / pattern.text).is_dir() and not pattern.inside
-                else "Put them there."
-            )
+            if (folder / pattern.text).is_dir() and not pattern.inside:
+                hint = "It is a folder: end the path with /*.csv or the like."
+            else:
+                hint = "Put them there."
             raise NoDataError(f"There are no data at {pattern.text} (relative to the plan). {hint}")
     return paths.find(files, folder, given)
 
@@ -112,9 +119,9 @@ def found_at(path: Path, name: str, form: Format | None) -> list[Found]:
         return [Found(path, name, {})]
     if path.is_dir():
         inside = paths.find(Files(path=("**/*",), columns={"any": Column(type="text")}), path, {})
-        return [Found(one.path, f"{name}/{one.name}", {}) for one in inside if _is_of(form, one.path.name)]
+        return [Found(file.path, f"{name}/{file.name}", {}) for file in inside if _is_of(form, file.path.name)]
     matches = sorted(glob.glob(name, recursive=True))  # noqa: PTH207
-    return [found for match in matches for found in found_at(Path(match).absolute(), match, form)]
+    return [file for match in matches for file in found_at(Path(match).absolute(), match, form)]
 
 
 def _is_of(form: Format | None, name: str) -> bool:
@@ -123,18 +130,18 @@ def _is_of(form: Format | None, name: str) -> bool:
     return form == "lines" or (format_of(name) is not None and form in (None, format_of(name)))
 
 
-def content_of(found: Found) -> bytes:
+def content_of(file: Found) -> bytes:
     try:
-        content = found.path.read_bytes()
+        content = file.path.read_bytes()
     except OSError as error:
-        raise DataError(f"{found.name} cannot be read: {error.strerror}.") from None
+        raise DataError(f"{file.name} cannot be read: {error.strerror}.") from None
     if content.startswith(LFS_POINTER):
-        raise NoDataError(f"{found.name} is a Git LFS pointer, not the data. Fetch them with `git lfs pull`.")
+        raise NoDataError(f"{file.name} is a Git LFS pointer, not the data. Fetch them with `git lfs pull`.")
     return content
 
 
 def request_for(files: Files, name: str, purpose: Purpose, filled: Iterable[str] = ()) -> Request:
-    """`filled` are the columns that the file's name gives."""
+    """What a reader is asked for in this file. `filled` are the columns that the file's name gives."""
     columns: dict[str, Column] = {}
     for key in (key for key in files.columns if key not in filled):
         header = files.columns[key].from_ or key
@@ -142,39 +149,43 @@ def request_for(files: Files, name: str, purpose: Purpose, filled: Iterable[str]
     return Request(name, columns, files.sheet, files.encoding, purpose.lenient, purpose.governed)
 
 
-def read(files: Files, found: Sequence[Found], purpose: Purpose) -> TypedTable:
-    contents = {one.name: content_of(one) for one in found}
+def read(files: Files, data_files: Sequence[Found], purpose: Purpose) -> TypedTable:
+    contents = {file.name: content_of(file) for file in data_files}
     with ThreadPoolExecutor(1) as pool:  # hashing runs beside the parsing
         hashing = pool.submit(_hashes, dict(contents))
-        parsed = [file for one in found if (file := _parse(files, one, contents, purpose))]
+        readings = [_parse(files, file, contents, purpose) for file in data_files]
+        parsed = [reading for reading in readings if reading]
         contents.clear()
         if not parsed:
             raise NoDataError(
-                f"{found[0].name} and the files beside it hold no rows of {files.format} data. Were samples logged?"
+                f"{data_files[0].name} and the files beside it hold no rows of {files.format} data. "
+                "Were samples logged?"
             )
         twins.refuse_repeated_runs(parsed)
         twins.refuse_other_items(parsed, purpose.paired)
         table = typed(files, parsed, purpose)
         hashes = hashing.result()
     twins.refuse_copies(parsed, hashes)
-    return replace(table, files={one.path: hashes[one.name] for one in found})
+    return replace(table, files={file.path: hashes[file.name] for file in data_files})
 
 
 def _hashes(contents: Mapping[str, bytes]) -> dict[str, str]:
     return {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
 
 
-def _parse(files: Files, found: Found, contents: Mapping[str, bytes], purpose: Purpose) -> Parsed | None:
-    if not (form := files.format or format_of(found.name)):
-        raise DataError(f"The extension of {found.name} does not tell its format. Narrow `path`, or add `format`.")
-    request = replace(request_for(files, found.name, purpose, found.fields), siblings=contents)
-    raw = readers.read(form, contents[found.name], request)
-    return Parsed(found.name, found.fields, raw) if raw else None
+def _parse(files: Files, file: Found, contents: Mapping[str, bytes], purpose: Purpose) -> Parsed | None:
+    form = files.format or format_of(file.name)
+    if not form:
+        raise DataError(f"The extension of {file.name} does not tell its format. Narrow `path`, or add `format`.")
+    request = replace(request_for(files, file.name, purpose, file.fields), siblings=contents)
+    raw = readers.read(form, contents[file.name], request)
+    return Parsed(file.name, file.fields, raw) if raw else None
 
 
 def typed(files: Files, parsed: Sequence[Parsed], purpose: Purpose) -> TypedTable:
     """The cells of these files as one table."""
-    kept, disowned = [], dict[str, list[Parsed]]()
+    kept = []
+    disowned: dict[str, list[Parsed]] = {}
     for name, fields, raw in parsed:
         # Where the file should name a unit or a group, a row with nothing in any declared column is no observation.
         if purpose.keys & (files.columns.keys() - fields.keys()) and files.format not in VERBATIM:
@@ -186,7 +197,11 @@ def typed(files: Files, parsed: Sequence[Parsed], purpose: Purpose) -> TypedTabl
     typing = _typing(files, files.columns, kept, lenient=purpose.lenient)
     frame = canonical(typing.table())
     dates = [name for name, column in files.columns.items() if column.type == "datetime"]
-    zones = {name: zone for name in dates if (zone := "UTC" if name in typing.zoned else parsed[0].raw.zone)}
+    zones = {}
+    for name in dates:
+        zone = "UTC" if name in typing.zoned else parsed[0].raw.zone
+        if zone:
+            zones[name] = zone
     # Only their labels matter, and their numbers and dates need not make sense.
     as_text = {"type": "text", "codes": None}
     labels = {
@@ -203,7 +218,8 @@ def _typing(files: Files, columns: Mapping[str, Column], parsed: Sequence[Parsed
     present = [set(file.raw.frame.columns) for file in parsed]
 
     def stacked(name: str, column: Column) -> pl.Series:
-        header, parts = column.from_ or name, []
+        header = column.from_ or name
+        parts = []
         if not any(name in file.fields or header in known for file, known in zip(parsed, present, strict=True)):
             raise missing_columns(parsed[0].name, [header], sorted(present[0]))
         for file, known, height in zip(parsed, present, heights, strict=True):

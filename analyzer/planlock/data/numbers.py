@@ -14,14 +14,14 @@ STYLES = {
 
 
 def tidy(text: pl.Series) -> pl.Series:
-    """With plain digits and signs, and no spaces between thousands. A footnote's mark, as in 11¹, is no digit."""
+    """The text with plain digits and signs, and no spaces between thousands. A footnote's mark (11¹) is no digit."""
     text = text.zip_with(text.str.contains(r"\p{No}"), text.str.normalize("NFKC"))
     text = text.str.strip_chars().str.replace(r"^[−–]", "-")
     return text.str.replace_all(r"[^-+\d.,]", "").zip_with(text.str.contains(_SPACED), text)
 
 
 def in_style(text: pl.Series, mark: str) -> pl.Series:
-    """Null where the text is no number in that style."""
+    """The numbers, read with this decimal mark; null where the text is no number in that style."""
     plain = text.str.replace_all("," if mark == "." else ".", "", literal=True).str.replace(",", ".", literal=True)
     return plain.cast(pl.Float64, strict=False).set(~text.str.contains(STYLES[mark]).fill_null(False), None)
 
@@ -35,11 +35,10 @@ def evidence(text: pl.Series) -> pl.DataFrame:
 
 def parse(text: pl.Series, shown: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
     """The values, and which cells could be read in two ways. `shown` is the evidence of each cell's whole file."""
-    point, comma = in_style(text, "."), in_style(text, ",")
-    either, dotted = (
-        text.str.contains(AMBIGUOUS).fill_null(False),
-        text.str.contains(".", literal=True).fill_null(False),
-    )
+    point = in_style(text, ".")
+    comma = in_style(text, ",")
+    either = text.str.contains(AMBIGUOUS).fill_null(False)
+    dotted = text.str.contains(".", literal=True).fill_null(False)
     only_commas = shown["comma"] & ~shown["point"]
     unsettled = either & (only_commas.zip_with(dotted, ~only_commas & ~(shown["grouped"] & ~shown["comma"])))
     return comma.zip_with((either & only_commas) | point.is_null(), point), unsettled

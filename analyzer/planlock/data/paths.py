@@ -37,28 +37,39 @@ def fill(pattern: str, values: Mapping[str, str]) -> str:
     return PLACEHOLDER.sub(lambda name: as_segment(values[name[1]]) if name[1] in values else name[0], pattern)
 
 
+def _as_glob(piece: str) -> str:
+    if piece.startswith("{"):
+        return "*"
+    return piece if piece in WILDCARDS else glob.escape(piece)
+
+
 class Pattern:
     """One entry of `path`."""
 
     def __init__(self, text: str, files: Files) -> None:
-        self.text, self.inside = text, IN_FOLDER.get(files.format or "")
+        self.text = text
+        self.inside = IN_FOLDER.get(files.format or "")
         self.names: list[str] = []
         self.levels: dict[str, str] = {}
         pieces = PARTS.split(text)
-        self.glob = "".join("*" if p.startswith("{") else p if p in WILDCARDS else glob.escape(p) for p in pieces)
+        self.glob = "".join(map(_as_glob, pieces))
         body = "".join(
             self._expression(piece, files) if index % 2 else re.escape(piece) for index, piece in enumerate(pieces)
         )
-        self.regex = re.compile(body + (f"(?:/(?:[^/]+/)*(?:{self.inside}))?" if self.inside else ""))
+        if self.inside:
+            body += f"(?:/(?:[^/]+/)*(?:{self.inside}))?"
+        self.regex = re.compile(body)
 
     def _expression(self, piece: str, files: Files) -> str:
         if piece in WILDCARDS:
             return WILDCARDS[piece]
-        if (name := piece[1:-1]) in self.names:
+        name = piece[1:-1]
+        if name in self.names:
             return f"(?P=field{self.names.index(name)})"
         self.names.append(name)
         # Declared levels go first, so that gpt_4_3.csv is model gpt_4 under {model}_{seed}.csv.
-        levels = {as_segment(level): level for level in (name in files.columns and files.columns[name].levels) or ()}
+        declared = files.columns[name].levels if name in files.columns else None
+        levels = {as_segment(level): level for level in declared or ()}
         self.levels |= levels
         known = "".join(f"(?i:{re.escape(level)})|" for level in sorted(levels, key=len, reverse=True))
         return f"(?P<field{len(self.names) - 1}>{known}[^/]+?)"
@@ -72,21 +83,22 @@ class Pattern:
     def find(self, folder: Path) -> Iterator[Found]:
         for top in _glob(self.glob, folder):
             inner = _glob("**", folder / top) if self.inside and (folder / top).is_dir() else []
-            for name in [f"{top}/{one}" for one in inner] or [top]:
-                if (fields := self.fields(name)) is not None and (folder / name).is_file():
+            for name in [f"{top}/{path}" for path in inner] or [top]:
+                fields = self.fields(name)
+                if fields is not None and (folder / name).is_file():
                     yield Found(folder / name, name, fields)
 
 
 def _glob(pattern: str, folder: Path) -> list[str]:
-    """Unlike Path.glob, this passes over hidden files, and takes a pattern that leads upwards."""
+    """The matching names. Unlike Path.glob, this passes over hidden files, and takes a pattern that leads upwards."""
     return sorted(name.replace(os.sep, "/") for name in glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207
 
 
 def patterns(files: Files, given: Mapping[str, str]) -> list[Pattern]:
-    """`given` fills the placeholder of `repeat_for`."""
+    """A pattern for each entry of `path`. `given` fills the placeholder of `repeat_for`."""
     return [Pattern(fill(path, given), files) for path in files.path]
 
 
 def find(files: Files, folder: Path, given: Mapping[str, str]) -> list[Found]:
-    found = {one.name: one for pattern in patterns(files, given) for one in pattern.find(folder)}
-    return [Found(one.path, one.name, {**one.fields, **given}) for one in found.values()]
+    by_name = {file.name: file for pattern in patterns(files, given) for file in pattern.find(folder)}
+    return [Found(file.path, file.name, {**file.fields, **given}) for file in by_name.values()]

@@ -17,16 +17,15 @@ from planlock.plan.steps import Catalog, columns_after
 from planlock.stats.inputs import Array
 
 ROW = "\x01row"
-Strays = Callable[
-    [pl.DataFrame], pl.Series | None
-]  # describes each row that the plan has no place for; null for the rest
+# Describes each row that the plan has no place for; null for the rest.
+Strays = Callable[[pl.DataFrame], pl.Series | None]
 
 
 def undeclared_levels(frame: pl.DataFrame) -> pl.Series | None:
     shadows = [name for name in frame.columns if name.startswith(SHADOW)]
-    return (
-        frame.select(pl.coalesce(f"{name[1:]} = " + frame[name] for name in shadows)).to_series() if shadows else None
-    )
+    if not shadows:
+        return None
+    return frame.select(pl.coalesce(f"{name[1:]} = " + frame[name] for name in shadows)).to_series()
 
 
 def unit_codes(frame: pl.DataFrame, unit: Sequence[str]) -> Array:
@@ -46,22 +45,28 @@ class Prepared:
     def __init__(
         self, frame: pl.DataFrame, columns: Catalog, unit: Sequence[str], data: Dataset | None, by: str | None = None
     ) -> None:
-        self.frame, self.columns, self.unit, self.data, self.by = frame, columns, tuple(unit), data, by
+        self.frame = frame
+        self.columns = columns
+        self.unit = tuple(unit)
+        self.data = data
+        self.by = by
         self.flow: tuple[FlowStep, ...] = ()
         self.excluded: tuple[pl.DataFrame, ...] = ()  # by the plan's own rules
-        self.strays: tuple[
-            tuple[str, pl.Series], ...
-        ] = ()  # left out against the plan: the step, and each row described
+        # Left out against the plan: the step, and each row described.
+        self.strays: tuple[tuple[str, pl.Series], ...] = ()
         self.unaggregated: tuple[pl.DataFrame, ...] = ()
         self.cache: dict[Any, Any] = {}  # of what was derived from this very frame
 
     def branch(self, unit: Sequence[str] | None = None) -> Self:
         other = copy.copy(self)
-        other.flow, other.strays, other.unit = (), (), self.unit if unit is None else tuple(unit)
+        other.flow = ()
+        other.strays = ()
+        other.unit = self.unit if unit is None else tuple(unit)
         return other
 
     def codes(self, names: Sequence[str]) -> Array:
-        if (key := ("codes", *names)) not in self.cache:
+        key = ("codes", *names)
+        if key not in self.cache:
             self.cache[key] = unit_codes(self.frame, names)
         return np.asarray(self.cache[key])
 
@@ -71,15 +76,18 @@ class Prepared:
 
     def note(self, step: str, note: str | None = None, alpha: float | None = None) -> None:
         groups = {}
-        if self.by and self.by in self.frame.columns and (levels := self.columns[self.by].levels):
-            groups = {level: int((self.frame[self.by] == level).sum()) for level in levels} if len(levels) <= 12 else {}
+        if self.by and self.by in self.frame.columns:
+            levels = self.columns[self.by].levels or ()
+            if len(levels) <= 12:
+                groups = {level: int((self.frame[self.by] == level).sum()) for level in levels}
         self.flow += (
             FlowStep(step=step, rows=self.frame.height, units=self.units(), note=note, groups=groups, alpha=alpha),
         )
 
     def note_reading(self, disowned: Mapping[str, pl.DataFrame]) -> None:
         """The first steps of the flow. `disowned` are the rows that were read, and are no observations."""
-        observations, others = self.frame, list(disowned.values())
+        observations = self.frame
+        others = list(disowned.values())
         steps = [("read", None), *(("disowned", why) for why in disowned)]
         for index, (step, why) in enumerate(steps):
             rest = others[index:]
@@ -88,7 +96,8 @@ class Prepared:
         self.excluded += tuple(others)
 
     def replace(self, frame: pl.DataFrame) -> None:
-        self.frame, self.cache = frame, {}
+        self.frame = frame
+        self.cache = {}
 
     def exclude(self, rows: pl.Series, step: str, note: str) -> None:
         if rows.any():
@@ -97,7 +106,7 @@ class Prepared:
         self.note(step, note)
 
     def run(self, steps: Sequence[Step], strays: Mapping[str, Strays] | None = None) -> None:
-        """Strays are left out before any step can see them, but for those that the plan's own rules exclude."""
+        """Applies the steps. Strays are left out before any step sees them, unless the plan's rules exclude them."""
         finders = {"undeclared_levels": undeclared_levels, **(strays or {})}
         for index, step in enumerate(steps):
             if not index or steps[index - 1].kind != "exclude" or step.aggregate:
@@ -118,7 +127,8 @@ class Prepared:
 
     def _leave_out(self, finders: Mapping[str, Strays], steps: Sequence[Step]) -> None:
         for name, finder in finders.items():
-            if (described := finder(self.frame)) is not None and described.count():
+            described = finder(self.frame)
+            if described is not None and described.count():
                 rows = described.is_not_null() & self.survivors(steps)
                 if rows.any():
                     self.strays += ((name, described.filter(rows)),)
@@ -132,22 +142,26 @@ class Prepared:
         return evaluate(text, self.frame, self.columns, by)
 
     def condition(self, text: str) -> pl.Series:
-        """False where it is unknown."""
+        """Whether the condition holds in each row; false where it is unknown."""
         return self.evaluate(text).cast(pl.Boolean).fill_null(False)
 
     def _apply(self, step: Step) -> None:
         after = columns_after(step, self.columns)
         if step.exclude:
             return self.exclude(self.condition(step.exclude), "exclude", step.reason or step.exclude)
-        note, alpha = None, None
+        note = None
+        alpha = None
         if step.derive:
             stale = [SHADOW + name for name in step.derive]
-            made = self._computed(step.derive, after)
-            frame, note = self.frame.drop(stale, strict=False).with_columns(made), listing(sorted(step.derive))
+            derived = self._computed(step.derive, after)
+            frame = self.frame.drop(stale, strict=False).with_columns(derived)
+            note = listing(sorted(step.derive))
         elif step.scale:
-            (frame, alpha), note = self._scaled(step.scale), step.scale.label or step.scale.name
+            frame, alpha = self._scaled(step.scale)
+            note = step.scale.label or step.scale.name
         elif step.unpivot:
-            frame, note = self._unpivoted(step.unpivot), listing(step.unpivot.columns, 4)
+            frame = self._unpivoted(step.unpivot)
+            note = listing(step.unpivot.columns, 4)
         elif step.aggregate:
             note = " and ".join(step.aggregate.by) + self._skipped(step.expressions)
             frame = self._aggregated(step.aggregate, after)
@@ -155,23 +169,27 @@ class Prepared:
             frame = self._joined(step.join)
             added = [name for name in after if name not in self.columns]
             unmatched = frame.filter(pl.all_horizontal(pl.col(added).is_null())).height if added else 0
-            note = listing(step.join.path) + f", with no values for {counted(unmatched, 'row')}" * bool(unmatched)
+            note = listing(step.join.path)
+            if unmatched:
+                note += f", with no values for {counted(unmatched, 'row')}"
         self.columns = after
         self.replace(frame)
         return self.note(step.kind, step.reason or note, alpha)
 
     def _computed(self, values: Mapping[str, Derived], after: Catalog, by: Sequence[str] = ()) -> list[pl.Series]:
-        return [
-            made
-            for name, one in sorted(values.items())
-            for made in _stored(self.evaluate(one.sql, by).alias(name), after[name])
-        ]
+        columns = []
+        for name, derived in sorted(values.items()):
+            columns += _stored(self.evaluate(derived.sql, by).alias(name), after[name])
+        return columns
 
     def _scaled(self, scale: Scale) -> tuple[pl.DataFrame, float | None]:
+        """The table with the scale's column, and Cronbach's alpha where it exists."""
         items = np.array(self.frame.select(scale.items).cast(pl.Float64).to_numpy())
         for index in map(scale.items.index, scale.reverse):
             items[:, index] = sum(self.columns[scale.items[index]].range or (0, 1)) - items[:, index]
-        answered, k, alpha = np.isfinite(items).sum(axis=1), len(scale.items), None
+        answered = np.isfinite(items).sum(axis=1)
+        k = len(scale.items)
+        alpha = None
         means = np.where(answered >= (scale.min_items or k), np.nansum(items, axis=1) / np.maximum(answered, 1), np.nan)
         complete = items[answered == k]
         if k > 1 and len(complete) > 1 and (total := complete.sum(axis=1).var()) > 1e-20:
@@ -190,7 +208,8 @@ class Prepared:
         from planlock.plan.expressions import columns_in
 
         read = sorted({name for sql in expressions for name in columns_in(sql, self.columns)})
-        gaps = [f"{count:,} of {name}" for name in read if (count := self.frame[name].null_count())]
+        missing = {name: self.frame[name].null_count() for name in read}
+        gaps = [f"{count:,} of {name}" for name, count in missing.items() if count]
         return f", without missing values ({listing(gaps)})" if gaps else ""
 
     def _aggregated(self, aggregate: Aggregate, after: Catalog) -> pl.DataFrame:
@@ -200,7 +219,7 @@ class Prepared:
 
     def _joined(self, join: Join) -> pl.DataFrame:
         assert self.data
-        table = next(table for one, table in self.data.joined if one == join).frame
+        table = next(table for joined_by, table in self.data.joined if joined_by == join).frame
         keys = {
             f"{ROW}{index}": pl.col(name).cast(DTYPES["number" if table[name].dtype.is_numeric() else "text"])
             for index, name in enumerate(join.by)
@@ -210,7 +229,8 @@ class Prepared:
             .drop(*join.by, *(SHADOW + name for name in join.by), strict=False)
             .drop_nulls(list(keys))
         )
-        if (repeated := right.select(list(keys)).is_duplicated()).any():
+        repeated = right.select(list(keys)).is_duplicated()
+        if repeated.any():
             key = listing(right.filter(repeated).select(list(keys)).row(0))
             raise DataError(
                 f"{listing(join.path)} has several rows for {listing(join.by)} {key}. A join needs one row for each."

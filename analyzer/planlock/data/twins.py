@@ -20,7 +20,7 @@ class Parsed(NamedTuple):
 
 
 def refuse_copies(files: Sequence[Parsed], hashes: Mapping[str, str]) -> None:
-    """Rows that stand in two files would count twice, unless the files' paths tell them apart."""
+    """Refuses rows that stand in two files and would count twice, unless the files' paths tell them apart."""
     by_name = {file.name: file for file in files}
     first_with: dict[tuple[str, ...], Parsed] = {}
     for file in files:
@@ -33,9 +33,9 @@ def refuse_copies(files: Sequence[Parsed], hashes: Mapping[str, str]) -> None:
             raise _copy(file, original)
 
 
-def _share_rows(one: Raw, other: Raw) -> bool:
+def _share_rows(first: Raw, second: Raw) -> bool:
     """Whether most rows of the shorter are in the longer, as after a second download."""
-    shorter, longer = sorted((raw.frame.cast(pl.String).rows() for raw in (one, other)), key=len)
+    shorter, longer = sorted((raw.frame.cast(pl.String).rows() for raw in (first, second)), key=len)
     known = set(longer)
     return 2 * sum(row in known for row in shorter) > len(shorter)
 
@@ -61,7 +61,10 @@ def refuse_repeated_runs(files: Sequence[Parsed]) -> None:
 
 
 def refuse_other_items(files: Sequence[Parsed], paired: Collection[str]) -> None:
-    """A placeholder such as {language} may part different items, unless it names the model or is `paired` over."""
+    """Refuses runs that have different items under one id.
+
+    A placeholder such as {language} may part different items, unless it names the model or is `paired` over.
+    """
     runs = _runs(files)
     models = {run.model for _, _, run in runs}
 

@@ -27,7 +27,10 @@ BINARY_LEVELS = "1", "0"
 
 def format_of(path: str) -> Format | None:
     name = path.lower()
-    return EXTENSIONS.get(PurePosixPath(name.removesuffix(".gz")).suffix, "csv" if name.endswith(".gz") else None)
+    extension = PurePosixPath(name.removesuffix(".gz")).suffix
+    if extension in EXTENSIONS:
+        return EXTENSIONS[extension]
+    return "csv" if name.endswith(".gz") else None
 
 
 def relative(path: str) -> str:
@@ -89,9 +92,9 @@ def _expand_columns(given: Any) -> Any:
     columns: dict[str, Any] = {}
     for key, column in given.items():
         names = expand_range(key)
-        sources = (
-            expand_range(column["from"]) if isinstance(column, dict) and isinstance(column.get("from"), str) else []
-        )
+        sources = []
+        if isinstance(column, dict) and isinstance(column.get("from"), str):
+            sources = expand_range(column["from"])
         if sources and len(sources) != len(names):
             raise ValueError(f"{key} and its from must name the same number of columns.")
         for index, name in enumerate(names):

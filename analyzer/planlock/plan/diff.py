@@ -28,8 +28,8 @@ def _walk(field: str, old: Any, new: Any) -> Iterator[Change]:
         for key in sorted(old.keys() | new.keys()):
             yield from _walk(f"{field}.{key}".lstrip("."), old.get(key), new.get(key))
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new) and isinstance(old[0], dict):
-        for index, (one, other) in enumerate(zip(old, new, strict=True), 1):
-            yield from _walk(f"{field}[{index}]", one, other)
+        for index, (old_item, new_item) in enumerate(zip(old, new, strict=True), 1):
+            yield from _walk(f"{field}[{index}]", old_item, new_item)
     else:
         yield Change(field, old, new)
 
@@ -51,9 +51,13 @@ def shown(value: Any, most: int | None = 20) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 
-def old_and_new(found: list[Change]) -> tuple[str, str]:
+def old_and_new(edits: list[Change]) -> tuple[str, str]:
+    """The changed fields in words: with their old values, and with their new ones."""
+
     def side(index: int) -> str:
-        rest = [f"and {len(found) - 40:,} more fields"] * (len(found) > 40)
-        return "; ".join([*(f"{change.field}: {shown(change[index])}" for change in found[:40]), *rest])
+        fields = [f"{change.field}: {shown(change[index])}" for change in edits[:40]]
+        if len(edits) > 40:
+            fields.append(f"and {len(edits) - 40:,} more fields")
+        return "; ".join(fields)
 
     return side(1), side(2)

@@ -59,9 +59,14 @@ def _declared(files: Files, names: Iterable[str]) -> dict[str, set[Origin]]:
 
 
 def outcome_origins(plan: Plan) -> dict[str, set[Origin]]:
-    """For each outcome but those of checks."""
-    lineages = [(one, Lineage(plan, one)) for one in plan.hypotheses.values() if one.role != "check"]
-    return {outcome: lineage.of([outcome]) for hypothesis, lineage in lineages for outcome in hypothesis.outcome}
+    """The declared columns that each outcome is made from, but for the outcomes of checks."""
+    origins = {}
+    for hypothesis in plan.hypotheses.values():
+        if hypothesis.role != "check":
+            lineage = Lineage(plan, hypothesis)
+            for outcome in hypothesis.outcome:
+                origins[outcome] = lineage.of([outcome])
+    return origins
 
 
 def lookup_tables(plan: Plan) -> list[Join]:

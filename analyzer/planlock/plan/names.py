@@ -10,12 +10,12 @@ DEVICE = re.compile(r"(con|prn|aux|nul|com[1-9¹²³]|lpt[1-9¹²³]) *(\..*)?",
 
 
 def as_stored(name: str) -> str:
-    """As those systems compare names."""
+    """The name in the form in which Windows and macOS compare names."""
     return unicodedata.normalize("NFC", name).casefold().rstrip(". ")
 
 
 def require_portable(name: str, taken: Collection[str], what: str) -> None:
-    """A name that is `taken` already is left alone."""
+    """Refuses a name that could not be a folder of its own everywhere. One that is `taken` already is left alone."""
     if name in taken:
         return
     if DEVICE.fullmatch(name) or name.endswith((".", " ")):

@@ -9,7 +9,9 @@ import yaml
 from planlock.core.errors import PlanError
 from planlock.plan.text import to_utf8
 
-MOST_BYTES, MOST_VALUES, MOST_DEPTH = 2_000_000, 500_000, 30
+MOST_BYTES = 2_000_000
+MOST_VALUES = 500_000
+MOST_DEPTH = 30
 Location = tuple[str | int, ...]
 LOOKALIKES = str.maketrans({"\u00a0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
 CURLY_QUOTED = re.compile(r"[“„‘]([^“”‘’]*)[”“’]")
@@ -32,25 +34,41 @@ class Source:
 
     def error(self, problems: list[Problem]) -> PlanError:
         placed = sorted({self._describe(problem) for problem in problems})
-        heading = f"{self.file} has {len(placed)} problem{'s' * (len(placed) > 1)}:"
-        more = [f"  ... and {len(placed) - 50:,} more."] * (len(placed) > 50)
-        return PlanError("\n".join([heading, *(text for _, text in placed[:50]), *more]))
+        noun = "problems" if len(placed) > 1 else "problem"
+        lines = [f"{self.file} has {len(placed)} {noun}:"]
+        lines += [text for _, text in placed[:50]]
+        if len(placed) > 50:
+            lines.append(f"  ... and {len(placed) - 50:,} more.")
+        return PlanError("\n".join(lines))
 
     def _describe(self, problem: Problem) -> tuple[int, str]:
-        location, value, whole = problem.location, self.content, True
+        """The problem's line, or 0 if that is unknown, and its entry in the error."""
+        location = problem.location
         line = next((self.lines[location[:n]] for n in range(len(location), -1, -1) if location[:n] in self.lines), 0)
+        key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in location).lstrip(".")
+        heading = key or "the plan"
+        if line:
+            heading = f"{self.file}:{line}: {heading}"
+        if written := self._written_at(location):
+            ellipsis = "..." if len(written) > 80 else ""
+            heading += f" (found: {written[:80]}{ellipsis})"
+        return line, f"  {heading}\n      {problem.message}"
+
+    def _written_at(self, location: Location) -> str | None:
+        """What the user wrote there, if it is a text or a list of texts."""
+        value = self.content
+        whole = True
         for part in location:
             inner: Any = dict(enumerate(value)) if isinstance(value, list) else value
             if isinstance(inner, dict) and part in inner:
                 value = inner[part]
             else:
                 whole = isinstance(value, str) and (isinstance(part, int) or part in ("name", "type", "sql"))
-        flat = isinstance(value, list) and all(isinstance(item, str) for item in value)
-        found = f"[{', '.join(value)}]" if flat else value if isinstance(value, str) else None
-        key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in location).lstrip(".")
-        place = f"{self.file}:{line}: " if line else ""
-        shown = f" (found: {found[:80]}{'...' * (len(found) > 80)})" if whole and found else ""
-        return line, f"  {place}{key or 'the plan'}{shown}\n      {problem.message}"
+        if not whole:
+            return None
+        if isinstance(value, list) and all(isinstance(item, str) for item in value):
+            return f"[{', '.join(value)}]"
+        return value if isinstance(value, str) else None
 
 
 def parse(file: str, content: bytes) -> Source:
@@ -88,6 +106,15 @@ def _syntax_message(file: str, text: str, error: yaml.YAMLError) -> str:
     return f"{file}:{number + 1}: not valid YAML: {error.problem}{began}.\n    {lines[number].strip()[:120]}\n  {fix}"
 
 
+def _scalar(event: yaml.ScalarEvent) -> str | None:
+    """Its text, without any curly quotes around it. None where nothing was written."""
+    if event.style:
+        return str(event.value)
+    if quoted := CURLY_QUOTED.fullmatch(event.value):
+        return quoted[1]
+    return event.value or None
+
+
 @dataclass
 class _Open:
     value: Any
@@ -102,15 +129,15 @@ class _Builder:
     """Builds the content from events, so that size and depth are refused before they cost anything."""
 
     def __init__(self, source: Source) -> None:
-        self.source, self.size = source, 0
+        self.source = source
+        self.size = 0
         self.stack: list[_Open] = []
         self.anchors: dict[str | None, tuple[Any, int]] = {}
 
     def add(self, event: Any) -> None:
         line = event.start_mark.line + 1
         if isinstance(event, yaml.ScalarEvent):
-            quoted = None if event.style else CURLY_QUOTED.fullmatch(event.value)
-            value = quoted[1] if quoted else event.value if event.style or event.value else None
+            value = _scalar(event)
             self.anchors[event.anchor] = value, 1
             self._place(value, 1, line)
         elif isinstance(event, yaml.AliasEvent):
@@ -143,7 +170,9 @@ class _Builder:
             if self.source.content is not None and value is not None:
                 self._refuse(line, "a second YAML document ends here. Keep one plan in a file.")
             self.source.content = self.source.content or value
-        elif isinstance((top := self.stack[-1]).value, list):
+            return
+        top = self.stack[-1]
+        if isinstance(top.value, list):
             self._next_location(line)
             top.value.append(value)
         elif top.key is None:
@@ -161,10 +190,10 @@ class _Builder:
 
     def _assign(self, top: _Open, key: str, value: Any) -> None:
         defaults = value if isinstance(value, list) else [value]
-        if key == "<<" and all(isinstance(one, dict) for one in defaults):
-            for one in defaults:
-                top.merged |= one.keys() - top.value.keys()
-                top.value.update({name: one[name] for name in one.keys() - top.value.keys()})
+        if key == "<<" and all(isinstance(mapping, dict) for mapping in defaults):
+            for mapping in defaults:
+                top.merged |= mapping.keys() - top.value.keys()
+                top.value.update({name: mapping[name] for name in mapping.keys() - top.value.keys()})
         else:
             top.value[key] = value
             top.merged.discard(key)

@@ -15,7 +15,8 @@ class Misfit(Exception):
     """A part of a plan that does not fit the rest."""
 
     def __init__(self, key: str, message: str) -> None:
-        self.key, self.message = key, message
+        self.key = key
+        self.message = message
 
     def at(self, location: Location) -> Problem:
         return Problem((*location, *filter(None, self.key.split("."))), self.message)
@@ -33,7 +34,7 @@ def require_columns(key: str, names: Iterable[str], columns: Catalog, types: Seq
 
 
 def check_files(files: Files, given: str | None = None) -> None:
-    """`given` is a placeholder that needs no column."""
+    """Raises Misfit where the keys that describe the files disagree. `given` is a placeholder that needs no column."""
     require_columns("path", (name for name in files.placeholders if name != given), files.columns)
     if not files.format and not all(format_of(path) or path.endswith("*") for path in files.path):
         raise Misfit(
@@ -49,8 +50,8 @@ def check_files(files: Files, given: str | None = None) -> None:
                 raise Misfit(f"columns.{name}.codes", f"'{value}' is not a level. {suggestion(value, column.levels)}")
 
 
-def _typed(key: str, sql: str, columns: Catalog, made: Collection[str] = (), *, aggregated: bool = False) -> ColumnType:
-    """`made` are the new columns of the same step."""
+def _typed(key: str, sql: str, columns: Catalog, new: Collection[str] = (), *, aggregated: bool = False) -> ColumnType:
+    """The type that the expression gives. `new` are the columns that the same step makes."""
     # A plan without expressions is checked without polars and sqlglot.
     from planlock.plan.expressions import result_type
     from planlock.plan.expressions.syntax import ExpressionError, UnknownColumnError
@@ -58,7 +59,7 @@ def _typed(key: str, sql: str, columns: Catalog, made: Collection[str] = (), *, 
     try:
         return result_type(sql, columns, aggregated=aggregated)
     except ExpressionError as error:
-        if isinstance(error, UnknownColumnError) and error.name in made:
+        if isinstance(error, UnknownColumnError) and error.name in new:
             raise Misfit(key, f"{error.name} is made in this same step. Use it in a further step.") from None
         raise Misfit(key, str(error)) from None
 
@@ -71,17 +72,17 @@ def check_condition(key: str, sql: str, columns: Catalog) -> None:
 def _derived(
     key: str, values: Mapping[str, Derived], columns: Catalog, *, aggregated: bool = False
 ) -> dict[str, Column]:
-    made = {}
-    for name, one in sorted(values.items()):
-        kind = _typed(f"{key}.{name}", one.sql, columns, values, aggregated=aggregated)
-        if one.levels and kind != "text":
+    new = {}
+    for name, derived in sorted(values.items()):
+        kind = _typed(f"{key}.{name}", derived.sql, columns, values, aggregated=aggregated)
+        if derived.levels and kind != "text":
             raise Misfit(f"{key}.{name}", "Levels are text. Quote the values that the expression gives.")
-        plain = columns[one.sql] if one.sql in columns else Column(type=kind)
-        typical = re.fullmatch(r"(?i:avg|median)\((\w+)\)", one.sql)  # is still the same measure
-        source = columns.get(typical[1] if typical else one.sql, plain)
-        described = {"label": one.label or source.label, "units": one.units or source.units}
-        made[name] = (Column(levels=one.levels) if one.levels else plain).model_copy(update=described)
-    return made
+        plain = columns[derived.sql] if derived.sql in columns else Column(type=kind)
+        typical = re.fullmatch(r"(?i:avg|median)\((\w+)\)", derived.sql)  # is still the same measure
+        source = columns.get(typical[1] if typical else derived.sql, plain)
+        described = {"label": derived.label or source.label, "units": derived.units or source.units}
+        new[name] = (Column(levels=derived.levels) if derived.levels else plain).model_copy(update=described)
+    return new
 
 
 def _scaled(scale: Scale, columns: Catalog) -> Column:
@@ -107,7 +108,9 @@ def _unpivoted(unpivot: Unpivot, columns: Catalog) -> dict[str, Column]:
     kept = {name: column for name, column in columns.items() if name not in names}
     if unpivot.names_to in kept or unpivot.values_to in (*kept, unpivot.names_to):
         raise Misfit("unpivot", "names_to and values_to must be two new columns.")
-    differing = {key: None for key in ("label", "units", "range") if len({getattr(one, key) for one in stacked}) > 1}
+    differing = {
+        key: None for key in ("label", "units", "range") if len({getattr(column, key) for column in stacked}) > 1
+    }
     values = stacked[0].model_copy(update=differing)
     return kept | {unpivot.names_to: Column(levels=unpivot.columns), unpivot.values_to: values}
 
@@ -151,14 +154,14 @@ def columns_after(step: Step, columns: Catalog) -> Catalog:
 
 
 def columns_after_all(steps: Sequence[Step], columns: Catalog) -> Catalog:
-    """For a plan that was checked."""
+    """The columns that these steps leave, in a plan that was checked."""
     for step in steps:
         columns = columns_after(step, columns)
     return columns
 
 
 def check_steps(steps: Sequence[Step], columns: Catalog, location: Location, problems: list[Problem]) -> Catalog | None:
-    """None where a faulty step leaves the columns unknown."""
+    """The columns that the steps leave, or None where a faulty step leaves them unknown. Adds to `problems`."""
     for index, step in enumerate(steps):
         try:
             columns = columns_after(step, columns)

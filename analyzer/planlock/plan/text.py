@@ -4,7 +4,10 @@ import unicodedata
 
 
 def to_utf8(content: bytes, encoding: str | None = None) -> bytes:
-    """From this encoding, or else from UTF-8, UTF-16 with its byte order mark, or Windows-1252. Raises UnicodeError."""
+    """The content as UTF-8. Raises UnicodeError.
+
+    It is read in this encoding, or else as UTF-8, UTF-16 with its byte order mark, or Windows-1252.
+    """
     if encoding:
         return content.decode(encoding).removeprefix("\ufeff").encode()
     if content.isascii():  # most files; spares two copies of a large one, and an import
@@ -19,5 +22,5 @@ def to_utf8(content: bytes, encoding: str | None = None) -> bytes:
 
 
 def fold(name: str) -> str:
-    """Without what people do not see or do not mean: letter case, stray spaces, and how an accent was composed."""
+    """The name without what people do not see or mean: letter case, stray spaces, and how an accent was composed."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -24,7 +24,7 @@ READERS: dict[Format, Callable[[bytes, Request], Raw | None]] = {
 
 
 def read(form: Format, content: bytes, request: Request) -> Raw | None:
-    """None for a file that holds no rows by its nature, such as a harness's summary."""
+    """The file's cells; None for a file that holds no rows by its nature, such as a harness's summary."""
     try:
         return READERS[form](_unpacked(content, request) if content.startswith(b"\x1f\x8b") else content, request)
     except PlanlockError:
@@ -40,11 +40,13 @@ def _unpacked(content: bytes, request: Request) -> bytes:
     most = unpacked_limit(content)
     # A gzip file ends with its last part's size modulo 2^32. Where that is too much, the parts are only counted.
     fits = int.from_bytes(content[-4:], "little") <= most
-    parts, size = [], 0
+    parts = []
+    size = 0
     with gzip.open(io.BytesIO(content)) as file:
         while part := file.read(1 << 20):
             if fits:
                 parts.append(part)
-            if (size := size + len(part)) > most:
+            size += len(part)
+            if size > most:
                 raise too_large(request)
     return b"".join(parts) if fits else gzip.decompress(content)

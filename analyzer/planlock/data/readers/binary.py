@@ -46,7 +46,7 @@ def _pyreadstat(request: Request) -> Any:
 
 
 def _read_stored_codes(reader: Callable[..., Any], content: bytes, request: Request) -> Raw:
-    """Not their labels. User-defined missing values are missing."""
+    """The stored codes, and not their labels. User-defined missing values are missing."""
     options = {"output_format": "polars", "encoding": request.encoding}
     frame, about = reader(io.BytesIO(content), **options)
     formats = {name: str(written) for name, written in about.original_variable_types.items()}

@@ -52,10 +52,11 @@ def read(content: bytes, request: Request) -> Raw:
 
 
 def _find_header(content: bytes, request: Request) -> Header:
-    """The declared columns tell which row is the header, and what separates the fields."""
+    """The header row and the separator that fit the declared columns best."""
     tried = []
     for separator in SEPARATORS if request.columns else SEPARATORS.strip(" "):
-        tried.append(header := _header(content, separator, request))
+        header = _header(content, separator, request)
+        tried.append(header)
         if request.columns and header.score == len(request.columns) and len(header.names) > 1:
             return header
     best = max(tried, key=lambda header: (header.score, 0 if header.separator == " " else len(header.names)))
@@ -67,13 +68,16 @@ def _header(content: bytes, separator: str, request: Request) -> Header:
     file = io.BytesIO(content)
     reader = csv.reader(map(bytes.decode, file), delimiter=separator, skipinitialspace=True)
     enough = 2 if request.columns is None else len(request.columns)
-    rows, ends = [], []
-    best, best_score = 0, 0
+    rows = []
+    ends = []
+    best = 0
+    best_score = 0
     for index, row in enumerate(itertools.islice(reader, HEADER_ROWS + 2)):
         rows.append(row)
         ends.append((reader.line_num, file.tell()))
         if best_score < enough and (score := header_score(row, request)) > best_score:
-            best, best_score = index, score
+            best = index
+            best_score = score
         if best_score >= enough and index >= best + 2:
             break
     names = [name for name in rows[best] if name or separator != " "]
@@ -85,14 +89,18 @@ class _Body:
     """The rows under a header."""
 
     def __init__(self, content: bytes, header: Header, request: Request) -> None:
-        self.header, self.request, self.width = header, request, len(header.names)
+        self.header = header
+        self.request = request
+        self.width = len(header.names)
         self.picked = match_headers(header.names, request)
         self.quoted = content.find(b'"', header.end) >= 0
         if self.quoted or content.find(b" ", header.end) >= 0:
             self.content = quoting.regular(content[header.end :], header.separator, self._line)
             self.start = self.skipped = 0
         else:  # regular as it is, so a large file is not copied
-            self.content, self.start, self.skipped = content, header.end, header.lines
+            self.content = content
+            self.start = header.end
+            self.skipped = header.lines
 
     def _line(self, index: int) -> str:
         return f"{self.request.file}, line {self.header.lines + 1 + index}"
@@ -105,7 +113,8 @@ class _Body:
             cells = self._parse(ragged=False)
             even = not cells.to_series(self.width - 1).has_nulls() or self._separators_add_up(cells.height)
         except pl.exceptions.PolarsError:
-            cells, even = self._parse(ragged=True), False
+            cells = self._parse(ragged=True)
+            even = False
         if not even:
             self._refuse_shifted_cells()
         if self.quoted and self.width > 1:
@@ -113,7 +122,7 @@ class _Body:
         return cells
 
     def _parse(self, *, ragged: bool) -> pl.DataFrame:
-        """Numbers come as such where each is plain, which gives what casting their text would, and is quicker."""
+        """The cells as text, or as numbers where each is plain: that gives what casting would, and is quicker."""
         options: dict[str, Any] = {"has_header": False, "raise_if_empty": False, "missing_columns": "insert"}
         options |= {"separator": self.header.separator, "skip_lines": self.skipped}
         if ragged:
@@ -132,8 +141,9 @@ class _Body:
         return not self.quoted and separators == rows * (self.width - 1)
 
     def _refuse_shifted_cells(self) -> None:
-        """Rows may lack their last fields, or end in empty ones, unless that could hide a cell in the wrong column."""
-        separator, edge = self.header.separator, re.escape(self.header.separator)
+        """Refuses uneven rows that could hide a cell in the wrong column. Others may lack their last fields."""
+        separator = self.header.separator
+        edge = re.escape(self.header.separator)
         rows = quoting.outlines(self.content[self.start :])
         counts = rows.str.count_matches(separator, literal=True) + 1
         overflowing = rows.str.contains(rf"^(?:[^{edge}]*{edge}){{{self.width}}}.*[^{edge}\s]")
@@ -167,7 +177,7 @@ class _Body:
         return split
 
     def _refuse_swallowed_rows(self, cells: pl.DataFrame) -> None:
-        """Two stray quotes make one field of the rows between them. Such a field's lines look like rows."""
+        """Refuses a field whose lines look like rows: two stray quotes make one field of the rows between them."""
         if self.content.count(b"\n") <= cells.height:
             return
         texts = [column.str.contains("\n", literal=True) for column in cells if column.dtype == pl.String]
@@ -192,7 +202,7 @@ class _Body:
 
 
 def _refuse_doubtful_points(raw: Raw, separator: str, request: Request) -> None:
-    """Where commas do not part the fields, the file may be from a land in which 1.260 is over a thousand."""
+    """Refuses a number such as 1.260: where commas do not part the fields, it may be over a thousand."""
     columns = [raw.frame[header] for header in request.plain_numbers()]
     if doubt := numbers.doubtful_point(columns, unless_even=separator != ";"):
         header, index = doubt

@@ -17,7 +17,8 @@ from planlock.data.readers import qualtrics
 from planlock.data.readers.raw import Raw, Request, blank_rows, match_headers
 from planlock.plan.text import fold
 
-FOOT, ABOVE = 30, 200  # rows in which notes and summaries are looked for, and that they are held against
+FOOT = 30  # rows in which notes and summaries are looked for
+ABOVE = 200  # rows that they are held against
 PROSE = re.compile(r"\S\s+\S|^[#*`(\[]|:$")
 SUMMARIES: dict[str, Callable[[Any], Any]] = {
     r"totals?|sum|overall|all": np.sum,
@@ -36,7 +37,7 @@ UNLABELLED = list(SUMMARIES)[:3]  # the others often equal an observation
 def observations(
     cells: pl.DataFrame, names: Sequence[str], first_row: int, request: Request, zone: str | None = None
 ) -> Raw:
-    """`cells` has every column of the file, since a row is blank only if all of them are."""
+    """The declared columns of the rows that hold data. `cells` has every column: a row is blank only if all are."""
     picked = match_headers(names, request)
     frame = pl.DataFrame([cells.to_series(index).alias(header) for header, index in picked.items()])
     raw = qualtrics.with_previews_marked(Raw(frame, first_row, zone=zone), cells, names, request)
@@ -103,7 +104,8 @@ class _Foot:
         telling = [header for header in self.picked if columns[header].type not in ("id", "text")]
         if not telling:
             return sum(map(bool, row)) > 1
-        return any((cell := row[self.picked[header]]) and could_be(cell, columns[header]) for header in telling)
+        cells = {header: row[self.picked[header]] for header in telling}
+        return any(cell and could_be(cell, columns[header]) for header, cell in cells.items())
 
     def refuse_summaries(self, *, before: int, first_row: int) -> None:
         for at in range(max(2, before - FOOT), before):
@@ -114,7 +116,7 @@ class _Foot:
                 )
 
     def _sums_up(self, at: int) -> bool:
-        """It takes two of three signs: its label, its being set apart, and its values."""
+        """Whether the row sums up those above, by two of three signs: its label, its being set apart, its values."""
         label = self._label(at)
         named = [words for words in SUMMARIES if re.fullmatch(rf"(grand )?({words})( \(.*\))?", label)]
         apart = self._set_apart(at)
@@ -145,14 +147,14 @@ class _Foot:
         return {fold(word) for column in columns for word in (*(column.levels or ()), *(column.codes or ()))}
 
     def _label(self, at: int) -> str:
-        """Its first cell, unless that is a level or stands in another row too."""
+        """The row's first cell, unless that has a digit, is a level or stands in another row too."""
         column, cell = next((index, cell) for index, cell in enumerate(self.rows[at]) if cell)
         if _has_digit(cell) or fold(cell) in self._levels or sum(row[column] == cell for row in self.rows) > 1:
             return ""
         return fold(cell).strip(":.")
 
     def _set_apart(self, at: int) -> bool:
-        """By a blank row, or by having no id like those above."""
+        """Whether the row is set apart: by a blank row, or by having no id like those above."""
         ids = {0, *(self.picked[header] for header in self.request.of_type("id"))}
         unnumbered = (column for column in ids if not _has_digit(self.rows[at][column]))
         return self._after_a_gap(at) or any(

@@ -21,9 +21,12 @@ MISMATCH = (
 
 
 def read(content: bytes, request: Request) -> Raw | None:
-    if not (parts := SAMPLES.fullmatch(posixpath.basename(request.file))):
+    parts = SAMPLES.fullmatch(posixpath.basename(request.file))
+    if not parts:
         return None
-    model, items, filters = _model(request, parts["time"]), {}, set()
+    model = _model(request, parts["time"])
+    items = {}
+    filters = set()
     answers = [header for header in request.headers or () if ANSWER.fullmatch(fold(header))]
 
     def rows() -> Iterator[dict[str, Any]]:
@@ -47,11 +50,12 @@ def read(content: bytes, request: Request) -> Raw | None:
 
 
 def _model(request: Request, time: str) -> str | None:
-    """From the summary with the same time stamp. It is results_TIME.json, unless --output_path named another."""
+    """The model's name, from the summary with this time stamp: results_TIME.json, or what --output_path named."""
     folder = posixpath.dirname(request.file)
     usual = posixpath.join(folder, f"results_{time}.json")
     stamped = (name for name in request.siblings if name.endswith(f"_{time}.json"))
-    summary = usual if usual in request.siblings else next((n for n in stamped if posixpath.dirname(n) == folder), None)
+    beside = (name for name in stamped if posixpath.dirname(name) == folder)
+    summary = usual if usual in request.siblings else next(beside, None)
     if summary:
         return parse(request.text(request.siblings[summary]), summary).get("model_name")  # type: ignore[no-any-return]
     if request.wants("model"):
@@ -64,7 +68,8 @@ def _model(request: Request, time: str) -> str | None:
 def _log_likelihoods(row: Mapping[str, Any], answers: list[str], request: Request) -> dict[str, Any]:
     """The fields that say what they are, for those that the harness logs under a misleading name."""
     fields: dict[str, Any] = {}
-    if isinstance(logged := row.get("perplexity"), int | float) and logged <= 0:
+    logged = row.get("perplexity")
+    if isinstance(logged, int | float) and logged <= 0:
         if request.columns and request.wants("perplexity"):
             raise DataError(
                 f"{request.file}: under `perplexity` the harness logs each item's log-likelihood, where higher is "
@@ -78,14 +83,18 @@ def _log_likelihoods(row: Mapping[str, Any], answers: list[str], request: Reques
         )
     if request.columns and request.wants("choice") and "choice" not in row:
         likelihoods = [float(choice[0]) for choice in row.get("filtered_resps", ()) if isinstance(choice, list)]
-        fields |= {"choice": likelihoods.index(max(likelihoods))} if likelihoods else {}
+        if likelihoods:
+            fields["choice"] = likelihoods.index(max(likelihoods))
     return fields
 
 
 def _refuse_lost_answers(frame: pl.DataFrame, answers: list[str], request: Request) -> None:
-    """An empty answer is a wrong one. Only text can hold it: any other type would take it for missing."""
-    for header in (header for header in answers if header in frame.columns and header not in request.of_type("text")):
-        if (empty := frame[header].str.strip_chars() == "").any():
+    """Refuses an empty answer in a column that is not text. It is a wrong answer, and would be taken for missing."""
+    for header in answers:
+        if header not in frame.columns or header in request.of_type("text"):
+            continue
+        empty = frame[header].str.strip_chars() == ""
+        if empty.any():
             raise DataError(
                 f"{request.file}, row {empty.arg_true()[0] + 1}: the answer is empty, which is wrong and not missing. "
                 f"Declare {header} as text, or use the harness's own score."

@@ -73,7 +73,10 @@ def read(content: bytes, request: Request) -> Raw | None:
             f"{request.file} is the log of an evaluation that did not finish (status: {log.get('status')}). "
             "Finish it with `inspect eval-retry`, and move this log away."
         )
-    run, items, scored, epochs = log["eval"], dict[str, str | None](), set[str](), set[int]()
+    run = log["eval"]
+    items: dict[str, str | None] = {}
+    scored: set[str] = set()
+    epochs: set[int] = set()
     invalidated: list[bool] = []
 
     def rows() -> Iterator[dict[str, Any]]:
@@ -81,11 +84,15 @@ def read(content: bytes, request: Request) -> Raw | None:
             numbered = isinstance(sample["id"], int) and request.wants("id")
             item = _item(sample)
             items[str(sample["id"])] = item if numbered else None
-            scored.update(scores := _scores(sample))
+            scores = _scores(sample)
+            scored.update(scores)
             epochs.add(sample["epoch"])
             invalidated.append(bool(sample.get("invalidation")))
             named = {"model": run["model"], "task": run["task"], "id": sample["id"], "epoch": sample["epoch"]}
-            yield ({} if request.columns is None else sample | {"eval": run, "item": item}) | scores | named
+            if request.columns is None:
+                yield scores | named
+            else:
+                yield sample | {"eval": run, "item": item} | scores | named
 
     frame = tabulate(rows(), request, lenient=True)
     if not scored:

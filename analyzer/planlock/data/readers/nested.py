@@ -17,7 +17,7 @@ _folded = lru_cache(maxsize=4096)(fold)
 
 
 def lookup(value: Any, path: str) -> Any:
-    """A key may hold dots of its own, as `eval.loss` often does."""
+    """The value at a dotted path, or ABSENT. A key may hold dots of its own, as `eval.loss` often does."""
     if isinstance(value, list):
         value = {str(index): item for index, item in enumerate(value)}
     if not isinstance(value, dict):
@@ -25,14 +25,15 @@ def lookup(value: Any, path: str) -> Any:
     if path in value:
         return value[path]
     head, _, rest = path.partition(".")
-    if rest and (found := lookup(value.get(head), rest)) is not ABSENT:
-        return found
+    if rest and (nested := lookup(value.get(head), rest)) is not ABSENT:
+        return nested
     wanted = _folded(path)
     for key, inner in value.items():
-        if (name := _folded(key)) == wanted:
+        name = _folded(key)
+        if name == wanted:
             return inner
-        if wanted.startswith(name + ".") and (found := lookup(inner, wanted[len(name) + 1 :])) is not ABSENT:
-            return found
+        if wanted.startswith(name + ".") and (nested := lookup(inner, wanted[len(name) + 1 :])) is not ABSENT:
+            return nested
     return ABSENT
 
 
@@ -53,13 +54,15 @@ def _cell(value: Any) -> str | None:
 
 
 def tabulate(records: Iterable[Any], request: Request, *, lenient: bool = False) -> pl.DataFrame:
-    """`lenient` leaves out the columns that no record has, where other files may have them."""
-    headers, known = request.headers, dict[str, None]()
+    """The records as columns of text. `lenient` leaves out those that no record has, which other files may have."""
+    headers = request.headers
+    known: dict[str, None] = {}
     if headers is None:
         records = list(records)
         headers = list({path: None for record in records[:1000] for path in leaves(record)})
     columns: dict[str, list[str | None]] = {header: [] for header in headers}
-    unseen, count = set(headers), 0
+    unseen = set(headers)
+    count = 0
     for count, record in enumerate(records, 1):
         if not isinstance(record, dict):
             raise DataError(f"{request.file}, row {count}: this is not an object of keys and values.")
@@ -77,7 +80,7 @@ def tabulate(records: Iterable[Any], request: Request, *, lenient: bool = False)
 
 
 def json_lines(content: bytes, request: Request, numbers: list[int]) -> Iterator[Any]:
-    """Adds the line of each record, from 0, to `numbers`. Only \\n ends a line: text may hold other separators."""
+    """Each record. Its line, from 0, is added to `numbers`. Only \\n ends a line: text may hold other separators."""
     content = request.text(content)
     for index, line in enumerate(content.split(b"\n" if b"\n" in content else b"\r")):
         if line.strip():
@@ -116,16 +119,18 @@ def read_json(content: bytes, request: Request) -> Raw:
 
 
 def _records(document: Any, headers: Sequence[str]) -> list[Any]:
-    """A list of objects; an object of columns; an object that holds one list of objects; or one row."""
+    """The rows of a list of objects, an object of columns, an object that holds one list of objects, or one row."""
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
-    found = {header: lookup(document, header) for header in headers}
-    if found and all(isinstance(one, list) for one in found.values()):
-        return [dict(zip(found, row, strict=True)) for row in zip(*found.values(), strict=True)]
-    if found and all(isinstance(one, dict) for one in found.values()):
-        return [{header: one.get(key) for header, one in found.items()} for key in next(iter(found.values()))]
-    tables = [one for one in document.values() if isinstance(one, list) and one and isinstance(one[0], dict)]
-    if len(tables) == 1 and (not found or ABSENT in found.values()):
-        shared = {header: one for header, one in found.items() if one is not ABSENT}
+    by_header = {header: lookup(document, header) for header in headers}
+    if by_header and all(isinstance(column, list) for column in by_header.values()):
+        return [dict(zip(by_header, row, strict=True)) for row in zip(*by_header.values(), strict=True)]
+    if by_header and all(isinstance(column, dict) for column in by_header.values()):
+        return [
+            {header: column.get(key) for header, column in by_header.items()} for key in next(iter(by_header.values()))
+        ]
+    tables = [value for value in document.values() if isinstance(value, list) and value and isinstance(value[0], dict)]
+    if len(tables) == 1 and (not by_header or ABSENT in by_header.values()):
+        shared = {header: value for header, value in by_header.items() if value is not ABSENT}
         return [shared | row for row in tables[0]]
     return [document]

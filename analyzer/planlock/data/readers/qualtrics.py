@@ -26,8 +26,9 @@ def further_header_rows(names: Sequence[str], following: Sequence[Sequence[str]]
 
 
 def zone(import_ids: Sequence[str]) -> str | None:
-    """That of the export's times."""
-    if not (named := re.search(r'"timeZone":\s*"([\w/+-]+)"', "".join(import_ids))):
+    """The time zone that the export names for its times."""
+    named = re.search(r'"timeZone":\s*"([\w/+-]+)"', "".join(import_ids))
+    if not named:
         return None
     return "UTC" if named[1] == "Z" else named[1]
 
@@ -38,8 +39,12 @@ def _status_column(names: Sequence[str]) -> int | None:
 
 
 def with_previews_marked(raw: Raw, cells: pl.DataFrame, names: Sequence[str], request: Request) -> Raw:
-    """`cells` has every column of the same rows. A plan with its own rule on Status is left to apply it."""
-    if (status := _status_column(names)) is None or "status" in map(fold, request.governed):
+    """`raw` with previews, tests and spam disowned, unless the plan has its own rule on Status.
+
+    `cells` has every column of the same rows.
+    """
+    status = _status_column(names)
+    if status is None or "status" in map(fold, request.governed):
         return raw
     marked = as_text(cells.to_series(status)).str.strip_chars().str.contains(NOT_RESPONSES).fill_null(False)
     return replace(raw, disowned=marked, disowned_as="previews, tests or spam in Qualtrics")

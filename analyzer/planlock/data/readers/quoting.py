@@ -11,7 +11,7 @@ QUOTED = r'"(?:[^"]|"")*"'
 
 
 def regular(rows: bytes, separator: str, place: Callable[[int], str]) -> bytes:
-    """Without spaces before a field, and with each field quoted that holds a quote. `place` names a line from 0."""
+    """The rows with no spaces before a field, and each field quoted that holds a quote. `place` names a line from 0."""
     edge = re.escape(separator)
     rows = rows if rows.endswith(b"\n") else rows + b"\n"
     strict = rf'\A(?:(?:{QUOTED}|[^ "{edge}\n][^"{edge}\n]*|)[{edge}\n])*\z'
@@ -25,19 +25,21 @@ def regular(rows: bytes, separator: str, place: Callable[[int], str]) -> bytes:
 
 
 def _as_cell(content: bytes) -> pl.Series:
-    """For the regular expressions of polars, which take linear time."""
+    """The content as one cell, for the regular expressions of polars, which take linear time."""
     return pl.Series([content]).cast(pl.String)
 
 
 def _requoted(rows: bytes, separator: str, place: Callable[[int], str]) -> bytes:
-    edge, padding = re.escape(separator), "" if separator == " " else " *+"
+    edge = re.escape(separator)
+    padding = "" if separator == " " else " *+"
     with_quote = (
         rf'(?<![^{edge}\n]){padding}(?:(?P<quoted>"(?:[^"]++|"")*+"){padding}(?=[{edge}\n])'
         rf'|(?P<bare>[^{edge}\n"]*+"[^{edge}\n]*+))'
     )
 
     def quoted(field: re.Match[bytes]) -> bytes:
-        if not (bare := field["bare"]):
+        bare = field["bare"]
+        if not bare:
             return field["quoted"]
         if bare.startswith(b'"') and bare.count(b'"') % 2:
             line = rows.count(b"\n", 0, field.start())

@@ -11,7 +11,9 @@ from planlock.core.errors import DataError, listing, suggestion
 from planlock.plan.data_schema import Column
 from planlock.plan.text import fold, to_utf8
 
-MOST_UNPACKED, MOST_RATIO, ALWAYS_UNPACKED = 4_000_000_000, 200, 250_000_000
+MOST_UNPACKED = 4_000_000_000
+MOST_RATIO = 200
+ALWAYS_UNPACKED = 250_000_000
 HEADER_ROWS = 100  # how far down a header is looked for
 
 
@@ -87,7 +89,7 @@ class Raw:
         return self.first_row + (index if self.row_numbers is None else int(self.row_numbers[index]))
 
     def only(self, rows: pl.Series) -> Self:
-        """With the rows where this is true."""
+        """A copy with only the rows where `rows` is true."""
         if rows.all():
             return self
         numbers = rows.arg_true() if self.row_numbers is None else self.row_numbers.filter(rows)
@@ -143,7 +145,10 @@ def blank_rows(cells: pl.DataFrame) -> pl.Series:
     blank = pl.repeat(True, cells.height, eager=True)
     # Numbers first: one that is never missing settles it.
     for column in sorted(cells, key=lambda column: column.dtype == pl.String):
-        blank &= column.str.strip_chars().fill_null("") == "" if column.dtype == pl.String else column.is_null()
+        if column.dtype == pl.String:
+            blank &= column.str.strip_chars().fill_null("") == ""
+        else:
+            blank &= column.is_null()
         if not blank.any():
             break
     return blank

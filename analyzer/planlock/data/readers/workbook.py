@@ -36,7 +36,8 @@ def read(content: bytes, request: Request) -> Raw:
     if archive and "xl/workbook.xml" in parts:
         for row, column in _uncomputed(archive, sheet.name):
             _put(rows, row - top, column - left, UNUSABLE + "a formula that was never computed")
-    for (first, column), (last, _) in [] if is_ods else sheet.merged_cell_ranges:
+    merged = [] if is_ods else sheet.merged_cell_ranges
+    for (first, column), (last, _) in merged:
         if first - top > at:
             _fill_down(rows[first - top : last - top + 1], column - left)
     names, *following = ([cell or "" for cell in row] for row in rows[at : at + 3] or [[]])
@@ -88,7 +89,7 @@ def _text(cell: Any) -> str | None:
 
 
 def _put(rows: Rows, row: int, column: int, text: str) -> None:
-    """A cell without a value may lie under the last that has one."""
+    """Writes the text into a cell, adding rows: one without a value may lie under the last that has one."""
     if row >= 0 and rows and 0 <= column < len(rows[0]):
         rows.extend([None] * len(rows[0]) for _ in range(row + 1 - len(rows)))
         rows[row][column] = text
@@ -103,24 +104,28 @@ def _fill_down(rows: Rows, column: int) -> None:
 def _uncomputed(archive: zipfile.ZipFile, sheet: str) -> Iterator[tuple[int, int]]:
     """The row and column, from 0, of each formula that a program wrote and no spreadsheet has computed."""
     workbook = ElementTree.fromstring(archive.read("xl/workbook.xml"))
-    [link] = [_attribute(one.attrib, "id") for one in workbook.iterfind(".//{*}sheet") if one.get("name") == sheet]
+    [link] = [
+        _attribute(entry.attrib, "id") for entry in workbook.iterfind(".//{*}sheet") if entry.get("name") == sheet
+    ]
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    [target] = [one.attrib["Target"] for one in links if one.get("Id") == link]
-    placeholders = any(one.get("fullCalcOnLoad") in ("1", "true") for one in workbook.iterfind("{*}calcPr"))
+    [target] = [entry.attrib["Target"] for entry in links if entry.get("Id") == link]
+    placeholders = any(setting.get("fullCalcOnLoad") in ("1", "true") for setting in workbook.iterfind("{*}calcPr"))
     cells = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
-    for letters, number, attributes, value in FORMULA.findall(cells) if b"<f" in cells else []:
+    if b"<f" not in cells:
+        return
+    for letters, number, attributes, value in FORMULA.findall(cells):
         if (not value and b't="str"' not in attributes) or (placeholders and value == b"0"):
             column = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
             yield int(number) - 1, column - 1
 
 
 def _attribute(attributes: Mapping[str, str], name: str) -> str:
-    """In any namespace."""
+    """The value of the attribute with this name, in any namespace."""
     return next(value for key, value in attributes.items() if key.endswith("}" + name))
 
 
 def _without_errors(raw: Raw, request: Request) -> Raw:
-    """A cell that has no value is missing where the plan says so, and stops the reading otherwise."""
+    """`raw` with null for each cell that has no value, where the plan allows that. Otherwise it is refused."""
     columns = []
     for cells in raw.frame:
         unusable = cells.str.starts_with(UNUSABLE).fill_null(False)

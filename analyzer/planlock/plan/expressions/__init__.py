@@ -25,12 +25,12 @@ def _compiled(sql: str) -> pl.Expr:
 
 
 def expression(sql: str, columns: Mapping[str, Column], *, aggregated: bool = False) -> pl.Expr:
-    """To be evaluated on a table whose columns have the types of DTYPES, and which has the column WHOLE_TABLE."""
+    """The polars expression, for a table that has the types of DTYPES and the column WHOLE_TABLE."""
     return _compiled(for_polars(parse(sql, columns), columns, aggregated=aggregated))
 
 
 def columns_in(sql: str, columns: Mapping[str, Column]) -> set[str]:
-    """Those that the expression reads."""
+    """The columns that the expression reads."""
     return set(expression(sql, columns).meta.root_names()) - {WHOLE_TABLE}
 
 

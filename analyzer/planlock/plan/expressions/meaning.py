@@ -10,7 +10,8 @@ from planlock.plan.expressions.syntax import DIALECT, TOO_DEEP, ExpressionError
 
 WHOLE_TABLE = "\x01table"  # a column that is the same in every row
 LONGEST_CHAIN = 32
-MOST_DEPTH, MOST_NODES = 250, 20_000
+MOST_DEPTH = 250
+MOST_NODES = 20_000
 PARTIAL = {"ln", "log1p", "exp", "sqrt", "pow", "power", "asin", "acos", "mod"}
 NUDGE = "1.0000000000000004"  # two units in the last place: a typed half lies no further from the true one
 CONDITIONS = exp.Predicate, exp.Connector, exp.Not, exp.RegexpLike, exp.RegexpILike
@@ -62,7 +63,7 @@ def _chain(join: Callable[..., exp.Expr], terms: Sequence[exp.Expr]) -> exp.Expr
 
 
 def _rewritten(node: exp.Expr, columns: Mapping[str, Column]) -> exp.Expr:
-    """One node, whose children are done."""
+    """The node as polars should compute it. Its children are rewritten already."""
     match node:
         case exp.Add() | exp.Sub() | exp.Neg():
             return _with_operands(node, _countable)
@@ -108,7 +109,7 @@ def _function(call: exp.Anonymous, columns: Mapping[str, Column]) -> exp.Expr:
 
 
 def _settle_aggregates(root: exp.Expr, *, aggregated: bool) -> None:
-    """Sees to those whose filter and window must stay with them."""
+    """Rewrites each sum() and corr() in place, together with its filter and its window."""
     for call in [call for call in root.find_all(exp.Anonymous) if call.name in ("sum", "corr")]:
         whole: exp.Expr = call
         while isinstance(whole.parent, exp.Filter | exp.Window) and whole.arg_key == "this":
@@ -139,12 +140,12 @@ def _as(value: exp.Expr, kind: str) -> exp.Expr:
 
 
 def _double(value: exp.Expr) -> exp.Expr:
-    """Whole numbers would wrap around."""
+    """The value as a double, since whole numbers would wrap around."""
     return value if isinstance(value, exp.Mul) else _as(value, "double")
 
 
 def _countable(value: exp.Expr) -> exp.Expr:
-    """polars adds up conditions without a sign, so that a difference of their counts would wrap around."""
+    """A condition as a signed number. polars counts without a sign, so a difference of counts would wrap around."""
     return _as(value, "bigint") if isinstance(value.unnest(), CONDITIONS) else value
 
 
@@ -153,7 +154,7 @@ def _nonzero(divisor: exp.Expr) -> exp.Expr:
 
 
 def _condition(value: exp.Expr, columns: Mapping[str, Column]) -> exp.Expr:
-    """A binary column is one."""
+    """The value as a condition: a binary column becomes `column = 1`."""
     column = value.unnest()
     if isinstance(column, exp.Column) and columns[column.name].type == "binary":
         return exp.Paren(this=exp.EQ(this=column, expression=exp.Literal.number(1)))
@@ -168,18 +169,18 @@ def _again(value: exp.Expr) -> exp.Expr:
 
 
 def _finite(value: exp.Expr) -> exp.Expr:
-    """Unknown where the value does not exist: polars takes NaN to be above every number."""
+    """The value where it is finite, and unknown elsewhere: polars takes NaN to be above every number."""
     exists = exp.LT(this=_call("abs", _again(value)), expression=_as(exp.Literal.string("inf"), "double"))
     return exp.Case(ifs=[exp.If(this=exists, true=value)])
 
 
 def _logarithm(quotient: exp.Expr) -> exp.Expr:
-    """polars divides one logarithm by another, by which that of 1,000 would fall just short of 3."""
+    """The logarithm to 14 places. polars divides two logarithms, by which that of 1,000 would fall just short of 3."""
     return _finite(_call("round", quotient, exp.Literal.number(14)))
 
 
 def _rounded(value: exp.Expr, digits: exp.Expr | None = None) -> exp.Expr:
-    """Halves go away from zero, where polars takes them to the even neighbour."""
+    """The value rounded with halves away from zero, where polars would take them to the even neighbour."""
     nudged = exp.Mul(this=_as(value, "double"), expression=exp.Literal.number(NUDGE))
     if not isinstance(digits, exp.Neg) or not digits.this.is_int:
         return _call("round", nudged, *filter(None, [digits]))
@@ -189,7 +190,7 @@ def _rounded(value: exp.Expr, digits: exp.Expr | None = None) -> exp.Expr:
 
 
 def _case(case: exp.Case, columns: Mapping[str, Column]) -> exp.Expr:
-    """`else` is for the rows where every condition is false, and not for those where one is unknown."""
+    """The case with an `else` that takes the rows where every condition is false, and none where one is unknown."""
     branches = case.args["ifs"]
     for branch in branches:
         if case.this is None:
@@ -203,7 +204,7 @@ def _case(case: exp.Case, columns: Mapping[str, Column]) -> exp.Expr:
 
 
 def _cast(cast: exp.Cast) -> exp.Expr:
-    """To 64 bits, as every column has."""
+    """The cast, widened to the 64 bits that every column has."""
     kind = exp.DataType.build(WIDE_TYPES[cast.to.this]) if cast.to.this in WIDE_TYPES else cast.to
     if isinstance(cast, exp.TryCast):  # which PostgreSQL lacks
         return _call("try_cast", exp.Alias(this=cast.this, alias=exp.var(kind.sql(DIALECT))))

@@ -79,7 +79,7 @@ def _tokens(sql: str) -> list[Token]:
     spellings = {"//": " div ", "<=>": " is not distinct from "}
     standard = re.sub(
         QUOTED + r"|`(?P<name>[^`]*)`|//|<=>",
-        lambda found: f'"{found["name"]}"' if found["name"] else spellings.get(found[0], found[0]),
+        lambda match: f'"{match["name"]}"' if match["name"] else spellings.get(match[0], match[0]),
         straight,
     )
     if hidden := re.search(r"--|/\*|;", re.sub(QUOTED, "", standard)):
@@ -103,7 +103,7 @@ def _is_quoted(token: Token) -> bool:
 
 
 def _marked(tokens: Sequence[Token], columns: Mapping[str, Column]) -> Iterator[Token]:
-    """With columns and functions marked as such, so that a column may be called `date`, `order` or `end`."""
+    """The tokens, with columns and functions marked, so that a column may be called `date`, `order` or `end`."""
     operand_due = True
     for index, token in enumerate(tokens):
         word = token.text.lower()
@@ -111,11 +111,13 @@ def _marked(tokens: Sequence[Token], columns: Mapping[str, Column]) -> Iterator[
         if not word.isidentifier() or _is_quoted(token):
             operand_due = not (_is_quoted(token) or token.token_type == TokenType.NUMBER or word in (")", "::"))
         elif word == "div" and not operand_due:
-            token.token_type, operand_due = TokenType.DIV, True
+            token.token_type = TokenType.DIV
+            operand_due = True
         elif following == TokenType.L_PAREN and word not in BEFORE_BRACKETS:
             _mark_function(token)
         elif operand_due and token.text in columns and following not in (TokenType.STRING, TokenType.FROM):
-            token.token_type, operand_due = TokenType.IDENTIFIER, False
+            token.token_type = TokenType.IDENTIFIER
+            operand_due = False
         elif word in ("select", "with", "table"):
             raise ExpressionError("Subqueries are not allowed. Use a join step to bring in another file.")
         elif word.startswith(("current_", "localtime")):
@@ -135,7 +137,8 @@ def _mark_function(token: Token) -> None:
             f"{suggestion(name, sorted(FUNCTIONS))}"
         )
     if name not in WITH_OWN_SYNTAX:
-        token.token_type, token.text = TokenType.VAR, PLAIN + name
+        token.token_type = TokenType.VAR
+        token.text = PLAIN + name
 
 
 def _vet(node: exp.Expr, columns: Mapping[str, Column]) -> None:
@@ -162,9 +165,9 @@ def _compared_literals(tree: exp.Expr) -> Iterator[tuple[exp.Column, exp.Literal
         else:
             values = [branch.this for branch in node.args["ifs"]] if isinstance(node, exp.Case) else node.expressions
             pairs = [(node.this, value) for value in values]
-        yield from (
-            (one, other) for one, other in pairs if isinstance(one, exp.Column) and isinstance(other, exp.Literal)
-        )
+        for column, literal in pairs:
+            if isinstance(column, exp.Column) and isinstance(literal, exp.Literal):
+                yield column, literal
 
 
 def _require_level(name: str, literal: exp.Literal, levels: Sequence[str] | None) -> None:
