@@ -1,7 +1,5 @@
 """What every command shares: refusals without a traceback, JSON or text, progress, and the exit status."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import sys
@@ -54,7 +52,7 @@ def _progress() -> Iterator[Callable[[str, float, float], None] | None]:
             bar.stop()
 
 
-def call(plan: PathLike | None, as_json: bool, verb: Callable[[Study], Answer]) -> Answer:
+def call(plan: "PathLike | None", as_json: bool, verb: Callable[["Study"], Answer]) -> Answer:
     """Calls the verb on the study. Whatever a user's code prints goes to standard error."""
     from planlock.study.facade import Study
 
@@ -91,7 +89,7 @@ def finish(answer: Printable, as_json: bool, view: Callable[[Printable], None], 
     raise typer.Exit(status)
 
 
-def verify_status(verification: Verification) -> int:
+def verify_status(verification: "Verification") -> int:
     outcomes = {check.status for check in verification.checks}
     if "failed" in outcomes:
         return FAILED

@@ -3,9 +3,6 @@
 Every command imports this module, `--help` and `--json` too. So each view imports what it draws with.
 """
 
-from __future__ import annotations
-
-import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -30,7 +27,9 @@ if TYPE_CHECKING:
     from planlock.study.report import Exported
 
 
-def started(answer: Started) -> None:
+def started(answer: "Started") -> None:
+    import shlex
+
     from planlock.cli.terminal import command, line
 
     check = f"planlock check {shlex.quote(answer.plan)}"
@@ -42,7 +41,7 @@ def started(answer: Started) -> None:
         command("Next: read it, then ", check)
 
 
-def checked(answer: Checked) -> None:
+def checked(answer: "Checked") -> None:
     from planlock.cli.terminal import line
 
     line(f"{answer.name} is a valid plan of {counted(answer.planned, 'comparison')}.", "bold")
@@ -60,7 +59,7 @@ def checked(answer: Checked) -> None:
         line(f"Warning: {warning}", "yellow")
 
 
-def locked(answer: Locked) -> None:
+def locked(answer: "Locked") -> None:
     from planlock.cli.terminal import line
 
     state = "Locked" if answer.new else "Already locked:"
@@ -78,7 +77,7 @@ def locked(answer: Locked) -> None:
         line(f"Warning: {warning}", "yellow")
 
 
-def collected(answer: Collected) -> None:
+def collected(answer: "Collected") -> None:
     from planlock.cli.results_view import MOST_ROWS
     from planlock.cli.terminal import line
 
@@ -93,13 +92,13 @@ def collected(answer: Collected) -> None:
         line("Collect again to retry them. Or run as it is: a missing seed is then a deviation.")
 
 
-def results(answer: Results, plan: Path | None = None, gate: bool = False) -> None:
+def results(answer: "Results", plan: Path | None = None, gate: bool = False) -> None:
     from planlock.cli import results_view
 
     results_view.results(answer, plan=plan, gate=gate)
 
 
-def explained(answer: Explained) -> None:
+def explained(answer: "Explained") -> None:
     from planlock.cli.terminal import line
 
     line(f"Recorded the reason for {answer.deviation.id}.")
@@ -109,7 +108,7 @@ def explained(answer: Explained) -> None:
         line("Every deviation is explained. Render the report again.")
 
 
-def declared(answer: Declared) -> None:
+def declared(answer: "Declared") -> None:
     from planlock.cli.results_view import on_record
     from planlock.cli.terminal import line
 
@@ -117,7 +116,7 @@ def declared(answer: Declared) -> None:
     on_record(answer.counts)
 
 
-def reported(answer: Results, files: Sequence[Path]) -> None:
+def reported(answer: "Results", files: Sequence[Path]) -> None:
     from planlock.cli.terminal import command, line
     from planlock.study.workspace import shown
 
@@ -132,7 +131,7 @@ def reported(answer: Results, files: Sequence[Path]) -> None:
         line(f"It reports as unexplained: {listing(unexplained)}. `planlock explain` records why.", "yellow")
 
 
-def exported(answer: Exported) -> None:
+def exported(answer: "Exported") -> None:
     from planlock.cli.terminal import command
 
     if answer.file:
@@ -146,13 +145,13 @@ def exported(answer: Exported) -> None:
         )
 
 
-def _assumed(answer: Power) -> str:
+def _assumed(answer: "Power") -> str:
     if answer.proportions:
         return f"proportions {listing(f'{share:g}' for share in answer.proportions)}"
     return f"an effect of {answer.effect:.3g}"
 
 
-def power(answer: Power) -> None:
+def power(answer: "Power") -> None:
     from planlock.cli.terminal import command, line
 
     line(
@@ -163,7 +162,7 @@ def power(answer: Power) -> None:
         command("Figure: ", answer.figure)
 
 
-def plan_power(answer: PlanPower) -> None:
+def plan_power(answer: "PlanPower") -> None:
     from planlock.cli.terminal import command, line, table
 
     rows = (
@@ -187,7 +186,7 @@ def plan_power(answer: PlanPower) -> None:
     command("Figure: ", answer.figure)
 
 
-def characteristics(answer: Characteristics) -> None:
+def characteristics(answer: "Characteristics") -> None:
     from planlock.cli.terminal import command, line, table
 
     def rate(share: float | None, error: float | None) -> str:
@@ -230,7 +229,7 @@ def characteristics(answer: Characteristics) -> None:
         command("Figure: ", answer.figure)
 
 
-def overview(answer: Overview) -> None:
+def overview(answer: "Overview") -> None:
     from planlock.cli.terminal import command, line
 
     for plan in answer.plans:
@@ -246,7 +245,7 @@ def overview(answer: Overview) -> None:
         command("There is no plan here. Start one with ", answer.next)
 
 
-def audited(answer: Audit, markdown: bool) -> None:
+def audited(answer: "Audit", markdown: bool) -> None:
     from planlock.cli.terminal import line
     from planlock.report import document
     from planlock.report.wording.audit_page import audit_page
@@ -264,7 +263,7 @@ def audited(answer: Audit, markdown: bool) -> None:
             line(document.plain(block.text))
 
 
-def _audit_table(block: Table) -> None:
+def _audit_table(block: "Table") -> None:
     from planlock.cli.terminal import line, table
     from planlock.report.document import plain
 
@@ -277,7 +276,7 @@ def _audit_table(block: Table) -> None:
     table(list(map(plain, block.header)), (list(map(plain, row)) for row in rows), numeric)
 
 
-def verified(answer: Verification) -> None:
+def verified(answer: "Verification") -> None:
     from planlock.cli.terminal import line, table, verdict
 
     several = len({check.plan for check in answer.checks} - {""}) > 1
@@ -304,7 +303,7 @@ def verified(answer: Verification) -> None:
         line(f"Deviations that nobody has explained: {listing(answer.unexplained)}.", "yellow")
 
 
-def demonstrated(answer: Demonstrated) -> None:
+def demonstrated(answer: "Demonstrated") -> None:
     from planlock.cli import results_view
     from planlock.cli.terminal import command, line
 
