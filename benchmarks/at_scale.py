@@ -17,16 +17,17 @@ import pyreadstat
 from harness import PLANLOCK, locked, plan, stopwatch
 
 import planlock
-from planlock.analysis.judge import Context, judge
+from planlock.analysis.judge import judge
+from planlock.analysis.stages import Context
 from planlock.analysis.table import prepare
 from planlock.core.records import Exploration
 from planlock.data.load import load
 from planlock.ledger.git import Git
 from planlock.ledger.store import writing
+from planlock.methods.designs import Design
 from planlock.methods.registry import catalogue
 from planlock.plan.load import validate
 from planlock.plan.source import Source
-from planlock.stats.inputs import Design
 
 RANDOM = np.random.default_rng(9)
 COLUMNS = {"item": "id", "site": "id", "arm": ["a", "b"], "x": "number", "y": "number", "hit": "binary"}

@@ -15,16 +15,21 @@ import pytest
 from typer.testing import CliRunner
 
 from planlock import Study
-from planlock.analysis.judge import Context, judge
+from planlock.analysis.judge import judge
 from planlock.analysis.results import summarise
+from planlock.analysis.stages import Context
 from planlock.analysis.table import prepare
 from planlock.cli.commands import app
+from planlock.core.results import Counts, Results, Version
 from planlock.data.dataset import Dataset
 from planlock.data.load import Purpose, request_for, typed
 from planlock.data.readers.binary import from_frame
 from planlock.data.twins import Parsed
 from planlock.plan.load import validate
 from planlock.plan.source import Source
+from planlock.report.document import plain
+from planlock.report.topic import topics
+from planlock.report.wording.comparisons import describe
 
 ROOT = Path(__file__).parents[1]
 
@@ -168,6 +173,14 @@ def analyse(plan, frame, seeds=()):
     main = typed(plan.data, [Parsed("frame", {}, raw)], Purpose.of(plan))
     table = prepare(plan, Dataset(main), seeds)
     return summarise(plan, table, judge(plan, table, Context()), seeds, {})
+
+
+def prose(plan, analysis):
+    """The sentences of the first comparison, as plain text."""
+    version = Version(name="study", hash="", version=1, locked_at="")
+    results = Results(**dict(analysis), plan=version, status="as_planned", counts=Counts())
+    topic = topics(plan, results)[0]
+    return plain(describe(topic, topic.comparisons[0]))
 
 
 def assert_current(path, text):

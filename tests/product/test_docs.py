@@ -78,15 +78,20 @@ def test_the_python_page_runs(tmp_path):
     assert "<table" in names["results"]._repr_html_()
 
 
-def test_a_test_added_as_described_works_in_a_plan():
+def test_a_test_added_as_described_gives_a_true_sentence():
     [(_, sign)] = blocks(DOCS / "architecture.md", "python")
     use = (
-        "from support import analyse, plan_of\n"
+        "from planlock.methods.registry import register\n"
+        "from support import analyse, plan_of, prose\n"
+        "register(Sign)\n"
         "plan = plan_of({'u': 'id', 'g': ['a', 'b'], 'y': 'number'}, {'test': 'sign', 'by': 'g', 'unit': 'u'})\n"
-        "print(analyse(plan, {'u': [*range(6)] * 2, 'g': [*'aaaaaabbbbbb'], 'y': [1] * 6 + [0] * 6}).comparisons[0].p)"
+        "frame = {'u': [*range(21)] * 2, 'g': ['a'] * 21 + ['b'] * 21, 'y': [2, 2, 1] + [0] * 18 + [1] * 21}\n"
+        "print(prose(plan, analyse(plan, frame)))"
     )
     done = subprocess.run([sys.executable, "-c", sign + use], cwd=ROOT / "tests", capture_output=True, text=True)
-    assert float(done.stdout) == pytest.approx(2 / 64), done.stderr
+    # R: binom.test(2, 20)
+    expected = "Of the pairs that differed in y, 10.0% had a above b, 95% CI [1.2%, 31.7%], p < .001."
+    assert done.stdout.startswith(expected), done.stderr
 
 
 @pytest.mark.parametrize(("gains", "shipped"), [(60, True), (15, False)])

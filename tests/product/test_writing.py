@@ -149,5 +149,5 @@ def test_the_terminal_keeps_a_level_with_a_comma_whole(repo):
 @pytest.mark.parametrize(("unit", "warns"), [("[seed, item]", False), ("[seed, task]", False), ("seed", True)])
 def test_the_smallest_p_is_that_of_the_hypothesis_own_unit(repo, unit, warns):
     plan = PLAN.replace("minutes: number", "item: id\n    task: [x, y, z]").replace("1..8", "1..3")
-    repo.write("study.yaml", plan.replace("paired_t", "paired_permutation") + f"    unit: {unit}\n")
+    repo.write("study.yaml", plan.replace("paired_t", "paired_permutation") + f"    unit: {unit}\n    cluster: seed\n")
     assert any("smallest p" in warning for warning in repo.study.check().warnings) == warns

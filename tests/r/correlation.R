@@ -15,13 +15,20 @@ orders <- function(x) {
 ref$pearson <- report(cor.test(X, Y))
 ref$pearson_less <- report(cor.test(X, Y, "less"))[c(3, 5)]
 
-r <- cor.test(X, Y, method = "spearman", exact = FALSE)
+ref$MANY <- MANY <- round(sin(1:30) + 1:30 / 25, 1)
+r <- cor.test(1:30, MANY, method = "spearman", exact = FALSE)
 ref$spearman <- c(r$p.value, r$estimate)
-ref$spearman_ci <- tanh(atanh(r$estimate) + qnorm(c(.025, .975)) * sqrt((1 + r$estimate^2 / 2) / 9))
+ref$spearman_ci <- tanh(atanh(r$estimate) + qnorm(c(.025, .975)) * sqrt((1 + r$estimate^2 / 2) / 27))
 
 ref$exact_spearman <- cor.test(X[1:8], Y[1:8], method = "spearman")$p.value
 ref$exact_spearman_less <- cor.test(X[1:8], Y[1:8], "less", "spearman")$p.value
 ref$exact_spearman_tied <- mean(orders(rank(TIED)) %*% rank(X[1:7]) >= sum(rank(TIED) * rank(X[1:7])))
+
+# Against a column of two values, the ranks' sum of products is Wilcoxon's rank sum.
+ref$LONG <- LONG <- c(Y, 7.7, 2.9, 9.9, 6.1, 8.8, 3.3, 7.0, 9.1)
+halves <- function(y) coin::pvalue(coin::wilcox_test(y ~ factor(seq_along(y) <= length(y) / 2), distribution = "exact", alternative = "greater"))
+ref$twelve_tied <- 2 * halves(Y)
+ref$twenty_tied <- 2 * halves(LONG)
 
 ref$perfect_spearman <- c(1, 2 / factorial(12))
 

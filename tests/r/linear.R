@@ -4,6 +4,8 @@ source("common.R")
 library(sandwich)
 
 d <- read_trial()
+ref$arm_at_zero <- coef(summary(lm(y ~ arm * x + dose, d)))["arm1", ]
+d$x <- d$x - mean(d$x)
 m <- lm(y ~ arm * x + dose, d)
 
 term <- function(name, v, df = m$df.residual) {
@@ -26,6 +28,18 @@ ref$hc3_dose <- joint(vcovHC(m, "HC3"))
 
 ref$clustered_x <- term("x", vcovCL(m, ~site, type = "HC1"), 9)
 ref$clustered_dose <- joint(vcovCL(m, ~site, type = "HC1"), 9)
+
+cr2 <- clubSandwich::vcovCR(m, d$site, "CR2")
+ref$cr2_x <- clubSandwich::coef_test(m, cr2)["x", c("beta", "SE", "tstat", "df_Satt", "p_Satt")]
+ref$cr2_x_ci <- clubSandwich::conf_int(m, cr2)["x", c("CI_L", "CI_U")]
+htz <- clubSandwich::Wald_test(m, clubSandwich::constrain_zero(c("dose1", "dose2")), cr2, test = "HTZ")
+ref$cr2_dose <- htz[c("Fstat", "df_num", "df_denom", "p_val")]
+# With a coefficient for each site, every cluster has a leverage of 1.
+within <- lm(y ~ x + factor(site), d)
+ref$cr2_within <- clubSandwich::coef_test(within, "CR2", cluster = d$site)["x", c("SE", "df_Satt")]
+
+means <- emmeans::emmeans(lm(y ~ arm * hit, transform(d, hit = factor(hit))), "arm")
+ref$arm_over_binary <- summary(pairs(means))[c("estimate", "SE", "p.value")]
 
 set.seed(1)
 ref$bootstrap_se <- sqrt(vcovBS(lm(y ~ x, d), R = 20000)["x", "x"])

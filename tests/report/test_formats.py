@@ -87,7 +87,7 @@ def test_a_failed_rendering_leaves_the_earlier_files(repo, monkeypatch):
     repo.study.report("md")
     before = repo.read("reports/study/results.md")
     repo.study.declare(3, "A sweep")
-    monkeypatch.setattr("planlock.report.formats.shutil.which", lambda name: None if name == "pandoc" else name)
+    monkeypatch.setattr("shutil.which", lambda name: None if name == "pandoc" else name)
     with pytest.raises(MissingExtraError, match="pandoc"):
         repo.study.report("docx")
     assert repo.read("reports/study/results.md") == before

@@ -64,8 +64,8 @@ def trial():
 def fit(trial):
     """The comparisons of a test on the trial, by term."""
 
-    def fit(test, frame=trial, top=None, **hypothesis):
-        columns = dict.fromkeys(frame.columns, "number") | TRIAL_COLUMNS
+    def fit(test, frame=trial, top=None, columns=None, **hypothesis):
+        columns = dict.fromkeys(frame.columns, "number") | TRIAL_COLUMNS | (columns or {})
         plan = plan_of(columns, {"test": test, **hypothesis}, **top or {})
         return {found.term: found for found in analyse(plan, frame).comparisons}
 

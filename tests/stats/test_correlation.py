@@ -14,8 +14,8 @@ def test_pearson(run, holds):
     holds(run(PEARSON, Y, more={"x": X}, alternative="less"), "p one_sided_bound", R["pearson_less"])
 
 
-def test_spearman_beyond_nine_units(run, holds):
-    found = run(SPEARMAN, Y, more={"x": X})
+def test_spearman_from_thirty_units(run, holds):
+    found = run(SPEARMAN, R["MANY"], more={"x": range(30)})
     holds(found, "p estimate", R["spearman"])
     holds(found, "ci", R["spearman_ci"])
 
@@ -34,3 +34,17 @@ def test_exact_spearman(run, holds, y, alternative, expected):
 
 def test_a_perfect_rank_correlation_has_its_exact_chance(run, holds):
     holds(run(SPEARMAN, range(12), more={"x": range(12)}), "estimate p", R["perfect_spearman"])
+
+
+def test_spearman_is_exact_to_twelve_units_and_permuted_beyond(run, holds):
+    holds(run(SPEARMAN, Y, more={"x": [0] * 6 + [1] * 6}), "p", [min(1, *R["twelve_tied"])])
+    found = run(SPEARMAN, R["LONG"], more={"x": [0] * 10 + [1] * 10}, top={"resampling": {"draws": 99_999}})
+    holds(found, "p", R["twenty_tied"], rel=0.05)
+    assert (found.statistic, found.method) == (None, "Spearman correlation with a permutation test")
+
+
+def test_another_seed_is_another_comparison_only_where_it_matters(run):
+    def keys(y):
+        return {run(SPEARMAN, y, more={"x": range(len(y))}, top={"resampling": {"seed": seed}}).key for seed in (0, 1)}
+
+    assert (len(keys(Y)), len(keys(R["LONG"]))) == (1, 2)

@@ -26,9 +26,37 @@ def test_hc3_errors(fit, holds):
 
 
 def test_clustered_errors(fit, holds):
-    found = fit(MODEL | {"se": "cluster"}, cluster="site")
+    found = fit(MODEL | {"se": "cr1"}, cluster="site")
     holds(found["x"], FIELDS, R["clustered_x"])
     holds(found["dose"], "statistic df p", R["clustered_dose"])
+
+
+def test_clustered_errors_are_cr2(fit, holds):
+    found = fit(MODEL | {"se": "cluster"}, cluster="site")
+    holds(found["x"], "estimate se statistic df p", R["cr2_x"])
+    holds(found["x"], "ci", R["cr2_x_ci"])
+    holds(found["dose"], "statistic df p", R["cr2_dose"])
+
+
+def test_cr2_beside_a_coefficient_for_each_cluster(fit, holds, trial):
+    sites = {"plot": sorted(set(map(str, trial["site"])))}
+    test = {"name": "linear_model", "predictors": "x + plot", "se": "cr2"}
+    found = fit(test, trial.with_columns(plot=trial["site"]), columns=sites, cluster="site")
+    holds(found["x"], "se df", R["cr2_within"])
+    assert "lies in one cluster" in found["plot"].reason
+
+
+@pytest.mark.parametrize("se", ["cr2", "cr1"])
+def test_a_clustered_effect_size_is_as_unsure_as_its_test(fit, trial, se):
+    by_site = trial.with_columns(x=trial["site"].rank("dense") % 2)
+    found = fit({"name": "linear_model", "predictors": "x", "se": se}, by_site, cluster="site")["x"]
+    assert found.p > 0.05
+    assert found.effect.ci[0] == 0 < found.effect.value < found.effect.ci[1]
+
+
+def test_a_lower_term_holds_at_the_average_unless_the_plan_says_otherwise(fit, holds):
+    holds(fit(MODEL | {"centre": False})["arm"], "estimate se statistic p", R["arm_at_zero"])
+    holds(fit(MODEL | {"predictors": "arm * hit"})["arm"], "estimate se p", R["arm_over_binary"])
 
 
 @pytest.mark.parametrize(

@@ -32,3 +32,8 @@ def test_likelihood_ratio_away_from_zero(fit, holds):
     test = MODEL | {"method": "likelihood_ratio", "terms": ["x"]}
     found = fit(test, outcome="hit", alternative="less", null_value=1.5)["x"]
     holds(found, "p", R["likelihood_ratio_x_less"])
+
+
+@pytest.mark.parametrize("method", ["likelihood_ratio", "score"])
+def test_the_interval_inverts_the_planned_test(fit, holds, method):
+    holds(fit(MODEL | {"method": method, "terms": ["x"]}, outcome="hit")["x"], "ci", R[f"{method}_ci"], rel=1e-5)

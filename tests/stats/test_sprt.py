@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from planlock.methods.sprt import Sprt
-from planlock.stats.inputs import Group, Question, Sample
+from planlock.stats.question import Question
+from planlock.stats.sample import Group, Sample
 from stats.conftest import reference
 
 R = reference("sprt")

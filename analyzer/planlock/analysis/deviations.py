@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import polars as pl
 
-from planlock.analysis.judge import Judged
 from planlock.analysis.losses import Loss
 from planlock.analysis.samples import Cell, Sampler, indices, size
+from planlock.analysis.stages import Judged
 from planlock.analysis.table import SEED, seed_numbers
 from planlock.core.deviations import Deviation
 from planlock.core.errors import counted, listing
@@ -16,7 +16,7 @@ from planlock.data.cells import as_text
 from planlock.data.prepare import Prepared
 from planlock.methods.base import Finding
 from planlock.plan.schema import Plan
-from planlock.stats.inputs import Array
+from planlock.stats.sample import Array
 
 
 def find(
@@ -46,8 +46,8 @@ def find(
         yield from _without_result(name, members)
 
 
-def _title(one: Judged) -> str:
-    planned = one.planned
+def _title(member: Judged) -> str:
+    planned = member.planned
     return ", ".join(
         filter(None, [planned.outcome, " vs ".join(planned.groups), planned.term, *planned.slice.values()])
     )
@@ -55,13 +55,13 @@ def _title(one: Judged) -> str:
 
 def _distinct(members: Sequence[Judged]) -> list[Judged]:
     """One comparison for each selection of rows."""
-    return list({id(one.selection): one for one in reversed(members)}.values())[::-1]
+    return list({id(member.selection): member for member in reversed(members)}.values())[::-1]
 
 
 def strays(table: Prepared, judged: Mapping[str, Sequence[Judged]], step: str) -> list[tuple[str, int]]:
     """What this step left out against the plan, with the rows of each."""
     tables = [table, *(members[0].sampler.table for members in judged.values())]
-    parts = [rows.alias("what") for one in tables for name, rows in one.strays if name == step]
+    parts = [rows.alias("what") for source in tables for name, rows in source.strays if name == step]
     return pl.concat(parts).value_counts().sort("what").rows() if parts else []
 
 
@@ -76,46 +76,49 @@ def unquoted_levels(unplanned: Sequence[tuple[str, int]]) -> str:
     return listing(f"{counted(rows, 'row')} in {column}" for column, rows in by_column.items())
 
 
+def _span(bounds: tuple[int, int]) -> str:
+    return counted(bounds[1], "unit") if bounds[0] == bounds[1] else f"{bounds[0]:,} to {bounds[1]:,} units"
+
+
+def _misses(bounds: tuple[int, int], actual: int, *, sequential: bool) -> bool:
+    """A sequential test's n is the most that it may need."""
+    return actual > bounds[1] or (actual < bounds[0] and not sequential)
+
+
 def _sample_size(plan: Plan, table: Prepared, judged: Mapping[str, Sequence[Judged]]) -> Iterator[Deviation]:
-    sample, tests = plan.sample, [members for name, members in judged.items() if plan.hypotheses[name].role == "test"]
-    units = table.units()
+    sample, units = plan.sample, table.units()
     if sample.looks:
         if units < sample.looks[-1]:
             return
         units = sample.looks[-1] if sample.n and sample.n[1] <= sample.looks[-1] else units
-    # A sequential test's n is the most that it may need.
-    sequential = bool(tests) and all(members[0].test.arrival_column() for members in tests)
-
-    def missed(bounds: tuple[int, int], actual: int) -> bool:
-        return actual > bounds[1] or (actual < bounds[0] and not sequential)
-
-    def span(bounds: tuple[int, int]) -> str:
-        return counted(bounds[1], "unit") if bounds[0] == bounds[1] else f"{bounds[0]:,} to {bounds[1]:,} units"
-
+    tests = [members for name, members in judged.items() if plan.hypotheses[name].role == "test"]
+    sequential = bool(tests) and all(members[0].sampler.hypothesis.arrival_column for members in tests)
     collected = min(step.units for step in table.flow if step.step in ("read", "disowned"))
     for key, bounds, actual in ("n", sample.n, units), ("collected", sample.collected, collected):
-        if bounds and missed(bounds, actual):
-            stage = "collected" if key == "collected" else "after preparation"
-            yield Deviation.of(
-                "sample_size", [key, bounds, actual], f"{span(bounds)} {stage}.", f"{counted(actual, 'unit')}."
-            )
+        if bounds and _misses(bounds, actual, sequential=sequential):
+            planned = f"{_span(bounds)} {'collected' if key == 'collected' else 'after preparation'}."
+            yield Deviation.of("sample_size", [key, bounds, actual], planned, f"{counted(actual, 'unit')}.")
     if sample.per_group:
-        off: dict[str, int] = {}
-        affected = []
-        for members in [members for members in tests if members[0].sampler.hypothesis.by] or tests:
-            sampler = members[0].sampler
-            for one in _distinct(members):
-                for cell, rows in zip(one.selection.cells, one.selection.present, strict=True):
-                    held = size(rows) if sampler.units is None else len(np.unique(sampler.units[rows]))
-                    if missed(sample.per_group, held):
-                        off[", ".join(cell) or "the sample"] = held
-                        affected.append(sampler.name)
-        if off:
-            actual_sizes = listing(f"{held:,} in {cell}" for cell, held in off.items())
-            facts = ["per_group", sample.per_group, off]
-            yield Deviation.of(
-                "sample_size", facts, f"{span(sample.per_group)} in each group.", f"{actual_sizes}.", affected
-            )
+        yield from _group_sizes(sample.per_group, tests, sequential=sequential)
+
+
+def _group_sizes(
+    bounds: tuple[int, int], tests: Sequence[Sequence[Judged]], *, sequential: bool
+) -> Iterator[Deviation]:
+    off: dict[str, int] = {}
+    affected = []
+    for members in [members for members in tests if members[0].sampler.hypothesis.by] or tests:
+        sampler = members[0].sampler
+        for member in _distinct(members):
+            for cell, rows in zip(member.selection.cells, member.selection.present, strict=True):
+                held = size(rows) if sampler.units is None else len(np.unique(sampler.units[rows]))
+                if _misses(bounds, held, sequential=sequential):
+                    off[", ".join(cell) or "the sample"] = held
+                    affected.append(sampler.name)
+    if off:
+        actual = listing(f"{held:,} in {cell}" for cell, held in off.items())
+        facts = ["per_group", bounds, off]
+        yield Deviation.of("sample_size", facts, f"{_span(bounds)} in each group.", f"{actual}.", affected)
 
 
 def _in_cell(frame: pl.DataFrame, sampler: Sampler, cell: Cell) -> pl.DataFrame:
@@ -133,8 +136,8 @@ def _seeds_missing(judged: Mapping[str, Sequence[Judged]], seeds: Sequence[int])
         table = sampler.table
         numbers = seed_numbers(table.frame).to_numpy() if SEED in table.frame.columns else None
         earlier = [frame for frame in table.unaggregated if SEED in frame.columns][-1:]
-        for one in _distinct(members):
-            for cell, rows in zip(one.selection.cells, one.selection.present, strict=True):
+        for member in _distinct(members):
+            for cell, rows in zip(member.selection.cells, member.selection.present, strict=True):
                 absent = set(seeds).difference([] if numbers is None else numbers[rows].tolist())
                 for frame in (*table.excluded, *(earlier if numbers is None else [])):
                     if absent and SEED in frame.columns:
@@ -147,15 +150,16 @@ def _seeds_missing(judged: Mapping[str, Sequence[Judged]], seeds: Sequence[int])
         actual = "; ".join(
             listing([f"{cell} lacks {listing(absent, 20)}"]) for cell, absent in list(missing.items())[:8]
         )
-        actual += f"; and {len(missing) - 8:,} more groups" * (len(missing) > 8)
+        if len(missing) > 8:
+            actual += f"; and {len(missing) - 8:,} more groups"
         yield Deviation.of(
             "seeds_missing", missing, f"Seeds {listing(seeds, 20)} in every group.", f"{actual}.", affected
         )
 
 
-def _unexcused(one: Judged) -> Array:
+def _unexcused(member: Judged) -> Array:
     """The dropped rows, but for those whose partner the plan's own rules excluded."""
-    sampler, selection = one.sampler, one.selection
+    sampler, selection = member.sampler, member.selection
     if sum(map(size, selection.present)) == sum(map(size, selection.used)):
         return np.zeros(0, dtype=np.int64)
     present, used = (np.concatenate(list(map(indices, rows))) for rows in (selection.present, selection.used))
@@ -175,7 +179,7 @@ def _unexcused(one: Judged) -> Array:
 
 
 def _missing_values(name: str, members: Sequence[Judged], lost: Sequence[Loss]) -> Iterator[Deviation]:
-    counts = {_title(one): len(rows) for one in _distinct(members) if len(rows := _unexcused(one))}
+    counts = {_title(member): len(rows) for member in _distinct(members) if len(rows := _unexcused(member))}
     sampler = members[0].sampler
     if ungrouped := size(sampler.ungrouped):
         counts[f"no value of {listing(sampler.factors)}"] = ungrouped
@@ -191,10 +195,10 @@ def _units_shared(name: str, members: Sequence[Judged], seeded: bool) -> Iterato
     if sampler.units is None or sampler.matched or not hypothesis.by or by_seed or hypothesis.cluster:
         return
     shared = {}
-    for one in _distinct(members):
-        held = np.concatenate([sampler.units[rows] for rows in one.selection.used])
+    for member in _distinct(members):
+        held = np.concatenate([sampler.units[rows] for rows in member.selection.used])
         if repeated := int((np.unique(held, return_counts=True)[1] > 1).sum()):
-            shared[_title(one)] = repeated
+            shared[_title(member)] = repeated
     if shared:
         actual = (
             f"The same units are in more than one group of {name}: "
@@ -204,11 +208,15 @@ def _units_shared(name: str, members: Sequence[Judged], seeded: bool) -> Iterato
 
 
 def _without_result(name: str, members: Sequence[Judged]) -> Iterator[Deviation]:
-    if absent := {_title(one): str(one.found) for one in members if one.verdict == "not_computed"}:
+    if absent := {_title(member): str(member.found) for member in members if member.verdict == "not_computed"}:
         actual = f"No result for {listing((f'{title} ({why})' for title, why in absent.items()), 3)}."
         planned = f"{counted(len(members), 'comparison')} in {name}."
         yield Deviation.of("not_computed", [name, sorted(absent)], planned, actual, [name])
-    failed = {_title(one): one.found.p for one in members if one.verdict == "failed" and isinstance(one.found, Finding)}
+    failed = {
+        _title(member): member.found.p
+        for member in members
+        if member.verdict == "failed" and isinstance(member.found, Finding)
+    }
     if failed:
         claim, facts = members[0].sampler.hypothesis.claim, [name, {title: f"{p:.3g}" for title, p in failed.items()}]
         yield Deviation.of(

@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from planlock.analysis.judge import Judged
 from planlock.analysis.samples import values_of
+from planlock.analysis.stages import Judged
 from planlock.core.digest import digest
 from planlock.methods.base import Finding
-from planlock.stats.inputs import Array, Group
+from planlock.methods.capabilities import code_reference, resamples
+from planlock.plan.defaults import first_differences
+from planlock.stats.sample import Array, Group
 
 MIX, SHIFT, CHUNK = np.uint64(0x9E3779B97F4A7C15), np.uint64(29), 1 << 15
 
@@ -53,10 +55,10 @@ def keys(judged: Sequence[Judged], code: Mapping[str, str | None]) -> list[str]:
     methods = {
         id(test): digest(
             [
-                test.model_dump(mode="json", exclude_defaults=True, exclude={"terms"}) | {"name": test.name},
+                {key: value for key, value in first_differences(test).items() if key != "terms"} | {"name": test.name},
                 [question.alternative, question.null, question.margin, hypothesis.role],
-                [question.seed, question.draws] if test.resamples() else None,
-                code.get((test.code_reference() or "").rpartition(":")[0]),
+                [question.seed, question.draws] if resamples(test) else None,
+                code.get((code_reference(test) or "").rpartition(":")[0]),
             ]
         )
         for test in hypothesis.tests
@@ -64,8 +66,8 @@ def keys(judged: Sequence[Judged], code: Mapping[str, str | None]) -> list[str]:
     narrowing = [step.note or "" for step in sampler.table.flow if step.step == "where" and sampler.table.excluded]
     seen: dict[int, list[str]] = {}
     made = []
-    for one in judged:
-        sample, planned = one.sample, one.planned
+    for member in judged:
+        sample, planned = member.sample, member.planned
         if id(sample.groups) not in seen:
             each = [_columns(group) for group in sample.groups]
             hashes = (
@@ -80,9 +82,9 @@ def keys(judged: Sequence[Judged], code: Mapping[str, str | None]) -> list[str]:
             # Small whole numbers coincide by chance, so there the names tell two comparisons apart as well.
             if all(_whole(group.y) for group in sample.groups):
                 seen[id(sample.groups)] += [planned.outcome, *sample.names, *planned.slice.values(), *narrowing]
-        parts = [methods[id(one.test)], *seen[id(sample.groups)], sample.term, str(sample.pair)]
-        if one.test.code_reference() and isinstance(one.found, Finding):
-            parts.append(f"{one.found.estimate.value:.9g}")  # code can read more than its own file
+        parts = [methods[id(member.test)], *seen[id(sample.groups)], sample.term, str(sample.pair)]
+        if isinstance(member.found, Finding) and member.found.variant:
+            parts.append(member.found.variant)
         made.append(_short(parts))
     return made
 

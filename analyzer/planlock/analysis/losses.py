@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from planlock.analysis.judge import Judged
 from planlock.analysis.samples import Rows, Sampler, size
+from planlock.analysis.stages import Judged
 from planlock.core.errors import counted
 from planlock.core.results import FlowStep
-from planlock.stats.inputs import Array
+from planlock.stats.sample import Array
 
 
 @dataclass(frozen=True)

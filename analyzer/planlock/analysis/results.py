@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 
 from planlock.analysis import deviations, identity
-from planlock.analysis.judge import Judged
 from planlock.analysis.losses import losses
 from planlock.analysis.samples import size
+from planlock.analysis.stages import Judged
 from planlock.core.results import LEAST_DESCRIBED, Analysis, Comparison, Descriptives, HypothesisVerdict, overall
 from planlock.data.prepare import Prepared
 from planlock.methods.base import Finding
 from planlock.plan.schema import Plan
-from planlock.stats.inputs import Array, finite
 from planlock.stats.numeric import moments
+from planlock.stats.question import finite
+from planlock.stats.sample import Array
 
 
 def summarise(
@@ -31,20 +32,22 @@ def summarise(
     lost = {name: losses(members) for name, members in judged.items()}
     described: dict[int, tuple[Descriptives, ...]] = {}
     comparisons = [
-        _comparison(one, key, described, bool(plan.sample.looks or one.test.arrival_column()))
+        _comparison(member, key, described, bool(plan.sample.looks or member.sampler.hypothesis.arrival_column))
         for members in judged.values()
-        for one, key in zip(members, identity.keys(members, code), strict=True)
+        for member, key in zip(members, identity.keys(members, code), strict=True)
     ]
     hypotheses = [
         HypothesisVerdict(
             id=name,
-            verdict=overall((one.verdict for one in members), plan.hypotheses[name].require),
+            verdict=overall((member.verdict for member in members), plan.hypotheses[name].require),
             flow=(*members[0].sampler.table.flow, *(loss.step for loss in lost[name])),
         )
         for name, members in judged.items()
     ]
     waiting = any(
-        isinstance(one.found, Finding) and one.found.unfinished for members in judged.values() for one in members
+        isinstance(member.found, Finding) and member.found.unfinished
+        for members in judged.values()
+        for member in members
     )
     return Analysis(
         flow=table.flow,
@@ -71,10 +74,10 @@ def _describe(values: Array, kind: str) -> Descriptives:
         mean, variance = moments(values)
     if kind == "binary" or len(values) < 2:
         return Descriptives(n=len(values), mean=finite(mean))
-    middle = [(len(values) - 1) // 2, len(values) // 2]
-    ordered = values if (values[1:] >= values[:-1]).all() else np.partition(values, middle)
+    central = [(len(values) - 1) // 2, len(values) // 2]
+    ordered = values if (values[1:] >= values[:-1]).all() else np.partition(values, central)
     return Descriptives(
-        n=len(values), mean=finite(mean), sd=finite(math.sqrt(variance)), median=finite(ordered[middle].sum() / 2)
+        n=len(values), mean=finite(mean), sd=finite(math.sqrt(variance)), median=finite(ordered[central].sum() / 2)
     )
 
 
@@ -88,8 +91,8 @@ def _plain(value: Any) -> Any:
     return finite(value) if isinstance(value, float) else value
 
 
-def _null_in_words(one: Judged) -> str:
-    hypothesis, planned, columns = one.sampler.hypothesis, one.planned, one.sampler.table.columns
+def _null_in_words(member: Judged) -> str:
+    hypothesis, planned, columns = member.sampler.hypothesis, member.planned, member.sampler.table.columns
 
     def label(name: Any) -> Any:
         return (columns[name].label or name) if isinstance(name, str) and name in columns else name
@@ -97,7 +100,7 @@ def _null_in_words(one: Judged) -> str:
     first, second = (*planned.groups, "", "")[:2]
     words = {
         key.rstrip("_"): f"{value:g}" if isinstance(value, float) else label(value)
-        for key, value in vars(one.test).items()
+        for key, value in vars(member.test).items()
     }
     words |= {
         "outcome": label(planned.outcome),
@@ -105,50 +108,57 @@ def _null_in_words(one: Judged) -> str:
         "second": second,
         "by": " and ".join(map(label, hypothesis.by)),
         "term": " × ".join(map(label, (planned.term or "").split(":"))),
-        "null": f"{one.question.null:.10g}",
+        "null": f"{member.question.null:.10g}",
     }
-    if one.question.margin:
-        words["null"] = "at most {:.10g} or at least {:.10g}".format(*one.question.margin)
-    template = one.test.null_template(hypothesis.design)
-    if one.question.one_sided and template.endswith(" is {null}"):
-        words["null"] = f"at {'most' if one.question.alternative == 'greater' else 'least'} {words['null']}"
-    if not one.question.null:
+    if member.question.margin:
+        words["null"] = "at most {:.10g} or at least {:.10g}".format(*member.question.margin)
+    template = member.test.null_template(hypothesis.design)
+    if member.question.one_sided and template.endswith(" is {null}"):
+        words["null"] = f"at {'most' if member.question.alternative == 'greater' else 'least'} {words['null']}"
+    if not member.question.null:
         template = template.removesuffix(", shifted by {null}").removesuffix(", but for a shift of {null}")
     return template.format_map(words)
 
 
-def _comparison(one: Judged, key: str, described: dict[int, tuple[Descriptives, ...]], sequential: bool) -> Comparison:
-    hypothesis, planned, sample, found = one.sampler.hypothesis, one.planned, one.sample, one.found
-    kind = one.sampler.table.columns[planned.outcome].type
+def _comparison(
+    member: Judged, key: str, described: dict[int, tuple[Descriptives, ...]], sequential: bool
+) -> Comparison:
+    hypothesis, planned, sample, found = member.sampler.hypothesis, member.planned, member.sample, member.found
+    kind = member.sampler.table.columns[planned.outcome].type
     if id(sample.groups) not in described:
         described[id(sample.groups)] = tuple(_describe(values, kind) for values in sample.ys)
-    shown = sample.pair if one.test.corrects_itself else range(len(sample.groups))
+    shown = sample.pair if hypothesis.corrects_itself else range(len(sample.groups))
     fields: dict[str, Any] = {
-        "hypothesis": one.sampler.name,
+        "hypothesis": member.sampler.name,
         "outcome": planned.outcome,
         "groups": planned.groups or sample.names,
         "slice": planned.slice,
         "term": planned.term,
-        "test": one.test.name,
+        "test": member.test.name,
         "role": hypothesis.role,
-        "method": one.test.planned_method(one.question),
-        "null": _null_in_words(one),
+        "method": member.test.method_name(member.question),
+        "null": _null_in_words(member),
         "family": hypothesis.family,
-        "family_size": one.question.family_size if hypothesis.family else None,
-        "n": [one.selection.n[index] for index in shown],
-        "verdict": one.verdict,
+        "family_size": member.question.family_size if hypothesis.family else None,
+        "n": [member.selection.n[index] for index in shown],
+        "verdict": member.verdict,
         "binary": kind == "binary",
         "descriptives": [described[id(sample.groups)][index] for index in shown],
-        "dropped": sum(size(one.selection.present[index]) - size(one.selection.used[index]) for index in shown),
+        "dropped": sum(size(member.selection.present[index]) - size(member.selection.used[index]) for index in shown),
         "sequential": sequential,
         "key": key,
     }
     if not isinstance(found, Finding):
         return Comparison(**fields, reason=str(found))
-    details = found.details | ({} if found.bound is None else {"one_sided_bound": float(found.bound)})
+    details = found.details if found.bound is None else found.details | {"one_sided_bound": float(found.bound)}
     fields |= {"n": found.n or fields["n"], "method": found.method or fields["method"], "details": _plain(details)}
     if hypothesis.role != "estimate":
-        fields |= {"statistic": found.statistic, "p": found.p, "p_floor": found.p_floor, "p_adjusted": one.p_adjusted}
+        fields |= {
+            "statistic": found.statistic,
+            "p": found.p,
+            "p_floor": found.p_floor,
+            "p_adjusted": member.p_adjusted,
+        }
     else:
         fields["details"].pop("floor_basis", None)
     return Comparison(**fields, estimate=found.estimate, effect=found.effect, reason=found.reason)

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,11 +10,13 @@ import numpy as np
 import polars as pl
 
 from planlock.core.errors import DataError, listing
+from planlock.core.release import FIRST_RELEASE, RELEASE
 from planlock.data.cells import as_text
 from planlock.data.prepare import Prepared
+from planlock.methods.designs import Design
 from planlock.plan.comparisons import Planned
 from planlock.plan.schema import Hypothesis
-from planlock.stats.inputs import Array, Design, Group, Sample
+from planlock.stats.sample import Array, Group, Sample
 
 Rows = Array | slice
 Cell = tuple[str, ...]  # a level of each column in `for_each` and then in `by`
@@ -58,10 +60,18 @@ def values_of(table: Prepared, name: str) -> Values:
     return found
 
 
+def _one_to_one(first: Array, second: Array) -> bool:
+    pairs = np.unique(np.column_stack([first, second]), axis=0)
+    return len(pairs) == len(np.unique(first)) == len(np.unique(second))
+
+
 class Sampler:
     """Serves all the comparisons of one hypothesis, from its own table."""
 
-    def __init__(self, name: str, hypothesis: Hypothesis, table: Prepared, *, name_units: bool = False) -> None:
+    def __init__(
+        self, name: str, hypothesis: Hypothesis, table: Prepared, *, name_units: bool = False, release: str = RELEASE
+    ) -> None:
+        self.release = release
         self.name, self.hypothesis, self.table, self.name_units = name, hypothesis, table, name_units
         self.factors = [*hypothesis.slices, *hypothesis.by]
         self.matched, self.unit = hypothesis.design.matched, hypothesis.unit or ()
@@ -69,7 +79,7 @@ class Sampler:
         self.units, self.clusters, self.strata = (
             table.codes(names) if names else None for names in (self.unit, hypothesis.cluster, hypothesis.strata)
         )
-        masks = [one.known for one in self.needed.values() if one.known is not None]
+        masks = [values.known for values in self.needed.values() if values.known is not None]
         masks += [
             codes >= 0
             for codes in (self.units, self.clusters, self.strata)
@@ -86,7 +96,7 @@ class Sampler:
         if not self.factors or not height:
             return {(): slice(0, height)}
         levels = [self.table.columns[name].groups for name in self.factors]
-        shape = [len(one) for one in levels]
+        shape = list(map(len, levels))
         code = np.zeros(height, dtype=np.min_scalar_type(-int(np.prod(shape, dtype=float)) - 1))
         columns = [values_of(self.table, name) for name in self.factors]
         for column, count in zip(columns, shape, strict=True):
@@ -122,7 +132,7 @@ class Sampler:
 
     def group_levels(self, planned: Planned) -> Mapping[str, Sequence[str]]:
         by = self.hypothesis.by
-        if len(by) == 1 and not self.hypothesis.test.corrects_itself:
+        if len(by) == 1 and not self.hypothesis.corrects_itself:
             return {by[0]: planned.groups}
         asked = set(planned.groups)
         kept = {name: {*self.expected_levels(name), *asked} for name in by}
@@ -130,10 +140,11 @@ class Sampler:
 
     def selection(self, planned: Planned) -> Selection:
         known = values_of(self.table, planned.outcome).known
-        groups = () if self.hypothesis.test.corrects_itself and not self.table.excluded else planned.groups
+        groups = () if self.hypothesis.corrects_itself and not self.table.excluded else planned.groups
         key = *planned.slice.values(), groups, known is not None and planned.outcome
         if key not in self._selections:
-            known = self.known if known is None else known if self.known is None else known & self.known
+            masks = [mask for mask in (known, self.known) if mask is not None]
+            known = np.logical_and.reduce(masks) if masks else None
             cells = [
                 (*planned.slice.values(), *levels) for levels in itertools.product(*self.group_levels(planned).values())
             ]
@@ -150,9 +161,7 @@ class Sampler:
             if (np.diff(units[rows]) < 0).any():
                 rows = indices(rows)[np.argsort(units[rows], kind="stable")]
             repeats = np.flatnonzero(np.diff(units[rows]) == 0)
-            if len(repeats) and (
-                self.matched or not (self.hypothesis.cluster or self.hypothesis.test.grouping_column())
-            ):
+            if len(repeats) and not self._allows_repeats(rows):
                 raise self._repeated(cell, int(indices(rows)[repeats[0]]))
             ordered.append(rows)
             counts.append(size(rows) - len(repeats))
@@ -162,13 +171,25 @@ class Sampler:
             return [indices(rows)[np.isin(units[rows], common)] for rows in ordered], (len(common),) * len(ordered)
         return ordered, tuple(counts)
 
+    def _allows_repeats(self, rows: Rows) -> bool:
+        """Whether the test takes account of a unit's having several of these rows."""
+        if self.matched:
+            return False
+        groupings = self.hypothesis.test.process().groupings
+        if self.hypothesis.cluster or (groupings and self.release == FIRST_RELEASE):
+            return True
+        assert self.units is not None
+        modelled = set(self.unit) <= {*groupings, *self.factors} and bool(groupings)
+        return modelled or any(_one_to_one(self.units[rows], self.needed[name].array[rows]) for name in groupings)
+
     def _repeated(self, cell: Cell, row: int) -> DataError:
         unit = listing(f"{name} {as_text(self.table.frame[name][row : row + 1])[0]}" for name in self.unit)
-        other = (
-            "add the column that tells them apart to `unit` and name the `cluster`"
-            if self.matched
-            else "name the `cluster` in a test that honours it"
-        )
+        if self.matched:
+            other = "add the column that tells them apart to `unit` and name the `cluster`"
+        elif self.hypothesis.test.process().groupings:
+            other = f"make {' and '.join(self.unit)} the model's `groups`"
+        else:
+            other = "name the `cluster` in a test that honours it"
         return DataError(
             f"{self.name}: {unit} has several rows{f' in {listing(cell)}' if cell else ''}, and repeated rows are not "
             "independent. If one is a slip, remove it. Otherwise amend the plan: combine them with an `aggregate` "
@@ -177,7 +198,7 @@ class Sampler:
 
     def sample(self, planned: Planned, selection: Selection) -> Sample:
         """Comparisons that differ only in their term or pair share their arrays, and so can share a fit."""
-        shares = planned.term or self.hypothesis.test.corrects_itself
+        shares = planned.term or self.hypothesis.corrects_itself
         if not shares or (key := (id(selection), planned.outcome)) not in self._samples:
             whole = self._gather(planned, selection)
             if not shares:
@@ -185,35 +206,26 @@ class Sampler:
             self._samples[key] = whole
         whole = self._samples[key]
         pair = (0, 1) if planned.term else (whole.names.index(planned.groups[0]), whole.names.index(planned.groups[1]))
-        return Sample(
-            whole.groups,
-            whole.outcome,
-            whole.names,
-            whole.matched,
-            whole.levels,
-            whole.factors,
-            pair,
-            planned.term or "",
-            whole.shared,
-        )
+        return replace(whole, pair=pair, term=planned.term or "")
 
     def _gather(self, planned: Planned, selection: Selection) -> Sample:
         outcome, names = values_of(self.table, planned.outcome), self._unit_names if self.name_units else None
         groups = [
             Group(
                 outcome.array[rows],
-                {name: one.array[rows] for name, one in self.needed.items()},
+                {name: values.array[rows] for name, values in self.needed.items()},
                 *(None if codes is None else codes[rows] for codes in (names, self.clusters, self.strata)),
             )
             for rows in selection.used
         ]
         levels = {
-            name: one.levels
-            for name, one in (*self.needed.items(), (planned.outcome, outcome))
-            if one.levels is not None
+            name: values.levels
+            for name, values in (*self.needed.items(), (planned.outcome, outcome))
+            if values.levels is not None
         }
         if self.hypothesis.design is Design.ONE:
-            return Sample(groups, planned.outcome, levels=levels, factors=self._predictor_levels)
+            binary = [name for name in self.needed if self.table.columns[name].type == "binary"]
+            return Sample(groups, planned.outcome, levels=levels, factors=self._predictor_levels, binary=binary)
         labels = tuple(" / ".join(cell[len(planned.slice) :]) for cell in selection.cells)
         return Sample(groups, planned.outcome, labels, self.matched, levels, self.group_levels(planned))
 

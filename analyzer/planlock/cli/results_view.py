@@ -8,8 +8,8 @@ from rich.text import Text
 
 from planlock.cli.output import clean
 from planlock.cli.terminal import command, console, line, table, verdict
-from planlock.core.quantities import quantity
 from planlock.core.results import Comparison, Counts, Results
+from planlock.methods.registry import quantity
 from planlock.report import numbers
 
 MOST_ROWS = 12
@@ -39,13 +39,23 @@ def _comparisons(name: str, rows: Sequence[Comparison]) -> None:
     line(f"\n{name}: {', '.join([*common, first.method])}{what}", "bold")
     table(["", "estimate", "p", "adjusted", ""], (_row(row, common, mixed=mixed) for row in shown), numeric=(1, 2, 3))
     for row in shown:
-        if row.verdict == "not_computed":
-            line(f"{row.title}: {row.reason}.", "dim")
-        elif row.details.get("large_enough") is False:
-            line(f"{row.title}: short of the smallest effect of interest.", "dim")
+        if remark := _remark(row):
+            line(f"{row.title}: {remark}.", "dim")
     if len(rows) > MOST_ROWS:
         which = f"{MOST_ROWS} of {len(rows):,} with the smallest p" if ranked else f"first {MOST_ROWS} of {len(rows):,}"
         line(f"These are the {which}. The report has them all.", "dim")
+
+
+def _remark(row: Comparison) -> str | None:
+    if row.verdict == "not_computed":
+        return row.reason
+    if row.details.get("large_enough") is False:
+        return "short of the smallest effect of interest"
+    if zeros := row.details.get("zero_differences"):
+        return f"the estimate is among the {row.n[0] - zeros:,} of {row.n[0]:,} differences that are not zero"
+    if row.p and row.details.get("p_nominal", 0) > row.p:
+        return "the estimate is this look's, and the p comes from an earlier one"
+    return None
 
 
 def _estimate_words(comparison: Comparison) -> str:
@@ -66,47 +76,44 @@ def _row(comparison: Comparison, common: Sequence[str], *, mixed: bool) -> list[
     return [title, cell, *p_values, verdict(comparison.verdict)]
 
 
+def _heading(found: Results) -> str:
+    plan = found.plan
+    name = f"{plan.name} for {plan.value}" if plan.value else plan.name
+    state = found.status.replace("deviations_", "with deviations, ").replace("_", " ")
+    if found.exploratory:
+        state = "exploratory, adjusted over the whole record"
+    return f"{name}, version {plan.version} ({plan.hash[:12]}): {state}"
+
+
+def _next_command(found: Results, plan: Path | None) -> str:
+    target = [str(plan)] if plan else []
+    if found.plan.value:
+        target += ["--for", found.plan.value]
+    if unexplained := [deviation.id for deviation in found.deviations if not deviation.reason]:
+        return shlex.join(["planlock", "explain", *target, unexplained[0]]) + ' --reason "..."'
+    return shlex.join(["planlock", "report", *target])
+
+
 def results(found: Results, plan: Path | None = None, gate: bool = False, advise: bool = True) -> None:
-    target = f" {shlex.quote(str(plan))}" * bool(plan) + f" --for {shlex.quote(found.plan.value or '')}" * bool(
-        found.plan.value
-    )
-    name = found.plan.name + f" for {found.plan.value}" * bool(found.plan.value)
-    state = (
-        "exploratory, adjusted over the whole record"
-        if found.exploratory
-        else found.status.replace("deviations_", "with deviations, ").replace("_", " ")
-    )
-    line(f"{name}, version {found.plan.version} ({found.plan.hash[:12]}): {state}", "bold")
+    line(_heading(found), "bold")
     by_id: dict[str, list[Comparison]] = {}
-    for one in found.comparisons:
-        by_id.setdefault(one.hypothesis, []).append(one)
-    for judged in found.hypotheses:
-        rows = by_id[judged.id]
-        met = f" ({sum(one.verdict == 'supported' for one in rows):,} of {len(rows):,} comparisons)" * (
-            len(rows) > 1 and rows[0].role == "test"
-        )
-        console.print(Text.assemble(f"  {clean(judged.id)}: ", verdict(judged.verdict), met))
+    for comparison in found.comparisons:
+        by_id.setdefault(comparison.hypothesis, []).append(comparison)
+    for hypothesis in found.hypotheses:
+        rows, met = by_id[hypothesis.id], ""
+        if len(rows) > 1 and rows[0].role == "test":
+            met = f" ({sum(row.verdict == 'supported' for row in rows):,} of {len(rows):,} comparisons)"
+        console.print(Text.assemble(f"  {clean(hypothesis.id)}: ", verdict(hypothesis.verdict), met))
     for deviation in found.deviations:
         line(f"\nDeviation {deviation.id} ({deviation.timing.replace('_', ' ')})", "yellow")
-        line(
-            f"Planned: {deviation.planned}\nActual: {deviation.actual}\nReason: "
-            f"{deviation.reason or 'not explained yet'}",
-            indent=2,
-        )
+        reason = deviation.reason or "not explained yet"
+        line(f"Planned: {deviation.planned}\nActual: {deviation.actual}\nReason: {reason}", indent=2)
     for name, rows in by_id.items():
         _comparisons(name, rows)
     line()
     on_record(found.counts)
     if gate:
-        line(
-            "The gate is open."
-            if found.supported and found.status != "deviations_unexplained"
-            else "The gate is closed.",
-            "bold",
-        )
+        is_open = found.supported and found.status != "deviations_unexplained"
+        line(f"The gate is {'open' if is_open else 'closed'}.", "bold")
     if advise and not found.exploratory:
-        unexplained = [one.id for one in found.deviations if not one.reason]
-        command(
-            "Next: ",
-            f'planlock explain{target} {unexplained[0]} --reason "..."' if unexplained else f"planlock report{target}",
-        )
+        command("Next: ", _next_command(found, plan))

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 LONGEST_RANGE = 100_000
+HASHED = "hashed"  # the context in which a plan is dumped for its hash
 RANGE = re.compile(r"(?P<stem>.*?)(?P<first>\d+)(?P<tail>\D*?)\.\.(?P=stem)(?P<last>\d+)(?P=tail)")
 
 ColumnType = Literal["id", "text", "number", "binary", "datetime", "category"]

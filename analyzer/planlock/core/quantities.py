@@ -1,67 +1,57 @@
-"""The estimates and effect sizes that results name, and what is true of each."""
+"""What an estimate can be, and the quantities that several tests give. A test declares any other in its own module."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 
-Shape = Literal["level", "difference", "coefficient", "association", "omnibus"]
+
+class Kind(Enum):
+    """Decides the sentence that reports an estimate, and where no effect lies."""
+
+    LEVEL = auto()  # of one sample, such as a mean
+    DIFFERENCE = auto()  # the first group minus the second
+    RATIO = auto()  # the first group over the second
+    SHARE_OF_PAIRS = auto()  # in which the first is the higher, among those that differ
+    COEFFICIENT = auto()  # of a term in a model
+    ASSOCIATION = auto()  # between the outcome and another column
+    DISTANCE = auto()  # between two distributions, without a sign
+    OMNIBUS = auto()  # the size of several differences together, without a sign
 
 
 @dataclass(frozen=True)
 class Quantity:
+    name: str  # as results have it
     words: str
-    shape: Shape = "omnibus"  # decides the sentence that reports it
+    kind: Kind
     symbol: str = ""  # *italic* and _{subscript}
     bounded: bool = False  # cannot pass 1, so APA drops its leading zero
     share: bool = False  # reads best as a percentage
     in_units: bool = False  # of the outcome
-    ratio: bool = False  # no effect is 1
+    subject: str = ""  # what a group has more or less of, such as "mean {outcome}"
 
     @property
     def signed(self) -> bool:
-        return self.shape != "omnibus"
+        return self.kind not in (Kind.DISTANCE, Kind.OMNIBUS)
+
+    def no_effect(self, null: float) -> float:
+        """The value at which it shows nothing, as the estimate of a test of this `null_value`."""
+        fixed = {Kind.RATIO: 1.0, Kind.SHARE_OF_PAIRS: 0.5, Kind.DISTANCE: 0.0, Kind.OMNIBUS: 0.0}
+        return fixed.get(self.kind, null)
+
+    def difference(self) -> "Quantity":
+        """The difference between two groups in this level."""
+        return replace(self, name=f"{self.name}_difference", words=f"difference in {self.words}", kind=Kind.DIFFERENCE)
 
 
-QUANTITIES = {
-    "mean": Quantity("mean", "level", in_units=True),
-    "median": Quantity("median", "level", in_units=True),
-    "iqm": Quantity("interquartile mean", "level", in_units=True),
-    "pseudomedian": Quantity("pseudomedian", "level", in_units=True),
-    "proportion": Quantity("proportion", "level", share=True),
-    "accuracy": Quantity("accuracy", "level", share=True),
-    "f1": Quantity("F1", "level", bounded=True),
-    "macro_f1": Quantity("macro-F1", "level", bounded=True),
-    "weighted_f1": Quantity("weighted F1", "level", bounded=True),
-    "auc": Quantity("AUC", "level", bounded=True),
-    "bleu": Quantity("BLEU", "level"),
-    "chrf": Quantity("chrF", "level"),
-    "custom": Quantity("statistic", "level"),
-    "shift": Quantity("Hodges-Lehmann shift", "difference", in_units=True),
-    "risk_difference": Quantity("difference in proportions", "difference", share=True),
-    "coefficient": Quantity("coefficient", "coefficient", "*b*"),
-    "log_odds_ratio": Quantity("log odds ratio", "coefficient", "*b*"),
-    "standardised_coefficient": Quantity("standardised coefficient", "coefficient", "β"),
-    "pearson_r": Quantity("correlation", "association", "*r*", bounded=True),
-    "spearman_rho": Quantity("rank correlation", "association", "*r*_{s}", bounded=True),
-    "cohen_d": Quantity("Cohen's d", "difference", "*d*"),
-    "cohen_dz": Quantity("Cohen's dz", "difference", "*d*_{z}"),
-    "cohen_h": Quantity("Cohen's h", "difference", "*h*"),
-    "cliffs_delta": Quantity("Cliff's delta", "difference", "Cliff's δ", bounded=True),
-    "rank_biserial": Quantity("rank-biserial correlation", "difference", "*r*_{rb}", bounded=True),
-    "odds_ratio": Quantity("odds ratio", "difference", "*OR*", ratio=True),
-    "cohen_w": Quantity("Cohen's w", symbol="*w*"),
-    "cramers_v": Quantity("Cramér's V", symbol="Cramér's *V*", bounded=True),
-    "partial_eta_squared": Quantity("partial eta squared", symbol="η_{p}^{2}", bounded=True),
-    "eta_squared": Quantity("eta squared", symbol="η^{2}", bounded=True),
-    "epsilon_squared": Quantity("epsilon squared", symbol="ε^{2}", bounded=True),
-    "kendalls_w": Quantity("Kendall's W", symbol="Kendall's *W*", bounded=True),
-    "ks_distance": Quantity("largest distance between the distributions", symbol="*D*", bounded=True),
-    "violation_ratio": Quantity("violation ratio", bounded=True),
-}
+MEAN = Quantity("mean", "mean", Kind.LEVEL, in_units=True, subject="mean {outcome}")
+MEAN_DIFFERENCE = replace(MEAN.difference(), words="mean difference")
+PROPORTION = Quantity("proportion", "proportion", Kind.LEVEL, share=True, subject="{rate}")
+RISK_DIFFERENCE = replace(PROPORTION.difference(), name="risk_difference", words="difference in proportions")
+COEFFICIENT = Quantity("coefficient", "coefficient", Kind.COEFFICIENT, "*b*")
+LOG_ODDS_RATIO = Quantity("log_odds_ratio", "log odds ratio", Kind.COEFFICIENT, "*b*")
 
-
-def quantity(name: str) -> Quantity:
-    """`NAME_difference` is the difference in NAME. A name that is not listed is spelt out as it stands."""
-    if name not in QUANTITIES and (base := QUANTITIES.get(name.removesuffix("_difference"))):
-        words = "mean difference" if base.words == "mean" else f"difference in {base.words}"
-        return Quantity(words, "difference", bounded=base.bounded, share=base.share, in_units=base.in_units)
-    return QUANTITIES.get(name) or Quantity(name.replace("_", " "), "level")
+COHEN_D = Quantity("cohen_d", "Cohen's d", Kind.DIFFERENCE, "*d*")
+COHEN_DZ = Quantity("cohen_dz", "Cohen's dz", Kind.DIFFERENCE, "*d*_{z}")
+COHEN_H = Quantity("cohen_h", "Cohen's h", Kind.DIFFERENCE, "*h*")
+ODDS_RATIO = Quantity("odds_ratio", "odds ratio", Kind.RATIO, "*OR*")
+COHEN_W = Quantity("cohen_w", "Cohen's w", Kind.OMNIBUS, "*w*")
+PARTIAL_ETA_SQUARED = Quantity("partial_eta_squared", "partial eta squared", Kind.OMNIBUS, "η_{p}^{2}", bounded=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal
 
+from planlock.core.details import Details
 from planlock.core.deviations import Deviation, Frozen, Timing
 from planlock.core.fields import Role
 from planlock.core.release import FORMAT
@@ -76,7 +77,7 @@ class Comparison(Frozen):
     p_history: float | None = None
     verdict: Verdict = "not_computed"
     reason: str | None = None
-    details: dict[str, Any] = {}
+    details: Details = {}
     binary: bool = False
     descriptives: tuple[Descriptives, ...] = ()
     dropped: int = 0
@@ -185,14 +186,14 @@ class Results(Frozen):
     @property
     def supported(self) -> bool:
         """Whether every tested hypothesis is supported: what `run --gate` asks."""
-        tested = {one.hypothesis for one in self.comparisons if one.role == "test"}
-        return all(one.verdict == "supported" for one in self.hypotheses if one.id in tested)
+        tested = {comparison.hypothesis for comparison in self.comparisons if comparison.role == "test"}
+        return all(hypothesis.verdict == "supported" for hypothesis in self.hypotheses if hypothesis.id in tested)
 
     def to_frame(self) -> "pl.DataFrame":
         """The comparisons as a polars data frame, one to a row."""
         import polars as pl
 
-        return pl.DataFrame([one.row() for one in self.comparisons], infer_schema_length=None)
+        return pl.DataFrame([comparison.row() for comparison in self.comparisons], infer_schema_length=None)
 
     def _repr_html_(self) -> str:
         import polars as pl

@@ -20,7 +20,7 @@ MARK_DIGITS = 12
 
 
 def arrival_column(plan: Plan) -> str | None:
-    named = [plan.sample.order_by, *(hypothesis.test.arrival_column() for hypothesis in plan.hypotheses.values())]
+    named = [plan.sample.order_by, *(hypothesis.arrival_column for hypothesis in plan.hypotheses.values())]
     return next((name for name in named if name in plan.data.columns), None)
 
 

@@ -14,7 +14,7 @@ from planlock.data.dataset import Dataset
 from planlock.plan.data_schema import Aggregate, Column, Derived, Join, Scale, Step, Unpivot
 from planlock.plan.dtypes import DTYPES
 from planlock.plan.steps import Catalog, columns_after
-from planlock.stats.inputs import Array
+from planlock.stats.sample import Array
 
 ROW = "\x01row"
 # Describes each row that the plan has no place for; null for the rest.

@@ -17,13 +17,8 @@ def hashes(folder: Path, files: Iterable[str]) -> dict[str, str | None]:
     return {file: text_digest((folder / file).read_bytes()) if (folder / file).is_file() else None for file in files}
 
 
-def references(plan: Plan) -> list[str]:
-    named = (test.code_reference() for hypothesis in plan.hypotheses.values() for test in hypothesis.tests)
-    return sorted(set(filter(None, named)))
-
-
 def functions(plan: Plan, folder: Path) -> dict[str, Callable[..., Any]]:
-    return {reference: _function(folder, *reference.rsplit(":", 1)) for reference in references(plan)}
+    return {reference: _function(folder, *reference.rsplit(":", 1)) for reference in plan.code_references()}
 
 
 def _function(folder: Path, file: str, name: str) -> Callable[..., float]:

@@ -4,14 +4,20 @@ Satterthwaite's method needs the REML criterion and its curvature, which statsmo
 criterion at hand on each group's sums of products, scipy finds its optimum at a cost that grows only with the groups.
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import scipy
 
-from planlock.stats.inputs import Array, Undefined
+from planlock.fitting.coding import Coding, orthonormal
+from planlock.fitting.fit import Fit, RandomEffects
+from planlock.fitting.random_effects import notation
+from planlock.stats.numeric import moments
 from planlock.stats.resampling.blocks import sum_by
+from planlock.stats.sample import Array, Undefined
 
 
 def _derivative(function: Callable[[Array], Any], at: Array) -> Array:
@@ -50,7 +56,7 @@ class RemlFit:
         kept = values > 1e-8  # at a boundary some directions are flat
         self._parameter_covariance = 2 * (vectors[:, kept] / values[kept]) @ vectors[:, kept].T
 
-    def df(self, contrast: Array) -> float:
+    def single(self, contrast: Array) -> float:
         gradient = contrast @ self._slopes @ contrast
         return float(
             2 * (contrast @ self.covariance @ contrast) ** 2 / (gradient @ self._parameter_covariance @ gradient)
@@ -59,7 +65,7 @@ class RemlFit:
     def joint_df(self, contrasts: Array) -> float:
         """Fai and Cornelius's combination of the degrees of freedom of independent contrasts."""
         directions = np.linalg.eigh(contrasts @ self.covariance @ contrasts.T)[1].T @ contrasts
-        each = np.array([self.df(direction) for direction in directions])
+        each = np.array([self.single(direction) for direction in directions])
         if np.ptp(each) < 1e-6 or each.min() <= 2:
             return float(each.mean()) if np.ptp(each) < 1e-6 else 2.0
         expected = float((each / (each - 2)).sum())
@@ -106,3 +112,45 @@ class RemlFit:
         if not (np.abs(gradient(theta)).max() < 1e-4 and np.linalg.eigvalsh(curvature)[0] > -1e-4):
             raise Undefined("the fit did not converge")
         return theta
+
+
+@dataclass(frozen=True)
+class _Satterthwaite:
+    fit: RemlFit
+    to_coefficients: Array
+
+    def single(self, contrast: Array) -> float:
+        return self.fit.single(contrast @ self.to_coefficients)
+
+    def joint(self, contrasts: Array) -> tuple[float, float]:
+        return 1.0, self.fit.joint_df(contrasts @ self.to_coefficients)
+
+
+def mixed(coding: Coding, random: Coding, columns: Mapping[str, Array], y: Array, grouping: str) -> Fit:
+    """`random` codes the effects that vary over the groups."""
+    names, group = np.unique(columns[grouping], return_inverse=True)
+    mean, variance = moments(y)
+    if not variance:
+        raise Undefined("every value is the same")
+    if len(names) < 2:
+        raise Undefined(f"{grouping} has only one group")
+    if len(y) <= len(names) * random.width:
+        raise Undefined(f"there are too few rows for each {grouping} to tell its effects from the error")
+    # On orthonormal columns the optimum is well conditioned whatever the predictors' units.
+    basis, to_coefficients = orthonormal(coding.matrix(columns, len(y)))
+    effects = orthonormal(random.matrix(columns, len(y)))[0] * math.sqrt(len(y))
+    try:
+        found = RemlFit(basis, effects, (y - mean) / math.sqrt(variance), group)
+    except np.linalg.LinAlgError as error:
+        raise Undefined("the fit did not converge") from error
+    to_coefficients *= math.sqrt(variance)
+    coefficients = to_coefficients @ found.coefficients
+    coefficients[0] += mean
+    return Fit(
+        coding,
+        coefficients,
+        to_coefficients @ found.covariance @ to_coefficients.T,
+        _Satterthwaite(found, to_coefficients),
+        len(y),
+        random=RandomEffects(notation(random.terms, grouping), len(names), found.singular),
+    )

@@ -25,7 +25,8 @@ def tests_of(history: History, looks: Iterable[Look]) -> Iterator[Entry]:
         if look.plan not in continued:
             continued[look.plan] = {earlier for run in history.of(look.plan, Run) for earlier in run.continues}
         for comparison in look.analysis.comparisons:
-            if comparison.role == "test" and not (comparison.sequential and look.hash in continued[look.plan]):
+            counts = comparison.role == "test" or isinstance(look, Exploration)  # an explored estimate is a look too
+            if counts and not (comparison.sequential and look.hash in continued[look.plan]):
                 yield look, comparison
 
 
@@ -68,8 +69,8 @@ class Tally:
     def p_history(self) -> dict[str, float]:
         """By key: Holm over the total, with p = 1 for the comparisons that have none."""
         known = [comparison for _, comparison in self.entries if comparison.p is not None]
-        adjusted = holm(np.array([*(one.p for one in known), *self.declared_p]), self.counts.total)
-        return dict(zip((one.key for one in known), adjusted.tolist(), strict=False))
+        adjusted = holm(np.array([*(comparison.p for comparison in known), *self.declared_p]), self.counts.total)
+        return dict(zip((comparison.key for comparison in known), adjusted.tolist(), strict=False))
 
     def history_p(self, comparison: Comparison) -> float | None:
         if comparison.p_adjusted is None or comparison.p is None:
@@ -80,7 +81,9 @@ class Tally:
 
 
 def tally(history: History, name: str, run: Run | None) -> Tally:
-    planned: list[Entry] = [(run, one) for one in run.analysis.comparisons if one.role == "test"] if run else []
+    planned: list[Entry] = (
+        [(run, comparison) for comparison in run.analysis.comparisons if comparison.role == "test"] if run else []
+    )
     seen = {comparison.key for _, comparison in planned}
     earlier = unseen(tests_of(history, (other for other in history.of(name, Run) if other is not run)), seen)
     explored = unseen(tests_of(history, history.of(name, Exploration)), seen)
@@ -92,14 +95,15 @@ def tally(history: History, name: str, run: Run | None) -> Tally:
         for names in (sharing, apart)
     )
     declared, declared_shared, declared_elsewhere = (
-        [one for other in names for one in history.of(other, Declaration)] for names in ([name], sharing, apart)
+        [declaration for other in names for declaration in history.of(other, Declaration)]
+        for names in ([name], sharing, apart)
     )
     within = {
         "planned": len(planned),
         "earlier": len(earlier),
         "exploratory": len(explored),
-        "other_plans": len(shared) + sum(one.comparisons for one in declared_shared),
-        "declared": sum(one.comparisons for one in declared),
+        "other_plans": len(shared) + sum(declaration.comparisons for declaration in declared_shared),
+        "declared": sum(declaration.comparisons for declaration in declared),
     }
     computed = sum(comparison.p is not None for _, comparison in planned)
     counts = Counts(
@@ -107,7 +111,7 @@ def tally(history: History, name: str, run: Run | None) -> Tally:
         computed=computed,
         not_computed=len(planned) - computed,
         total=sum(within.values()),
-        elsewhere=len(elsewhere) + sum(one.comparisons for one in declared_elsewhere),
+        elsewhere=len(elsewhere) + sum(declaration.comparisons for declaration in declared_elsewhere),
     )
-    declared_p = [p for one in (*declared, *declared_shared) for p in one.p_values]
+    declared_p = [p for declaration in (*declared, *declared_shared) for p in declaration.p_values]
     return Tally(counts, [*planned, *earlier, *explored, *shared], declared_p, sharing)

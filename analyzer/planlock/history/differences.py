@@ -75,7 +75,9 @@ def _in_summary(recorded: Analysis, again: Analysis, *, moved: bool) -> Iterator
     then, now = ([(step.rows, step.units) for step in analysis.flow] for analysis in (recorded, again))
     if then != now:
         yield Difference(f"the rows and units are {now}, recorded as {then}", recorded.comparisons)
-    before, after = ([(one.id, one.verdict) for one in analysis.hypotheses] for analysis in (recorded, again))
+    before, after = (
+        [(hypothesis.id, hypothesis.verdict) for hypothesis in analysis.hypotheses] for analysis in (recorded, again)
+    )
     if before != after:
         yield Difference(f"the verdicts are {after}, recorded as {before}", recorded.comparisons if moved else ())
 

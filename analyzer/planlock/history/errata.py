@@ -6,13 +6,19 @@ from dataclasses import dataclass
 
 from planlock.core.deviations import Deviation
 from planlock.core.fields import ColumnType
-from planlock.core.records import Look, Run
+from planlock.core.records import Exploration, Look, Run
 from planlock.core.release import precedes
 from planlock.core.results import Comparison
 from planlock.history.chain import History
 from planlock.history.counting import tally
+from planlock.methods.base import Test
+from planlock.methods.correlation import PERMUTED_UNITS
+from planlock.methods.models.logistic import LogisticModel
+from planlock.methods.resampled import Resampled
+from planlock.methods.several_ranks import is_enumerated
 from planlock.plan.data_schema import Files, Format, format_of
 from planlock.plan.schema import Plan
+from planlock.stats.question import DEFAULT_DRAWS
 
 
 def _nothing(*subject: object) -> bool:
@@ -65,6 +71,52 @@ def _eps_min_above_one(plan: Plan, comparison: Comparison) -> bool:
     return comparison.test == "aso" and comparison.statistic is not None and comparison.statistic.value > 1
 
 
+def _test(plan: Plan, comparison: Comparison) -> Test:
+    return next(test for test in plan.hypotheses[comparison.hypothesis].tests if test.name == comparison.test)
+
+
+def _small_ranks(plan: Plan, comparison: Comparison) -> bool:
+    units = max(comparison.n, default=0)
+    if comparison.test == "friedman":
+        return is_enumerated(len(comparison.n), units, plan.resampling.draws or DEFAULT_DRAWS)
+    return comparison.test == "spearman" and units <= PERMUTED_UNITS
+
+
+def _strata_or_clusters(plan: Plan, comparison: Comparison) -> bool:
+    hypothesis = plan.hypotheses[comparison.hypothesis]
+    if comparison.test == "permutation":
+        return bool(hypothesis.strata or hypothesis.cluster)
+    return comparison.test == "bootstrap" and bool(hypothesis.strata and hypothesis.by)
+
+
+def _clustered_model(plan: Plan, comparison: Comparison) -> bool:
+    return comparison.test == "linear_model" and bool(plan.hypotheses[comparison.hypothesis].cluster)
+
+
+def _zeros_and_smallest_effect(plan: Plan, comparison: Comparison) -> bool:
+    return bool(comparison.details.get("zero_differences") and plan.hypotheses[comparison.hypothesis].smallest_effect)
+
+
+def _sequence_with_any(plan: Plan, comparison: Comparison) -> bool:
+    family = plan.families.get(comparison.family or "")
+    return bool(family and any(plan.hypotheses[name].require == "any" for name in family.order))
+
+
+def _wald_beside_another_test(plan: Plan, comparison: Comparison) -> bool:
+    test = _test(plan, comparison)
+    return isinstance(test, LogisticModel) and test.method != "wald"
+
+
+def _bleu(plan: Plan, comparison: Comparison) -> bool:
+    test = _test(plan, comparison)
+    return isinstance(test, Resampled) and test.statistic == "bleu"
+
+
+def _explored_an_estimate(history: History, run: Run) -> bool:
+    explorations = (record for name in history.by_plan for record in history.of(name, Exploration))
+    return any(comparison.role == "estimate" for record in explorations for comparison in record.analysis.comparisons)
+
+
 # The changelog lists these for users.
 ERRATA = [
     Erratum("0.2.0", "the rounding of halves", numbers=_computes(r"\bround\s*\(")),
@@ -81,6 +133,14 @@ ERRATA = [
     Erratum("0.2.0", "calling a seed absent whose value is missing", deviation=_seed_with_missing_value),
     Erratum("0.2.0", "taking a shared lookup table for shared data", counts=_shares_only_a_lookup_table),
     Erratum("0.2.0", "an eps_min above 1", numbers=_eps_min_above_one),
+    Erratum("0.2.0", "the p of Spearman's and Friedman's tests in small samples", numbers=_small_ranks),
+    Erratum("0.2.0", "resampling with strata or clusters", numbers=_strata_or_clusters),
+    Erratum("0.2.0", "a clustered model's effect size, and levels in one cluster", numbers=_clustered_model),
+    Erratum("0.2.0", "Wilcoxon's smallest effect, where pairs tie", numbers=_zeros_and_smallest_effect),
+    Erratum("0.2.0", "a fixed sequence over `require: any`", numbers=_sequence_with_any),
+    Erratum("0.2.0", "a Wald interval beside another test", numbers=_wald_beside_another_test),
+    Erratum("0.2.0", "the BLEU of text that was not split into words", numbers=_bleu),
+    Erratum("0.2.0", "leaving explored estimates uncounted", counts=_explored_an_estimate),
 ]
 
 
@@ -97,7 +157,7 @@ def of_reading(run: Run, plan: Plan) -> list[Erratum]:
 def of_numbers(run: Run, plan: Plan) -> list[Erratum]:
     """Those that can have changed some comparison of the run."""
     comparisons = run.analysis.comparisons
-    return [erratum for erratum in since(run) if any(erratum.numbers(plan, one) for one in comparisons)]
+    return [erratum for erratum in since(run) if any(erratum.numbers(plan, comparison) for comparison in comparisons)]
 
 
 def subjects(errata: Iterable[Erratum]) -> str:

@@ -11,6 +11,7 @@ from planlock.history import deviations, errata
 from planlock.history.chain import History, position
 from planlock.history.counting import Tally, tally
 from planlock.history.differences import differences
+from planlock.plan.comparisons import family_sizes
 from planlock.plan.schema import Plan
 
 
@@ -45,18 +46,23 @@ def of_run(history: History, run: Run, counted: Tally | None = None) -> Results:
         flow=run.analysis.flow,
         hypotheses=run.analysis.hypotheses,
         comparisons=tuple(
-            one.model_copy(update={"p_history": counted.history_p(one)}) for one in run.analysis.comparisons
+            comparison.model_copy(update={"p_history": counted.history_p(comparison)})
+            for comparison in run.analysis.comparisons
         ),
         deviations=found,
         counts=counted.counts,
-        unreadable=tuple(one.file for one in history.unreadable),
+        unreadable=tuple(damaged.file for damaged in history.unreadable),
     )
 
 
 def unexplained(history: History, run: Run) -> list[str]:
     """Each as `explain` takes it."""
     found = deviations.of_run(history, run, history.plan(lock_of(history, run)))
-    return [one.id + f" --for {run.value}" * bool(run.value) for one in found if not one.reason]
+    return [
+        f"{deviation.id} --for {run.value}" if run.value else deviation.id
+        for deviation in found
+        if not deviation.reason
+    ]
 
 
 def _explored(comparison: Comparison, counted: Tally, alpha: float) -> Comparison:
@@ -71,16 +77,17 @@ def of_exploration(history: History, exploration: Exploration, counted: Tally | 
     lock = lock_of(history, exploration)
     counted = counted or tally(history, lock.plan, history.latest_run(lock.plan, exploration.value))
     alpha = exploratory_alpha(history.plan(lock))
-    comparisons = tuple(_explored(one, counted, alpha) for one in exploration.analysis.comparisons)
+    comparisons = tuple(_explored(comparison, counted, alpha) for comparison in exploration.analysis.comparisons)
     hypotheses = tuple(
         HypothesisVerdict(
-            id=one.id,
-            flow=one.flow,
+            id=hypothesis.id,
+            flow=hypothesis.flow,
             verdict=overall(
-                [c.verdict for c in comparisons if c.hypothesis == one.id], exploration.hypotheses[one.id]["require"]
+                [c.verdict for c in comparisons if c.hypothesis == hypothesis.id],
+                exploration.hypotheses[hypothesis.id]["require"],
             ),
         )
-        for one in exploration.analysis.hypotheses
+        for hypothesis in exploration.analysis.hypotheses
     )
     return Results(
         plan=version_of(lock, exploration.value),
@@ -91,7 +98,7 @@ def of_exploration(history: History, exploration: Exploration, counted: Tally | 
         deviations=(),
         counts=counted.counts,
         exploratory=True,
-        unreadable=tuple(one.file for one in history.unreadable),
+        unreadable=tuple(damaged.file for damaged in history.unreadable),
     )
 
 
@@ -111,6 +118,7 @@ class Dossier:
     declarations: Sequence[Declaration] = ()
     collections: Sequence[Collection] = ()
     sharing: Sequence[str] = ()
+    amended: Sequence[str] = ()  # the hypotheses whose analysis changed after the data had arrived
     corrected: str = ""  # how the run corrects an earlier one of the same files
 
     @property
@@ -126,13 +134,34 @@ def _corrected(history: History, run: Run) -> str:
         if other.data and run.data and other.data.files == run.data.files and other.release != run.release:
             reread = errata.of_reading(other, plan) if other.data.values != run.data.values else []
             found = differences(other.analysis, run.analysis, plan)
-            causes = [one for one in errata.since(other) if any(each.explained_by(one, other, plan) for each in found)]
+            causes = [
+                erratum
+                for erratum in errata.since(other)
+                if any(each.explained_by(erratum, other, plan) for each in found)
+            ]
             if found and (corrections := reread or causes):
                 return (
                     f"These numbers correct those of an earlier run of the same plan on the same files, with planlock "
                     f"{other.release}. Since then, planlock has corrected {errata.subjects(corrections)}."
                 )
     return ""
+
+
+def _amended(registered: Plan, plan: Plan) -> list[str]:
+    """The hypotheses that the plan tests otherwise than its last version from before the data."""
+
+    def analysis(version: Plan, name: str) -> object:
+        if name not in version.hypotheses:
+            return None
+        hypothesis = version.hypotheses[name]
+        family = hypothesis.family or ""
+        keys = hypothesis.model_dump(exclude={"claim", "rationale", "expect"})
+        shared = version.data.prepare, version.sample.looks, version.resampling, version.confidence
+        return keys, version.families.get(family), family_sizes(version)[family], shared
+
+    if registered == plan:
+        return []
+    return [name for name in plan.hypotheses if analysis(registered, name) != analysis(plan, name)]
 
 
 def _distinctly_named(history: History, plan: str) -> Iterator[Exploration]:
@@ -143,9 +172,12 @@ def _distinctly_named(history: History, plan: str) -> Iterator[Exploration]:
         names = {name: f"{name} ({uses[name]})" if uses[name] > 1 else name for name in exploration.hypotheses}
         analysis = exploration.analysis
         renamed = {
-            "hypotheses": tuple(one.model_copy(update={"id": names[one.id]}) for one in analysis.hypotheses),
+            "hypotheses": tuple(
+                hypothesis.model_copy(update={"id": names[hypothesis.id]}) for hypothesis in analysis.hypotheses
+            ),
             "comparisons": tuple(
-                one.model_copy(update={"hypothesis": names[one.hypothesis]}) for one in analysis.comparisons
+                comparison.model_copy(update={"hypothesis": names[comparison.hypothesis]})
+                for comparison in analysis.comparisons
             ),
         }
         hypotheses = {names[name]: keys for name, keys in exploration.hypotheses.items()}
@@ -155,8 +187,12 @@ def _distinctly_named(history: History, plan: str) -> Iterator[Exploration]:
 def dossier_of(history: History, run: Run) -> Dossier:
     name, lock, counted = run.plan, lock_of(history, run), tally(history, run.plan, run)
     locks, first_look = history.locks(name), position(history.looks(name, run.value)[0])
-    informed = [one.version for one in locks if one.timing(run.value) == "after_results" and one.version <= run.version]
-    before = [one for one in history.runs(name, run.value) if informed and one.version < informed[0]]
+    informed = [
+        version.version
+        for version in locks
+        if version.timing(run.value) == "after_results" and version.version <= run.version
+    ]
+    before = [earlier for earlier in history.runs(name, run.value) if informed and earlier.version < informed[0]]
     return Dossier(
         plan=history.plan(lock),
         results=of_run(history, run, counted),
@@ -164,11 +200,15 @@ def dossier_of(history: History, run: Run) -> Dossier:
         run=run,
         lock=lock,
         locks=locks,
-        witnesses=[(one, position(one) < first_look) for one in history.of(name, Witness)],
+        witnesses=[(witness, position(witness) < first_look) for witness in history.of(name, Witness)],
         registered=before[-1] if before else None,
-        explorations=[(one, of_exploration(history, one, counted)) for one in _distinctly_named(history, name)],
+        explorations=[
+            (exploration, of_exploration(history, exploration, counted))
+            for exploration in _distinctly_named(history, name)
+        ],
         declarations=history.of(name, Declaration),
-        collections=[one for one in history.of(name, Collection) if one.value == run.value],
+        collections=[collection for collection in history.of(name, Collection) if collection.value == run.value],
         sharing=counted.sharing,
+        amended=_amended(history.plan(history.lock_before_data(name, run.value)), history.plan(lock)),
         corrected=_corrected(history, run),
     )

@@ -7,20 +7,31 @@ import numpy as np
 import scipy
 from pydantic import Field
 
+from planlock.core.quantities import (
+    Kind,
+    Quantity,
+)
 from planlock.core.results import Statistic
 from planlock.methods.base import ONE_SIDED, Finding, Test
-from planlock.methods.ranks import MannWhitney
+from planlock.methods.capabilities import (
+    HasFloor,
+    Resamples,
+)
+from planlock.methods.designs import Design
+from planlock.methods.ranks import CLIFFS_DELTA, MannWhitney
 from planlock.stats.distributions import transformed, wald
-from planlock.stats.inputs import Array, Design, Question, Sample
 from planlock.stats.numeric import TIE, magnitude
+from planlock.stats.question import Question
 from planlock.stats.resampling.blocks import Blocks
 from planlock.stats.resampling.engine import replicate
 from planlock.stats.resampling.schemes import Bootstrap
+from planlock.stats.sample import Array, Sample
 
+VIOLATION_RATIO = Quantity("violation_ratio", "violation ratio", Kind.DISTANCE, bounded=True)
 LEAST_RUNS = 5
 
 
-class AlmostStochasticOrder(Test):
+class AlmostStochasticOrder(Test, Resamples, HasFloor):
     """Is one system's distribution of scores almost entirely above the other's? Support needs both eps_min (the
     violation ratio plus z(1 - alpha/m) bootstrap standard deviations) below `threshold`, and the adjusted p of a
     one-sided Mann-Whitney test: alone, eps_min does not control errors. Needs five runs a side. Gives the violation
@@ -31,10 +42,8 @@ class AlmostStochasticOrder(Test):
     label = "almost stochastic order test with a Mann-Whitney p"
     null = "{outcome} has the same distribution for {first} and {second}"
     designs = (Design.TWO,)
+    gives = VIOLATION_RATIO, CLIFFS_DELTA
     alternatives = ONE_SIDED
-
-    def resamples(self) -> bool:
-        return True
 
     def compute(self, sample: Sample, question: Question) -> Finding:
         sample.require(LEAST_RUNS)
@@ -57,9 +66,7 @@ class AlmostStochasticOrder(Test):
         eps_min = min(1.0, ratio - float(scipy.special.ndtri(question.alpha / question.family_size)) * sd)
         ranks = MannWhitney().compute(sample, question)
         return Finding(
-            question.estimate(
-                "violation_ratio", ratio, transformed(wald(ratio, sd), lambda end: np.clip(end, 0, 1)), sd
-            ),
+            question.estimate(VIOLATION_RATIO, ratio, transformed(wald(ratio, sd), lambda end: np.clip(end, 0, 1)), sd),
             ranks.effect,
             Statistic(name="eps_min", value=eps_min),
             ranks.p,

@@ -9,12 +9,19 @@ import scipy
 from pydantic import model_validator
 
 from planlock.core.fields import Positive, Strict
+from planlock.core.quantities import (
+    Kind,
+    Quantity,
+)
 from planlock.core.results import Statistic
 from planlock.methods.base import Finding, Objection, Test
-from planlock.stats.inputs import Array, Design, NullModel, Question, Sample, Setting
+from planlock.methods.designs import Design, Process, Setting
 from planlock.stats.numeric import ranks
+from planlock.stats.question import Question
+from planlock.stats.sample import Array, Sample
 
 PARAMETERS = {"normal": {"mean": 0, "sd": 1}, "uniform": {"min": 0, "max": 1}, "exponential": {"rate": 1}}
+KS_DISTANCE = Quantity("ks_distance", "largest distance between the distributions", Kind.DISTANCE, "*D*", bounded=True)
 EXACT_UNITS, EXACT_PAIRS = 100, 10_000  # as in R
 
 
@@ -86,6 +93,7 @@ class KolmogorovSmirnov(Test):
     label = "Kolmogorov-Smirnov test"
     null = "{outcome} has the same distribution for {first} and {second}"
     designs = Design.TWO, Design.ONE
+    gives = (KS_DISTANCE,)
 
     def null_template(self, design: Design) -> str:
         return self.null if design is Design.TWO else "{outcome} follows the planned distribution"
@@ -102,8 +110,8 @@ class KolmogorovSmirnov(Test):
         if not setting.by and not self.distribution:
             yield "test", "One sample needs a distribution, such as {name: normal, mean: 0, sd: 1}. Or add by."
 
-    def null_model(self) -> NullModel:
-        return NullModel(quantile=self.distribution.quantile if self.distribution else None)
+    def process(self) -> Process:
+        return Process(quantile=self.distribution.quantile if self.distribution else None)
 
     def compute(self, sample: Sample, question: Question) -> Finding:
         sample.require(1)
@@ -131,8 +139,6 @@ class KolmogorovSmirnov(Test):
             reach = sum(math.sqrt(math.log(2 * len(sizes) / (1 - level)) / (2 * n)) for n in sizes)
             return max(0.0, d - reach), min(1.0, d + reach)
 
-        size, method = (
-            question.estimate("ks_distance", d, interval),
-            f"{'exact' if exact else 'asymptotic'} {self.label}",
-        )
+        size = question.estimate(KS_DISTANCE, d, interval)
+        method = f"{'exact' if exact else 'asymptotic'} {self.label}"
         return Finding(size, size, Statistic(name="D", value=d), p, method=method)

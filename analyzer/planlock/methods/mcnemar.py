@@ -2,29 +2,29 @@
 
 import math
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
+from planlock.core.errors import counted
+from planlock.core.quantities import (
+    ODDS_RATIO,
+    RISK_DIFFERENCE,
+)
 from planlock.core.results import Statistic
 from planlock.methods.base import ALL_ALTERNATIVES, Finding
+from planlock.methods.capabilities import (
+    ExpectsCounts,
+    HasFloor,
+    PowerFormula,
+)
+from planlock.methods.designs import Design
 from planlock.methods.two_proportions import ProportionDifference
-from planlock.stats.distributions import (
-    binomial_tails,
-    clopper_pearson,
-    normal_power,
-    normal_tails,
-    transformed,
-    z_critical,
-)
-from planlock.stats.inputs import (
-    Assumption,
-    Design,
-    Question,
-    Sample,
-    Tails,
-)
+from planlock.stats.distributions import binomial_tails, clopper_pearson, normal_tails, transformed, z_critical
 from planlock.stats.numeric import crossing
+from planlock.stats.power import Assumption, normal_power
+from planlock.stats.question import Question, Tails
+from planlock.stats.sample import Array, Sample
 
 
 def odds(share: float) -> float:
@@ -39,7 +39,7 @@ def tango(wins: float, losses: float, n: float, gap: float) -> float:
     return excess / math.sqrt(max(variance, 1e-300))
 
 
-class McNemar(ProportionDifference):
+class McNemar(ProportionDifference, ExpectsCounts, HasFloor, PowerFormula):
     """Are the same units right more often under one condition than the other? Tests the discordant pairs by
     `method`; away from zero it is Tango's score test. Gives the difference with Tango's interval, and the odds ratio
     of the discordant pairs with its exact interval."""
@@ -48,14 +48,14 @@ class McNemar(ProportionDifference):
     method: Literal["exact", "mid_p", "chi_square"] = "exact"
     label = "McNemar test"
     designs = (Design.PAIRS,)
+    gives = RISK_DIFFERENCE, ODDS_RATIO
     alternatives = ALL_ALTERNATIVES
     honours = ("null_value",)
 
-    def method_name(self) -> str:
+    def method_name(self, question: Question) -> str:
+        if question.null or question.margin:
+            return "Tango's score test"
         return f"{self.method.replace('_', '-')} {self.label}"
-
-    def planned_method(self, question: Question) -> str:
-        return "Tango's score test" if question.null or question.margin else self.method_name()
 
     def compute(self, sample: Sample, question: Question) -> Finding:
         sample.require(1)
@@ -70,8 +70,8 @@ class McNemar(ProportionDifference):
 
         ratio = transformed(clopper_pearson(wins, discordant), odds) if discordant else None
         found = Finding(
-            question.estimate("risk_difference", gap, interval, math.sqrt(max(0, discordant - n * gap**2)) / n),
-            question.estimate("odds_ratio", odds(wins / discordant) if discordant else math.nan, ratio),
+            question.estimate(RISK_DIFFERENCE, gap, interval, math.sqrt(max(0, discordant - n * gap**2)) / n),
+            question.estimate(ODDS_RATIO, odds(wins / discordant) if discordant else math.nan, ratio),
             None,
             1.0,
             bound=question.bound(interval),
@@ -79,25 +79,25 @@ class McNemar(ProportionDifference):
             reason=None if losses else "the odds ratio has no finite value without discordant pairs of both kinds",
         )
         if question.null or question.margin:
-            found.statistic = Statistic(name="z", value=tango(wins, losses, n, float(question.tested_null(gap))))
-            found.p = question.p(lambda null: normal_tails(tango(wins, losses, n, null)))
-        elif discordant:
-            found.p = question.side(self._tails(wins, discordant))
-            if self.method == "chi_square":
-                found.statistic = Statistic(name="chi_square", value=(wins - losses) ** 2 / discordant, df=(1,))
-            else:
-                found.p_floor = self.smallest_p([discordant], question)
-                found.details["floor_basis"] = f"{discordant:,} discordant pair{'s' * (discordant != 1)}"
-        return found
-
-    def _tails(self, wins: int, discordant: int) -> Tails:
+            z = Statistic(name="z", value=tango(wins, losses, n, float(question.tested_null(gap))))
+            return found._replace(statistic=z, p=question.p(lambda null: normal_tails(tango(wins, losses, n, null))))
+        if not discordant:
+            return found
+        p = question.side(self._tails(wins, discordant))
         if self.method == "chi_square":
-            return normal_tails((2 * wins - discordant) / math.sqrt(discordant))
+            statistic = Statistic(name="chi_square", value=(wins - losses) ** 2 / discordant, df=(1,))
+            return found._replace(statistic=statistic, p=p).noting({"smallest_expected_count": discordant / 2})
+        found = found._replace(p=p, p_floor=self.smallest_p([discordant], question))
+        return found.noting({"floor_basis": counted(discordant, "discordant pair")})
+
+    def _tails(self, wins: Any, discordant: Any) -> Tails:
+        if self.method == "chi_square":
+            return normal_tails((2 * wins - discordant) / np.sqrt(discordant))
         tails = binomial_tails(wins, discordant, 0.5)
         if self.method == "exact":
             return tails
-        fewer = binomial_tails(wins - 1, discordant, 0.5).less if wins else 0.0
-        more = binomial_tails(wins + 1, discordant, 0.5).greater if wins < discordant else 0.0
+        fewer = binomial_tails(wins - 1, discordant, 0.5).less
+        more = binomial_tails(wins + 1, discordant, 0.5).greater
         return Tails((tails.less + fewer) / 2, (tails.greater + more) / 2)
 
     def smallest_p(self, sizes: Sequence[int], question: Question) -> float:
@@ -112,6 +112,29 @@ class McNemar(ProportionDifference):
         if not assumed.proportions:
             return None
         wins, losses = assumed.proportions
-        se = math.sqrt((wins + losses - (wins - losses) ** 2) / assumed.n)
-        # Connor's formula.
-        return normal_power(assumed, wins - losses, se, math.sqrt((wins + losses) / assumed.n))
+        if assumed.null or assumed.margin:  # Connor's (1987) formula, for the score test
+            se = math.sqrt((wins + losses - (wins - losses) ** 2) / assumed.n)
+            return normal_power(assumed, wins - losses, se, math.sqrt((wins + losses) / assumed.n))
+        discordant, chances = _likely_counts(int(assumed.n), wins + losses)
+        needed, winning = self._wins_needed(discordant, assumed.tail), wins / (wins + losses)
+        sides = {"greater": [winning], "less": [1 - winning]}.get(assumed.alternative, [winning, 1 - winning])
+        rejecting = sum(binomial_tails(needed, discordant, side).greater for side in sides)
+        return min(1.0, float(chances @ np.where(needed <= discordant, rejecting, 0.0)))
+
+    def _wins_needed(self, discordant: Array, tail: float) -> Array:
+        """The fewest with which the test rejects; one more than there are, where none do."""
+        too_few, enough = np.zeros_like(discordant), discordant + 1
+        while (enough - too_few > 1).any():
+            wins = (too_few + enough) // 2
+            rejects = self._tails(wins, np.maximum(discordant, 1)).greater <= tail * (1 + 1e-12)
+            too_few, enough = np.where(rejects, too_few, wins), np.where(rejects, wins, enough)
+        return enough
+
+
+def _likely_counts(n: int, chance: float) -> tuple[Array, Array]:
+    """The binomial counts that have any weight, with their chances. Of very many, some stand for their neighbours."""
+    reach = math.ceil(8 * math.sqrt(n * chance * (1 - chance))) + 8
+    step = 2 * (reach // 1000) + 1  # odd, since the critical count depends on the parity
+    counts = np.arange(max(0, round(n * chance) - reach), min(n, round(n * chance) + reach) + 1, step)
+    at_most = np.where(counts < n, binomial_tails(counts, n, chance).less, 1.0)
+    return counts, np.diff(at_most, prepend=0.0)

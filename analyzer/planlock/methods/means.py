@@ -2,18 +2,30 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 
 from planlock.core.fields import Positive, Probability
+from planlock.core.quantities import (
+    COHEN_D,
+    COHEN_DZ,
+    MEAN,
+    MEAN_DIFFERENCE,
+    Quantity,
+)
 from planlock.core.results import Estimate, Statistic
 from planlock.methods.base import ALL_ALTERNATIVES, OMNIBUS, Finding, Test
-from planlock.stats.distributions import normal_power, t_noncentrality, t_power, t_tails, wald
-from planlock.stats.inputs import Assumption, Design, NullModel, Question, Sample, Undefined
+from planlock.methods.capabilities import (
+    PowerFormula,
+)
+from planlock.methods.designs import Design, Process
+from planlock.stats.distributions import t_noncentrality, t_tails, wald
 from planlock.stats.numeric import magnitude, moments
+from planlock.stats.power import Assumption, normal_power, t_power
+from planlock.stats.question import Question
+from planlock.stats.sample import Sample, Undefined
 
 
 class Summary(NamedTuple):
@@ -48,16 +60,17 @@ def two_samples(sample: Sample, *, pooled: bool) -> Summary:
     return Summary(mean1 - mean2, math.sqrt(error), df, math.sqrt((variance1 + variance2) / 2))
 
 
-def standardised(name: str, summaries: Sequence[Summary], question: Question) -> list[Estimate]:
+def standardised(quantity: Quantity, summaries: Sequence[Summary], question: Question) -> list[Estimate]:
     """Cohen's d for each, with the interval that inverts the noncentral t."""
     estimate, se, df, sd, origin = np.array(summaries).T
     ends = [None] * len(summaries)
     if question.intervals:
         ends = (t_noncentrality((estimate - origin) / se, df, question.level) * se / sd).T.tolist()
-    return [question.quantity(name, *one) for one in zip(((estimate - origin) / sd).tolist(), ends, strict=True)]
+    sizes = ((estimate - origin) / sd).tolist()
+    return [question.between(quantity, size, interval) for size, interval in zip(sizes, ends, strict=True)]
 
 
-class MeanTest(Test):
+class MeanTest(Test, PowerFormula):
     alternatives = ALL_ALTERNATIVES
     honours = ("null_value",)
 
@@ -66,6 +79,9 @@ class MeanTest(Test):
             return one_sample(sample, question.null)
         return one_sample(sample) if sample.matched else two_samples(sample, pooled=False)
 
+    def compute(self, sample: Sample, question: Question) -> Finding:
+        return self._findings([self.summarise(sample, question)], question)[0]
+
     def compute_all(self, samples: Sequence[Sample], question: Question) -> list[Finding | Undefined]:
         summaries: list[Summary | Undefined] = []
         for sample in samples:
@@ -73,27 +89,27 @@ class MeanTest(Test):
                 summaries.append(self.summarise(sample, question))
             except Undefined as why:
                 summaries.append(why)
-        defined = [one for one in summaries if isinstance(one, Summary)]
+        defined = [summary for summary in summaries if isinstance(summary, Summary)]
         findings = iter(self._findings(defined, question) if defined else [])
-        return [next(findings) if isinstance(one, Summary) else one for one in summaries]
+        return [next(findings) if isinstance(summary, Summary) else summary for summary in summaries]
 
     def _findings(self, summaries: list[Summary], question: Question) -> list[Finding]:
-        name = "mean" if Design.ONE in self.designs else "mean_difference"
+        quantity, effect_size = self.gives
         estimate, se, df, _, _ = np.array(summaries).T
         interval, nothing = wald(estimate, se, df), [None] * len(summaries)
         bounds = question.bound(interval)
         columns = zip(
             summaries,
             np.transpose(interval(question.level)).tolist() if question.intervals else nothing,
-            standardised("cohen_dz" if Design.PAIRS in self.designs else "cohen_d", summaries, question),
+            standardised(effect_size, summaries, question),
             ((estimate - question.tested_null(estimate)) / se).tolist(),
             question.p(lambda null: t_tails((estimate - null) / se, df)).tolist(),
             nothing if bounds is None else bounds.tolist(),
             strict=True,
         )
         return [
-            Finding(question.quantity(name, one.estimate, ends, one.se), effect, t_or_z(t, one.df), p, bound=bound)
-            for one, ends, effect, t, p, bound in columns
+            Finding(question.between(quantity, value, ends, se), effect, t_or_z(t, df), p, bound=bound)
+            for (value, se, df, _, _), ends, effect, t, p, bound in columns
         ]
 
     def power(self, assumed: Assumption) -> float | None:
@@ -114,6 +130,7 @@ class OneSampleT(MeanTest):
     label = "one-sample t-test"
     null = "the mean of {outcome} is {null}"
     designs = (Design.ONE,)
+    gives = MEAN, COHEN_D
 
 
 class ZTest(OneSampleT):
@@ -127,8 +144,8 @@ class ZTest(OneSampleT):
     def particulars(self) -> str:
         return f"a known standard deviation of {self.sigma:g}"
 
-    def null_model(self) -> NullModel:
-        return NullModel(sd=self.sigma)
+    def process(self) -> Process:
+        return Process(sd=self.sigma)
 
     def summarise(self, sample: Sample, question: Question) -> Summary:
         sample.require(1)
@@ -148,18 +165,19 @@ class NormalLikelihoodRatio(Test):
     label = "likelihood-ratio test of mean and spread"
     null = "{outcome} is normal with mean {null} and standard deviation {sigma}"
     designs = (Design.ONE,)
+    gives = MEAN, COHEN_D
     alternatives = OMNIBUS
     honours = ("null_value",)
 
-    def null_model(self) -> NullModel:
-        return NullModel(sd=self.sigma)
+    def process(self) -> Process:
+        return Process(sd=self.sigma)
 
     def compute(self, sample: Sample, question: Question) -> Finding:
         summary, n = one_sample(sample), len(sample.groups[0].y)
         spread = (summary.sd / self.sigma) ** 2 * (n - 1) / n
         deviance = n * (spread - 1 - math.log(spread) + ((summary.estimate - question.null) / self.sigma) ** 2)
         statistic = Statistic(name="chi_square", value=deviance, df=(2,))
-        return replace(OneSampleT().compute(sample, question), statistic=statistic, p=scipy.special.chdtrc(2, deviance))
+        return OneSampleT().compute(sample, question)._replace(statistic=statistic, p=scipy.special.chdtrc(2, deviance))
 
 
 class WelchT(MeanTest):
@@ -170,6 +188,7 @@ class WelchT(MeanTest):
     label = "Welch's t-test"
     null = "the mean of {outcome} for {first} minus that for {second} is {null}"
     designs = (Design.TWO,)
+    gives = MEAN_DIFFERENCE, COHEN_D
 
 
 class StudentT(WelchT):
@@ -191,6 +210,7 @@ class PairedT(MeanTest):
     label = "paired t-test"
     null = "the mean difference in {outcome} within pairs, {first} minus {second}, is {null}"
     designs = (Design.PAIRS,)
+    gives = MEAN_DIFFERENCE, COHEN_DZ
 
 
 class CorrectedCvT(PairedT):

@@ -7,25 +7,24 @@ from typing import Literal
 import scipy
 
 from planlock.core.fields import BINARY
+from planlock.core.quantities import (
+    COHEN_H,
+    PROPORTION,
+)
 from planlock.core.results import Estimate, Statistic
 from planlock.methods.base import Finding, Objection, Test
-from planlock.stats.distributions import (
-    binomial_tails,
-    clopper_pearson,
-    normal_power,
-    normal_tails,
-    transformed,
-    wilson,
+from planlock.methods.capabilities import (
+    ExpectsCounts,
+    HasFloor,
+    PowerFormula,
 )
-from planlock.stats.inputs import (
-    Assumption,
-    Design,
-    Interval,
-    Question,
-    Sample,
-    Setting,
-    Undefined,
-)
+from planlock.methods.designs import Design, Setting
+from planlock.stats.distributions import binomial_tails, clopper_pearson, normal_tails, transformed, wilson
+from planlock.stats.power import Assumption, normal_power
+from planlock.stats.question import Interval, Question
+from planlock.stats.sample import Sample, Undefined
+
+METHODS = {"wald": "Wald", "likelihood_ratio": "likelihood-ratio", "score": "score"}
 
 
 def arcsine(share: float) -> float:
@@ -42,13 +41,14 @@ def one_proportion(share: float, interval: Interval, question: Question) -> tupl
     def cohen_h(value: float) -> float:
         return arcsine(value) - arcsine(question.null)
 
-    effect = question.estimate("cohen_h", cohen_h(share), transformed(interval, cohen_h))
-    return question.estimate("proportion", share, interval), effect
+    effect = question.estimate(COHEN_H, cohen_h(share), transformed(interval, cohen_h))
+    return question.estimate(PROPORTION, share, interval), effect
 
 
 class OneProportion(Test):
     null = "the proportion of {outcome} is {null}"
     designs = (Design.ONE,)
+    gives = PROPORTION, COHEN_H
     honours = ("null_value",)
     outcome_types = BINARY
     default_null = 0.5
@@ -58,7 +58,7 @@ class OneProportion(Test):
             yield "null_value", "A proportion lies between 0 and 1. Write 60% as 0.6."
 
 
-class Binomial(OneProportion):
+class Binomial(OneProportion, HasFloor):
     """Is a proportion a given value? Exact; two-sided, it sums the outcomes no likelier than the observed one. Gives
     the proportion with its Clopper-Pearson interval, and Cohen's h."""
 
@@ -85,7 +85,7 @@ class Binomial(OneProportion):
         return min(self._p(0, sizes[0], question), self._p(sizes[0], sizes[0], question))
 
 
-class Proportion(OneProportion):
+class Proportion(OneProportion, ExpectsCounts, PowerFormula):
     """Is a proportion a given value, in a large sample? `method` picks the score, Wald or likelihood-ratio z. Gives
     the proportion with its Wilson interval, and Cohen's h."""
 
@@ -93,8 +93,8 @@ class Proportion(OneProportion):
     method: Literal["score", "wald", "likelihood_ratio"] = "score"
     label = "test of a proportion"
 
-    def method_name(self) -> str:
-        return f"{self.method.replace('_', '-').replace('wald', 'Wald')} {self.label}"
+    def method_name(self, question: Question) -> str:
+        return f"{METHODS[self.method]} {self.label}"
 
     def compute(self, sample: Sample, question: Question) -> Finding:
         [(successes, n)] = tallies(sample)
@@ -109,7 +109,8 @@ class Proportion(OneProportion):
             z = (share - null) / math.sqrt(basis * (1 - basis) / n)
         interval = wilson(share, n)
         quantities, p = one_proportion(share, interval, question), question.side(normal_tails(z))
-        return Finding(*quantities, Statistic(name="z", value=z), p, bound=question.bound(interval))
+        found = Finding(*quantities, Statistic(name="z", value=z), p, bound=question.bound(interval))
+        return found.noting({"smallest_expected_count": self.smallest_expected_count(sample, question)})
 
     def smallest_expected_count(self, sample: Sample, question: Question) -> float:
         return len(sample.groups[0].y) * min(question.null, 1 - question.null)
@@ -118,5 +119,5 @@ class Proportion(OneProportion):
         if not assumed.proportions:
             return None if assumed.effect is None else normal_power(assumed, assumed.effect, assumed.n**-0.5)
         share, null = assumed.proportions[0], assumed.null or self.default_null
-        se, null_se = (math.sqrt(one * (1 - one) / assumed.n) for one in (share, null))
+        se, null_se = (math.sqrt(chance * (1 - chance) / assumed.n) for chance in (share, null))
         return normal_power(assumed, share - (0 if assumed.null else null), se, null_se)

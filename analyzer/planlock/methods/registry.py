@@ -1,24 +1,84 @@
-"""Every test, by the name that a plan gives it."""
+"""Every test, by the name that a plan gives it, and every quantity, by the name that results give it."""
 
-import importlib
-import pkgutil
-from collections.abc import Iterator
-from functools import cache
-
-from planlock import methods
+from planlock.core.errors import PlanlockError
+from planlock.core.quantities import Quantity
+from planlock.methods import (
+    aso,
+    correlation,
+    ks,
+    mcnemar,
+    means,
+    proportions,
+    ranks,
+    resampling,
+    several_ranks,
+    sprt,
+    tables,
+    two_proportions,
+)
 from planlock.methods.base import Test
+from planlock.methods.models import anova, linear, logistic, mixed
+
+TESTS: list[type[Test]] = [
+    anova.Anova,
+    anova.TukeyHsd,
+    anova.WelchAnova,
+    aso.AlmostStochasticOrder,
+    correlation.Pearson,
+    correlation.Spearman,
+    ks.KolmogorovSmirnov,
+    linear.LinearModel,
+    logistic.LogisticModel,
+    mcnemar.McNemar,
+    means.CorrectedCvT,
+    means.NormalLikelihoodRatio,
+    means.OneSampleT,
+    means.PairedT,
+    means.StudentT,
+    means.WelchT,
+    means.ZTest,
+    mixed.MixedModel,
+    proportions.Binomial,
+    proportions.Proportion,
+    ranks.MannWhitney,
+    ranks.Wilcoxon,
+    resampling.BootstrapTest,
+    resampling.PairedBootstrap,
+    resampling.PairedPermutation,
+    resampling.PermutationTest,
+    several_ranks.Friedman,
+    several_ranks.KruskalWallis,
+    sprt.Sprt,
+    tables.ChiSquare,
+    tables.ChiSquareFit,
+    two_proportions.FisherExact,
+    two_proportions.TwoProportionZ,
+]
+
+_BY_NAME: dict[str, type[Test]] = {}
+_QUANTITIES: dict[str, Quantity] = {}
 
 
-@cache
+def register(test: type[Test]) -> None:
+    """Neither a test nor a quantity may take the name of another."""
+    name = test.model_fields["name"].default
+    if not name or name in _BY_NAME:
+        raise ValueError(f"{test.__name__} needs a name of its own.")
+    for given in test.gives:
+        if _QUANTITIES.setdefault(given.name, given) != given:
+            raise ValueError(f"{test.__name__} gives another meaning to {given.name}.")
+    _BY_NAME[name] = test
+
+
+for _test in sorted(TESTS, key=lambda test: test.model_fields["name"].default):
+    register(_test)
+
+
 def catalogue() -> dict[str, type[Test]]:
-    for module in pkgutil.walk_packages(methods.__path__, f"{methods.__name__}."):
-        importlib.import_module(module.name)
-    # A subclass that gives itself no name is a helper, and no test of its own.
-    named = {test.model_fields["name"].default: test for test in _descendants(Test) if "name" in test.__annotations__}
-    return {name: named[name] for name in sorted(named) if name}
+    return _BY_NAME
 
 
-def _descendants(parent: type[Test]) -> Iterator[type[Test]]:
-    for child in parent.__subclasses__():
-        yield child
-        yield from _descendants(child)
+def quantity(name: str) -> Quantity:
+    if name not in _QUANTITIES:
+        raise PlanlockError(f"No test of this planlock gives '{name}', so it cannot be put in words. Upgrade planlock.")
+    return _QUANTITIES[name]

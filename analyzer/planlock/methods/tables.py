@@ -8,12 +8,28 @@ import numpy as np
 import scipy
 
 from planlock.core.errors import listing
-from planlock.core.fields import DISCRETE, Positive
+from planlock.core.fields import DISCRETE, Positive, added
+from planlock.core.quantities import (
+    COHEN_W,
+    Kind,
+    Quantity,
+)
 from planlock.core.results import Statistic
 from planlock.methods.base import OMNIBUS, Finding, Objection, Test
-from planlock.stats.distributions import chi_square_noncentrality, chi_square_power, transformed
-from planlock.stats.inputs import Array, Assumption, Design, NullModel, Question, Sample, Setting, Undefined
+from planlock.methods.capabilities import (
+    ExpectsCounts,
+    PermutesSmallSamples,
+    PowerFormula,
+)
+from planlock.methods.designs import Design, Process, Setting
+from planlock.methods.two_proportions import ExactBelow, is_under, with_fishers_p
+from planlock.stats.distributions import chi_square_noncentrality, transformed
+from planlock.stats.power import Assumption, chi_square_power
+from planlock.stats.question import Question
+from planlock.stats.resampling.orderings import permuted_chi_square
+from planlock.stats.sample import Array, Sample, Undefined
 
+CRAMERS_V = Quantity("cramers_v", "Cramér's V", Kind.OMNIBUS, "Cramér's *V*", bounded=True)
 BINARY_LEVELS = "0", "1"
 
 
@@ -28,16 +44,16 @@ def expected_counts(table: Array) -> Array:
     return np.outer(table.sum(axis=1), table.sum(axis=0) / table.sum())
 
 
-def chi_square_finding(name: str, statistic: float, df: int, divisor: float, question: Question) -> Finding:
+def chi_square_finding(quantity: Quantity, statistic: float, df: int, divisor: float, question: Question) -> Finding:
     """For the effect sizes that are the root of a chi-square over `divisor`."""
-    largest = 1.0 if name == "cramers_v" else math.inf
+    largest = 1.0 if quantity.bounded else math.inf
     interval = transformed(chi_square_noncentrality(statistic, df), lambda end: min(largest, math.sqrt(end / divisor)))
-    size = question.estimate(name, math.sqrt(statistic / divisor), interval)
+    size = question.estimate(quantity, math.sqrt(statistic / divisor), interval)
     p = scipy.special.chdtrc(df, statistic)
     return Finding(size, size, Statistic(name="chi_square", value=statistic, df=(df,)), p)
 
 
-class ChiSquareFit(Test):
+class ChiSquareFit(Test, ExpectsCounts, PowerFormula):
     """Do the levels occur in the `expected` shares (equal ones by default)? Gives Cohen's w, with the interval that
     inverts the noncentral chi-square."""
 
@@ -46,6 +62,7 @@ class ChiSquareFit(Test):
     label = "chi-square test of fit"
     null = "the levels of {outcome} occur in their expected shares"
     designs = (Design.ONE,)
+    gives = (COHEN_W,)
     alternatives = OMNIBUS
     outcome_types = DISCRETE
 
@@ -66,8 +83,8 @@ class ChiSquareFit(Test):
     def completed(self, setting: Setting) -> Self:
         return self.model_copy(update={"expected": None}) if len(set((self.expected or {}).values())) == 1 else self
 
-    def null_model(self) -> NullModel:
-        return NullModel(shares=self.expected)
+    def process(self) -> Process:
+        return Process(shares=self.expected)
 
     def _expected(self, sample: Sample) -> Array:
         levels = sample.levels.get(sample.outcome, BINARY_LEVELS)
@@ -77,9 +94,8 @@ class ChiSquareFit(Test):
     def compute(self, sample: Sample, question: Question) -> Finding:
         [counts], expected = count_table(sample), self._expected(sample)
         statistic = float(((counts - expected) ** 2 / expected).sum())
-        found = chi_square_finding("cohen_w", statistic, len(counts) - 1, counts.sum(), question)
-        found.details = {"smallest_expected_count": float(expected.min())}
-        return found
+        found = chi_square_finding(COHEN_W, statistic, len(counts) - 1, counts.sum(), question)
+        return found.noting({"smallest_expected_count": float(expected.min())})
 
     def smallest_expected_count(self, sample: Sample, question: Question) -> float:
         return float(self._expected(sample).min())
@@ -91,20 +107,23 @@ class ChiSquareFit(Test):
         return chi_square_power(assumed.n * assumed.effect**2, df, assumed.alpha)
 
 
-class ChiSquare(Test):
+class ChiSquare(Test, ExpectsCounts, PermutesSmallSamples, PowerFormula):
     """Is a category independent of the group? Any table; levels that never occur are left out, and `yates` corrects
-    a 2 x 2 table. Gives Cramér's V, with the interval that inverts the noncentral chi-square."""
+    a 2 x 2 table. Where an expected count is under `exact_below`, the p is Fisher's for a 2 x 2 table, and by
+    permutation for a larger one. Gives Cramér's V, with the interval that inverts the noncentral chi-square."""
 
     name: str = "chi_square"
     yates: bool = False
+    exact_below: ExactBelow = added(1.0, neutral=0)
     label = "chi-square test of independence"
     null = "{outcome} is independent of {by}"
     designs = (Design.SEVERAL,)
+    gives = (CRAMERS_V,)
     alternatives = OMNIBUS
     outcome_types = DISCRETE
 
-    def method_name(self) -> str:
-        return self.label + " with Yates's correction" * self.yates
+    def method_name(self, question: Question) -> str:
+        return f"{self.label} with Yates's correction" if self.yates else self.label
 
     def objections(self, setting: Setting) -> Iterator[Objection]:
         if self.yates and any(len(setting.levels[column]) > 2 for column in (*setting.outcomes, *setting.by)):
@@ -118,13 +137,27 @@ class ChiSquare(Test):
         expected = expected_counts(table)
         gaps, df = np.abs(table - expected), (table.shape[0] - 1) * (table.shape[1] - 1)
         divisor = table.sum() * (min(table.shape) - 1)
-        found = chi_square_finding("cramers_v", float((gaps**2 / expected).sum()), df, divisor, question)
+        found = chi_square_finding(CRAMERS_V, float((gaps**2 / expected).sum()), df, divisor, question)
+        found = found.noting({"smallest_expected_count": float(expected.min())})
+        if is_under(float(expected.min()), self.exact_below):
+            return self._given_the_margins(found, table, question)
         if self.yates:
             corrected = float((np.maximum(gaps - 0.5, 0) ** 2 / expected).sum())
-            found.statistic = Statistic(name="chi_square", value=corrected, df=(df,))
-            found.p = scipy.special.chdtrc(df, corrected)
-        found.details = {"smallest_expected_count": float(expected.min())}
+            statistic = Statistic(name="chi_square", value=corrected, df=(df,))
+            return found._replace(statistic=statistic, p=scipy.special.chdtrc(df, corrected))
         return found
+
+    def _given_the_margins(self, found: Finding, table: Array, question: Question) -> Finding:
+        if table.shape == (2, 2):
+            first, second = ((int(row[1]), int(row.sum())) for row in table)
+            return with_fishers_p(found, first, second, question)
+        permuted = found._replace(
+            p=permuted_chi_square(table, question),
+            p_floor=1 / (question.draws + 1),
+            method="permutation chi-square test of independence",
+            variant=question.stream,
+        )
+        return permuted.noting({"p_from": "permutation", "floor_basis": f"{question.draws:,} draws"})
 
     def smallest_expected_count(self, sample: Sample, question: Question) -> float:
         table = count_table(sample)

@@ -2,33 +2,35 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import Annotated
 
 import numpy as np
 import scipy
+from pydantic import Field
 
-from planlock.core.fields import BINARY
+from planlock.core.details import Details
+from planlock.core.fields import BINARY, added
+from planlock.core.quantities import (
+    COHEN_H,
+    ODDS_RATIO,
+    RISK_DIFFERENCE,
+)
 from planlock.core.results import Statistic
 from planlock.methods.base import ALL_ALTERNATIVES, Finding, Objection, Test
+from planlock.methods.capabilities import (
+    ExpectsCounts,
+    HasFloor,
+    PowerFormula,
+)
+from planlock.methods.designs import Design, Setting
 from planlock.methods.proportions import arcsine, tallies
-from planlock.stats.distributions import (
-    normal_power,
-    normal_tails,
-    wald,
-    wilson,
-    z_critical,
-)
-from planlock.stats.inputs import (
-    Array,
-    Assumption,
-    Design,
-    Interval,
-    Question,
-    Sample,
-    Setting,
-    Undefined,
-    finite,
-)
+from planlock.stats.distributions import normal_tails, wald, wilson, z_critical
 from planlock.stats.numeric import crossing
+from planlock.stats.power import Assumption, normal_power
+from planlock.stats.question import Interval, Question, finite
+from planlock.stats.sample import Array, Sample, Undefined
+
+ExactBelow = Annotated[float, Field(ge=0)]
 
 
 class ProportionDifference(Test):
@@ -64,7 +66,7 @@ def restricted_variance(share1: float, n1: float, share2: float, n2: float, gap:
     return (second + gap) * (1 - second - gap) / n1 + second * (1 - second) / n2
 
 
-def risk_ratio(first: tuple[int, int], second: tuple[int, int], question: Question) -> dict[str, object]:
+def risk_ratio(first: tuple[int, int], second: tuple[int, int], question: Question) -> Details:
     """With the interval from its logarithm, where both groups have a success."""
     if not (first[0] and second[0]):
         return {}
@@ -73,12 +75,15 @@ def risk_ratio(first: tuple[int, int], second: tuple[int, int], question: Questi
     return {"risk_ratio": ratio, "risk_ratio_ci": [ratio * math.exp(-reach), ratio * math.exp(reach)]}
 
 
-class TwoProportionZ(ProportionDifference):
+class TwoProportionZ(ProportionDifference, ExpectsCounts, PowerFormula):
     """Do two groups differ in a proportion? The pooled z, which is Farrington and Manning's score test away from
-    zero. Gives the difference with Newcombe's interval, Cohen's h, and the risk ratio."""
+    zero. At zero, Fisher's exact test gives the p where an expected count is under `exact_below`. Gives the
+    difference with Newcombe's interval, Cohen's h, and the risk ratio."""
 
     name: str = "two_proportion_z"
+    exact_below: ExactBelow = added(1.0, neutral=0)
     label = "two-proportion z-test"
+    gives = RISK_DIFFERENCE, COHEN_H
     designs = (Design.TWO,)
     alternatives = ALL_ALTERNATIVES
     honours = ("null_value",)
@@ -94,14 +99,19 @@ class TwoProportionZ(ProportionDifference):
 
         interval, h = newcombe(first, second), arcsine(share1) - arcsine(share2)
         se = math.sqrt(share1 * (1 - share1) / n1 + share2 * (1 - share2) / n2)
-        return Finding(
-            question.estimate("risk_difference", share1 - share2, interval, se),
-            question.estimate("cohen_h", h, wald(h, math.sqrt(1 / n1 + 1 / n2))),
+        found = Finding(
+            question.estimate(RISK_DIFFERENCE, share1 - share2, interval, se),
+            question.estimate(COHEN_H, h, wald(h, math.sqrt(1 / n1 + 1 / n2))),
             Statistic(name="z", value=z(float(question.tested_null(share1 - share2)))),
             question.p(lambda gap: normal_tails(z(gap))),
             bound=question.bound(interval),
             details=risk_ratio(first, second, question),
         )
+        if question.null or question.margin:
+            return found
+        smallest = self.smallest_expected_count(sample, question)
+        found = found.noting({"smallest_expected_count": smallest})
+        return with_fishers_p(found, first, second, question) if is_under(smallest, self.exact_below) else found
 
     def smallest_expected_count(self, sample: Sample, question: Question) -> float:
         successes, sizes = np.transpose(tallies(sample))
@@ -141,39 +151,63 @@ def conditional_odds_ratio(first: tuple[int, int], second: tuple[int, int]) -> t
 
     if least == most:
         return math.nan, lambda level: (math.nan, math.nan)
-    return 0.0 if seen == least else math.inf if seen == most else solve(counts - seen, 0), interval
+    if seen == least:
+        return 0.0, interval
+    if seen == most:
+        return math.inf, interval
+    return solve(counts - seen, 0), interval
 
 
-class FisherExact(ProportionDifference):
+def is_under(count: float, limit: float) -> bool:
+    """Whatever the count's last bit."""
+    return count < limit - 1e-9
+
+
+def _fishers_p(successes: int, total: int, n1: int, n2: int, question: Question) -> float:
+    table = [[successes, n1 - successes], [total - successes, n2 - total + successes]]
+    return float(scipy.stats.fisher_exact(table, question.alternative.replace("_", "-")).pvalue)
+
+
+def _fishers_floor(total: int, n1: int, n2: int, question: Question) -> float:
+    return min(_fishers_p(extreme, total, n1, n2, question) for extreme in (max(0, total - n2), min(n1, total)))
+
+
+def with_fishers_p(found: Finding, first: tuple[int, int], second: tuple[int, int], question: Question) -> Finding:
+    """`first` and `second` are each group's successes and trials."""
+    total, n1, n2 = first[0] + second[0], first[1], second[1]
+    exact = found._replace(
+        statistic=None,
+        p=_fishers_p(first[0], total, n1, n2, question),
+        p_floor=_fishers_floor(total, n1, n2, question),
+        method=FisherExact.label,
+    )
+    return exact.noting({"floor_basis": "a table with these totals", "p_from": "exact"})
+
+
+class FisherExact(ProportionDifference, HasFloor):
     """Do two small groups differ in a proportion? Exact, given the margins. Gives the difference with Newcombe's
     interval, and the conditional odds ratio with its exact interval."""
 
     name: str = "fisher_exact"
     label = "Fisher's exact test"
+    gives = RISK_DIFFERENCE, ODDS_RATIO
     designs = (Design.TWO,)
 
     def compute(self, sample: Sample, question: Question) -> Finding:
         first, second = tallies(sample)
         ratio, ratio_interval = conditional_odds_ratio(first, second)
         interval = newcombe(first, second)
-        return Finding(
-            question.estimate("risk_difference", first[0] / first[1] - second[0] / second[1], interval),
-            question.estimate("odds_ratio", ratio, ratio_interval),
+        found = Finding(
+            question.estimate(RISK_DIFFERENCE, first[0] / first[1] - second[0] / second[1], interval),
+            question.estimate(ODDS_RATIO, ratio, ratio_interval),
             None,
-            self._p(first[0], first[0] + second[0], first[1], second[1], question),
-            self._floor(first[0] + second[0], first[1], second[1], question),
-            question.bound(interval),
-            risk_ratio(first, second, question) | {"floor_basis": "a table with these totals"},
+            1.0,
+            bound=question.bound(interval),
+            details=risk_ratio(first, second, question),
             reason=None if finite(ratio) is not None else "an empty cell leaves the odds ratio without a finite value",
         )
-
-    def _p(self, successes: int, total: int, n1: int, n2: int, question: Question) -> float:
-        table = [[successes, n1 - successes], [total - successes, n2 - total + successes]]
-        return float(scipy.stats.fisher_exact(table, question.alternative.replace("_", "-")).pvalue)
-
-    def _floor(self, total: int, n1: int, n2: int, question: Question) -> float:
-        return min(self._p(extreme, total, n1, n2, question) for extreme in (max(0, total - n2), min(n1, total)))
+        return with_fishers_p(found, first, second, question)
 
     def smallest_p(self, sizes: Sequence[int], question: Question) -> float:
         n1, n2 = sizes
-        return min(self._floor(total, n1, n2, question) for total in sizes) if n1 + n2 < 100 else 0.0
+        return min(_fishers_floor(total, n1, n2, question) for total in sizes) if n1 + n2 < 100 else 0.0

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from planlock.plan.schema import DEFAULT_DRAWS, Hypothesis, Plan
-from planlock.stats.inputs import Question
+from planlock.plan.schema import Hypothesis, Plan
+from planlock.stats.question import DEFAULT_DRAWS, Question
 
 
 class Planned(NamedTuple):
@@ -24,11 +24,11 @@ def _group_sets(hypothesis: Hypothesis) -> tuple[tuple[str, ...], ...]:
 
 def size(hypothesis: Hypothesis) -> int:
     slices = math.prod(map(len, hypothesis.slices.values()))
-    return len(hypothesis.outcome) * slices * len(_group_sets(hypothesis)) * max(1, len(hypothesis.test.tested_terms()))
+    return len(hypothesis.outcome) * slices * len(_group_sets(hypothesis)) * max(1, len(hypothesis.terms))
 
 
 def expand(hypothesis: Hypothesis) -> Iterator[Planned]:
-    slices, terms = hypothesis.slices, hypothesis.test.tested_terms() or (None,)
+    slices, terms = hypothesis.slices, hypothesis.terms or (None,)
     for outcome, levels in itertools.product(hypothesis.outcome, itertools.product(*slices.values())):
         for groups, term in itertools.product(_group_sets(hypothesis), terms):
             yield Planned(outcome, dict(zip(slices, levels, strict=True)), groups, term)

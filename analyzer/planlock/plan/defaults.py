@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from planlock.core.fields import HASHED
 from planlock.core.release import RELEASE, precedes
+from planlock.methods.base import Test
 
 
 @dataclass(frozen=True)
@@ -17,7 +19,41 @@ class ChangedDefault:
 
 
 # The changelog lists these for users.
-CHANGED_DEFAULTS: list[ChangedDefault] = []
+CHANGED_DEFAULTS = [
+    ChangedDefault("0.2.0", "chi_square", "exact_below", 0),
+    ChangedDefault("0.2.0", "two_proportion_z", "exact_below", 0),
+    ChangedDefault("0.2.0", "linear_model", "se", "cr1", written="cluster"),
+    ChangedDefault("0.2.0", "linear_model", "centre", False),
+    ChangedDefault("0.2.0", "logistic_model", "centre", False),
+    ChangedDefault("0.2.0", "mixed_model", "centre", False),
+    ChangedDefault("0.2.0", "mixed_model", "slopes", ()),
+]
+
+
+def _changed_options(test: Test) -> dict[str, Any]:
+    """The test's options that had another default once, with that default."""
+    changes = (change for change in CHANGED_DEFAULTS if change.test == test.name and change.written is None)
+    return {change.option: change.old for change in changes}
+
+
+def spelt_out(test: Test, *, with_defaults: bool = True) -> dict[str, Any]:
+    """The options as a user would write them today. The hashed form leaves out some that are no longer the default."""
+    options = test.model_dump(mode="json", exclude_defaults=not with_defaults)
+    for option, old in _changed_options(test).items():
+        if getattr(test, option) == old:
+            options.setdefault(option, old)
+    return options
+
+
+def first_differences(test: Test) -> dict[str, Any]:
+    """The options that differ from the first release's defaults, in the hashed form. They identify a comparison."""
+    options = test.model_dump(mode="json", exclude_defaults=True, context=HASHED)
+    for option, old in _changed_options(test).items():
+        if getattr(test, option) == old:
+            options.pop(option, None)
+        else:
+            options |= test.model_dump(mode="json", include={option}, context=HASHED)
+    return options
 
 
 @dataclass(frozen=True)
@@ -29,6 +65,10 @@ class Defaults:
 
     def release_of(self, hypothesis: str, test: str) -> str:
         return self.locked.get((hypothesis, test), self.release)
+
+    def predates(self, release: str, hypothesis: str, test: str) -> bool:
+        """Whether the test was locked before that release, and so is not held to its rules."""
+        return precedes(self.release_of(hypothesis, test), release)
 
     def written_into(self, content: Any) -> Any:
         """A plan's content, which may be faulty, with the old value of each default that has changed since."""
@@ -55,7 +95,7 @@ class Defaults:
             for change in CHANGED_DEFAULTS
             if change.test == test
             and options.get(change.option) == change.written
-            and precedes(self.release_of(hypothesis, test), change.release)
+            and self.predates(change.release, hypothesis, test)
         }
         return options | old if old else given
 

@@ -2,16 +2,17 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from planlock.core.errors import listing, suggestion
-from planlock.core.fields import DISCRETE
+from planlock.core.fields import DISCRETE, Types
 from planlock.methods.base import OMNIBUS, Test
+from planlock.methods.capabilities import CrossesFactors, ExpectsCounts, Sequential, SimultaneousPairs, terms_of
+from planlock.methods.designs import Design, Setting
 from planlock.plan.schema import Compare, Hypothesis, Plan
 from planlock.plan.source import Location, Problem
 from planlock.plan.steps import Catalog, Misfit, check_condition, check_steps, require_columns
-from planlock.stats.inputs import Design, Setting
 
 MOST_COMPARISONS = 100_000
 
@@ -43,47 +44,65 @@ def complete(
             "for_each": attempt(_slices, hypothesis, own) or (),
         }
     )
-    for key in "unit", "cluster", "strata":
-        attempt(require_columns, key, getattr(hypothesis, key), own)
-    for test in hypothesis.tests:
-        attempt(require_columns, "outcome", hypothesis.outcome, own, test.accepted_outcomes())
-        for option, name, types in test.needs():
-            attempt(require_columns, f"{_key(hypothesis, test)}.{option}", [name], own, types)
-    if hypothesis.expect:
-        attempt(require_columns, "expect.within", hypothesis.expect.within, own, DISCRETE)
+    for key, names, types in _named_columns(hypothesis):
+        attempt(require_columns, key, names, own, types)
     compare = attempt(_compare, hypothesis, own)
     problems += [misfit.at(location) for misfit in _unhonoured(hypothesis)]
     if len(problems) > before:
         return hypothesis
 
     hypothesis = hypothesis.model_copy(update={"compare": compare})
-    levels = {name: column.groups for name, column in own.items() if column.groups}
-    if compare and compare.levels:
-        levels[hypothesis.by[0]] = compare.levels
-    kinds = {name: column.type for name, column in own.items()}
-    setting = Setting(
-        kinds,
-        levels,
-        hypothesis.outcome,
-        hypothesis.by,
-        hypothesis.design,
-        hypothesis.alternative,
-        null,
-        hypothesis.bounds,
-        bool(hypothesis.cluster),
-    )
+    setting = _setting(hypothesis, own)
     try:
-        for test in hypothesis.tests:
-            for key, message in test.objections(setting):
-                problems.append(Misfit(key.replace("test", _key(hypothesis, test), 1), message).at(location))
-        test, fallback = hypothesis.test.completed(setting), hypothesis.fallback
-        fallback = fallback and fallback.model_copy(update={"test": fallback.test.completed(setting)})
+        problems += [misfit.at(location) for misfit in _objections(hypothesis, setting)]
+        hypothesis = _with_tests_completed(hypothesis, setting)
     except ValueError as error:
         problems.append(Problem((*location, "test"), str(error)))
         return hypothesis
-    hypothesis = hypothesis.model_copy(update={"test": test, "fallback": fallback})
     attempt(_check_fallback, hypothesis)
     return hypothesis
+
+
+def _named_columns(hypothesis: Hypothesis) -> Iterator[tuple[str, Sequence[str], Types]]:
+    """Each key that names columns, with them and the types that they may have."""
+    yield "unit", hypothesis.unit or (), ()
+    yield "cluster", hypothesis.cluster, ()
+    yield "strata", hypothesis.strata, ()
+    for test in hypothesis.tests:
+        yield "outcome", hypothesis.outcome, test.accepted_outcomes()
+        for option, name, types in test.needs():
+            yield f"{_key(hypothesis, test)}.{option}", [name], types
+    if hypothesis.expect:
+        yield "expect.within", hypothesis.expect.within, DISCRETE
+
+
+def _setting(hypothesis: Hypothesis, columns: Catalog) -> Setting:
+    levels = {name: column.groups for name, column in columns.items() if column.groups}
+    if hypothesis.compare and hypothesis.compare.levels:
+        levels[hypothesis.by[0]] = hypothesis.compare.levels
+    return Setting(
+        types={name: column.type for name, column in columns.items()},
+        levels=levels,
+        outcomes=hypothesis.outcome,
+        by=hypothesis.by,
+        design=hypothesis.design,
+        alternative=hypothesis.alternative,
+        null=hypothesis.null_value or 0.0,
+        margin=hypothesis.bounds,
+        clustered=bool(hypothesis.cluster),
+    )
+
+
+def _objections(hypothesis: Hypothesis, setting: Setting) -> Iterator[Misfit]:
+    for test in hypothesis.tests:
+        for key, message in test.objections(setting):
+            yield Misfit(key.replace("test", _key(hypothesis, test), 1), message)
+
+
+def _with_tests_completed(hypothesis: Hypothesis, setting: Setting) -> Hypothesis:
+    fallback = hypothesis.fallback
+    fallback = fallback and fallback.model_copy(update={"test": fallback.test.completed(setting)})
+    return hypothesis.model_copy(update={"test": hypothesis.test.completed(setting), "fallback": fallback})
 
 
 def _key(hypothesis: Hypothesis, test: Test) -> str:
@@ -119,13 +138,8 @@ def _slices(hypothesis: Hypothesis, columns: Catalog) -> tuple[dict[str, tuple[s
     return tuple({name: levels or columns[name].groups} for name, levels in slices.items())
 
 
-def _compare(hypothesis: Hypothesis, columns: Catalog) -> Compare | None:
-    test, given, design = hypothesis.test, hypothesis.compare, hypothesis.design
-    if design is Design.ONE:
-        if hypothesis.by or given:
-            key = "by" if hypothesis.by else "compare"
-            raise Misfit(key, f"Here {test.name} compares no groups. Use for_each to test each level on its own.")
-        return None
+def _require_groups(hypothesis: Hypothesis, columns: Catalog) -> None:
+    test, design = hypothesis.test, hypothesis.design
     if not hypothesis.by:
         raise Misfit("by", f"{test.name} compares groups. Add by: COLUMN, naming a column of levels.")
     require_columns("by", hypothesis.by, columns, DISCRETE)
@@ -141,8 +155,18 @@ def _compare(hypothesis: Hypothesis, columns: Catalog) -> Compare | None:
         raise Misfit(
             "unit", f"{hypothesis.by[0]} is part of the unit, so no unit is in two groups. Take it out of unit."
         )
+
+
+def _compare(hypothesis: Hypothesis, columns: Catalog) -> Compare | None:
+    test, given, design = hypothesis.test, hypothesis.compare, hypothesis.design
+    if design is Design.ONE:
+        if hypothesis.by or given:
+            key = "by" if hypothesis.by else "compare"
+            raise Misfit(key, f"Here {test.name} compares no groups. Use for_each to test each level on its own.")
+        return None
+    _require_groups(hypothesis, columns)
     if len(hypothesis.by) > 1:
-        if given or not test.crosses_factors:
+        if given or not isinstance(test, CrossesFactors):
             raise Misfit(
                 "compare" if given else "by",
                 f"Here {test.name} takes one column in by. for_each repeats it over another.",
@@ -156,10 +180,15 @@ def _compare(hypothesis: Hypothesis, columns: Catalog) -> Compare | None:
     _require_levels(
         "compare", [*given.levels, *itertools.chain(*given.pairs), *filter(None, [given.each_vs])], by, columns
     )
-    if design not in (Design.TWO, Design.PAIRS) and not test.corrects_itself:
+    if design not in (Design.TWO, Design.PAIRS) and not hypothesis.corrects_itself:
         if given.pairs or given.each_vs or given.all_pairs or len(given.levels) == 1:
             raise Misfit("compare", f"{test.name} tests several groups at once. List the levels to include.")
         return Compare(levels=given.levels or levels)
+    return _pairs(hypothesis, given, levels)
+
+
+def _pairs(hypothesis: Hypothesis, given: Compare, levels: Sequence[str]) -> Compare:
+    test, by = hypothesis.test, hypothesis.by[0]
     if given.each_vs:
         return Compare(pairs=tuple((level, given.each_vs) for level in levels if level != given.each_vs))
     if given.pairs:
@@ -167,7 +196,7 @@ def _compare(hypothesis: Hypothesis, columns: Catalog) -> Compare | None:
             raise Misfit("compare", "A pair is listed twice. List it once.")
         return Compare(pairs=given.pairs)
     levels = given.levels or levels
-    if len(levels) != 2 and not (given.all_pairs or test.corrects_itself):
+    if len(levels) != 2 and not (given.all_pairs or hypothesis.corrects_itself):
         raise Misfit(
             "compare",
             f"{test.name} compares two groups, and here {by} has {len(levels)}. Write compare: [a, b], all_pairs or "
@@ -214,19 +243,15 @@ def _check_fallback(hypothesis: Hypothesis) -> None:
     if not (fallback := hypothesis.fallback):
         return
     test, design, compare = hypothesis.test, hypothesis.design, hypothesis.compare
-    if fallback.when == "small_expected_counts" and not test.overrides("smallest_expected_count"):
+    if fallback.when == "small_expected_counts" and not isinstance(test, ExpectsCounts):
         raise Misfit("fallback.when", f"{test.name} has no expected counts. Write when: not_computable.")
     two = bool(compare and (compare.pairs or len(compare.levels) == 2))
     alike = [{Design.TWO, Design.SEVERAL}, {Design.PAIRS, Design.MATCHED}]
     fits = any(other is design or (two and {design, other} in alike) for other in fallback.test.designs)
-    special = any(one.corrects_itself or one.arrival_column() for one in hypothesis.tests)
-    terms = fallback.test.tested_terms()
-    if (
-        not fits
-        or special
-        or (terms and not {*(test.tested_terms() or hypothesis.by)} <= {*terms})
-        or len(test.tested_terms()) > max(1, len(terms))
-    ):
+    special = any(isinstance(each, SimultaneousPairs | Sequential) for each in hypothesis.tests)
+    terms = terms_of(fallback.test)
+    lacks_terms = bool(terms) and not set(hypothesis.terms or hypothesis.by) <= set(terms)
+    if not fits or special or lacks_terms or len(hypothesis.terms) > max(1, len(terms)):
         raise Misfit(
             "fallback.test",
             f"{fallback.test.name} cannot stand in for {test.name} here: it must test the same {design.value}.",

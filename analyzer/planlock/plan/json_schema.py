@@ -40,7 +40,9 @@ def json_schema() -> dict[str, Any]:
     parts = models_json_schema(models, schema_generator=_AsWritten)[1]["$defs"]  # type: ignore[arg-type]
     for name, test in tests.items():
         parts[test.__name__]["properties"]["name"] = {"const": name}
-    parts["Test"] = {"anyOf": [{"enum": list(tests)}, *({"$ref": f"#/$defs/{one.__name__}"} for one in tests.values())]}
+    parts["Test"] = {
+        "anyOf": [{"enum": list(tests)}, *({"$ref": f"#/$defs/{test.__name__}"} for test in tests.values())]
+    }
     parts["Family"]["properties"]["correction"] = {"enum": list(CORRECTIONS), "default": "holm"}
     parts["Plan"]["properties"]["registration"] = {"type": ["object", "string"]}
     for name, forms in SHORT_FORMS.items():

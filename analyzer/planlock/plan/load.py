@@ -49,7 +49,7 @@ def checked(source: Source, name: str, defaults: Defaults = CURRENT) -> Plan:
     """The plan in a file. `name` is the one that it has if it gives none."""
     if not isinstance(source.content, dict) or not source.content.keys() & Plan.model_fields.keys():
         raise PlanError(f"{source.file} is not a plan: a plan starts with `planlock: 1`. `planlock init` writes one.")
-    plan = validate(replace(source, content=defaults.written_into(source.content)))
+    plan = validate(replace(source, content=defaults.written_into(source.content)), defaults)
     return plan.model_copy(update={"name": plan.name or name})
 
 
@@ -68,16 +68,16 @@ def stored_hypotheses(content: dict[str, Any]) -> dict[str, Hypothesis]:
     return {name: Hypothesis.model_validate(keys) for name, keys in hypotheses.items()}
 
 
-def validate(source: Source) -> Plan:
+def validate(source: Source, defaults: Defaults = CURRENT) -> Plan:
     problems = list(source.problems)
     try:
-        plan = rules.complete(Plan.model_validate(source.content), problems)
+        plan = rules.complete(Plan.model_validate(source.content), problems, defaults)
     except ValidationError as error:
         details = error.errors()
         newer = [detail for detail in details if detail["type"] == "format"]
         problems += [_problem(detail, source.content) for detail in newer or details if not _echo(detail, details)]
         if not newer:
-            _check_the_rest(source.content, details, problems)
+            _check_the_rest(source.content, details, problems, defaults)
         raise source.error(problems) from None
     if problems:
         raise source.error(problems)
@@ -92,7 +92,9 @@ def _echo(detail: ErrorDetails, details: list[ErrorDetails]) -> bool:
     )
 
 
-def _check_the_rest(content: dict[str, Any], details: list[ErrorDetails], problems: list[Problem]) -> None:
+def _check_the_rest(
+    content: dict[str, Any], details: list[ErrorDetails], problems: list[Problem], defaults: Defaults
+) -> None:
     """Sets the faulty parts aside, so that the others are still held to the rules."""
     rest: dict[Any, Any] = copy.deepcopy(content)
     stand_ins: dict[Any, Any] = {"title": "-", "planlock": "1", "sample": {"n": "1"}}
@@ -106,7 +108,7 @@ def _check_the_rest(content: dict[str, Any], details: list[ErrorDetails], proble
         else:
             rest[section] = stand_ins.get(section)
     try:
-        rules.complete(Plan.model_validate(rest), problems, whole=False)
+        rules.complete(Plan.model_validate(rest), problems, defaults, whole=False)
     except ValidationError:
         return
 
@@ -115,21 +117,17 @@ def _problem(detail: ErrorDetails, content: Any) -> Problem:
     location: Location = tuple(part for part in detail["loc"] if part != "[key]")
     kind, context = detail["type"], detail.get("ctx", {})
     if kind == "extra_forbidden":
-        stray = " If it is the rest of a sentence, quote this text: it holds a comma." * (" " in str(location[-1]))
-        return Problem(
-            location, f"There is no such key here. {suggestion(str(location[-1]), _keys(location, content))}{stray}"
-        )
+        message = f"There is no such key here. {suggestion(str(location[-1]), _keys(location, content))}"
+        if " " in str(location[-1]):
+            message += " If it is the rest of a sentence, quote this text: it holds a comma."
+        return Problem(location, message)
     if kind == "missing" and "test" in location[:-1]:
         return Problem(location, f"This option is required. Write the test as {{name: NAME, {location[-1]}: VALUE}}.")
     if kind == "literal_error":
         choices = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
         return Problem(location, f"This is not one of the choices. {suggestion(str(detail['input']), choices)}")
-    return Problem(
-        location,
-        FIXES.get(kind)
-        or detail["msg"].removeprefix("Value error, ").replace("Input should", "This must").rstrip(".")
-        + "." * (detail["msg"][-1] != "?"),
-    )
+    message = detail["msg"].removeprefix("Value error, ").replace("Input should", "This must").rstrip(".")
+    return Problem(location, FIXES.get(kind) or (message if message.endswith("?") else f"{message}."))
 
 
 def _keys(location: Location, content: Any) -> list[str]:

@@ -5,14 +5,17 @@ from collections.abc import Iterator, Sequence
 
 from planlock.core.errors import listing
 from planlock.core.fields import ColumnType
-from planlock.plan import comparisons, hypothesis_rules
-from planlock.plan.schema import DEFAULT_DRAWS, MOST_DRAWS, Plan
+from planlock.methods.capabilities import PermutesJointly, PermutesSmallSamples
+from planlock.plan import comparisons, hypothesis_rules, independence
+from planlock.plan.defaults import Defaults
+from planlock.plan.schema import MOST_DRAWS, Family, Hypothesis, Plan
 from planlock.plan.source import Problem
 from planlock.plan.steps import Catalog, Misfit, check_files, check_steps, require_columns
 from planlock.stats.corrections import CORRECTIONS
+from planlock.stats.question import DEFAULT_DRAWS
 
 
-def complete(plan: Plan, problems: list[Problem], *, whole: bool = True) -> Plan:
+def complete(plan: Plan, problems: list[Problem], defaults: Defaults, *, whole: bool = True) -> Plan:
     """The plan with every default written out. `whole` is false where faulty parts were set aside."""
     before = len(problems)
     columns = check_steps(plan.data.prepare, plan.data.columns, ("data",), problems)
@@ -24,17 +27,26 @@ def complete(plan: Plan, problems: list[Problem], *, whole: bool = True) -> Plan
         for name, hypothesis in plan.hypotheses.items()
     }
     plan = plan.model_copy(update={"hypotheses": hypotheses})
+    for name, hypothesis in hypotheses.items():
+        if not defaults.predates(independence.SINCE, name, hypothesis.test.name):
+            problems += [misfit.at(("hypotheses", name)) for misfit in independence.misfits(hypothesis)]
     if not whole or len(problems) > before:
         return plan
     problems += _plan_problems(plan, columns)
     problems += _family_problems(plan)
-    draws = plan.resampling.draws or _default_draws(plan)
+    draws = plan.resampling.draws or _default_draws(plan, defaults)
     return plan.model_copy(update={"resampling": plan.resampling.model_copy(update={"draws": draws})})
 
 
-def _default_draws(plan: Plan) -> int:
+def _default_draws(plan: Plan, defaults: Defaults) -> int:
+    """Enough for a lone finding to pass its family's correction."""
+
+    def draws(name: str, hypothesis: Hypothesis) -> bool:
+        may_permute = isinstance(hypothesis.test, PermutesSmallSamples)
+        return hypothesis.resamples or (may_permute and not defaults.predates("0.2.0", name, hypothesis.test.name))
+
     sizes = comparisons.family_sizes(plan)
-    resampled = {one.family for one in plan.hypotheses.values() if any(test.resamples() for test in one.tests)}
+    resampled = {hypothesis.family for name, hypothesis in plan.hypotheses.items() if draws(name, hypothesis)}
     needs = [
         math.ceil(round(10 * sizes[name] / family.alpha, 6))
         for name, family in plan.families.items()
@@ -91,45 +103,42 @@ def _plan_problems(plan: Plan, columns: Catalog) -> Iterator[Problem]:
         yield Problem(
             ("hypotheses",), f"{total:,} comparisons are past the limit of {hypothesis_rules.MOST_COMPARISONS:,}."
         )
-    if not any(plan.primary_outcome in one.outcome for one in plan.hypotheses.values()):
+    if not any(plan.primary_outcome in hypothesis.outcome for hypothesis in plan.hypotheses.values()):
         try:
             require_columns("primary_outcome", [plan.primary_outcome], {**plan.data.columns, **columns})
         except Misfit as misfit:
             yield misfit.at(())
     for name, hypothesis in plan.hypotheses.items():
-        if (arrival := hypothesis.test.arrival_column()) and arrival not in plan.data.columns:
+        if (arrival := hypothesis.arrival_column) and arrival not in plan.data.columns:
             yield Problem(
                 ("hypotheses", name, "test"),
                 f"{arrival} tells added units from changed ones, so it must be a column of the file.",
             )
         if plan.sample.looks and hypothesis.role == "test":
             family = plan.families[hypothesis.family or ""]
-            if hypothesis.test.arrival_column() or hypothesis.test.corrects_itself or family.correction == "max_t":
+            if hypothesis.arrival_column or hypothesis.corrects_itself or family.correction == "max_t":
                 yield Problem(
                     ("hypotheses", name, "test"), "This test or its correction cannot be combined with planned looks."
                 )
 
 
+def _unsuited(family: Family, hypothesis: Hypothesis, members: int) -> Iterator[Misfit]:
+    test = hypothesis.test.name
+    if hypothesis.corrects_itself:
+        if members > 1 or family.correction != "none" or len(hypothesis.outcome) > 1 or hypothesis.for_each:
+            fix = "Give it a family of its own, with correction: none, for one outcome."
+            yield Misfit("correction", f"{test} corrects itself. {fix}")
+        if family.intervals == "simultaneous":
+            yield Misfit("intervals", f"The intervals of {test} are simultaneous already.")
+    if family.correction == "max_t" and not all(isinstance(each, PermutesJointly) for each in hypothesis.tests):
+        yield Misfit("correction", f"max_t is for permutation tests, and {test} is not one.")
+
+
 def _family_problems(plan: Plan) -> Iterator[Problem]:
     for name, family in plan.families.items():
-        members = {key: one for key, one in plan.hypotheses.items() if one.family == name}
-        for one in members.values():
-            if one.test.corrects_itself and (
-                len(members) > 1 or family.correction != "none" or len(one.outcome) > 1 or one.for_each
-            ):
-                message = (
-                    f"{one.test.name} corrects itself. Give it a family of its own, with correction: none, for "
-                    "one outcome."
-                )
-                yield Problem(("families", name, "correction"), message)
-            if one.test.corrects_itself and family.intervals == "simultaneous":
-                yield Problem(
-                    ("families", name, "intervals"), f"The intervals of {one.test.name} are simultaneous already."
-                )
-            if family.correction == "max_t" and not all(test.overrides("family_member") for test in one.tests):
-                yield Problem(
-                    ("families", name, "correction"), f"max_t is for permutation tests, and {one.test.name} is not one."
-                )
+        members = {key: hypothesis for key, hypothesis in plan.hypotheses.items() if hypothesis.family == name}
+        for hypothesis in members.values():
+            yield from (misfit.at(("families", name)) for misfit in _unsuited(family, hypothesis, len(members)))
         if family.correction != "fixed_sequence" and family.order:
             yield Problem(("families", name, "order"), "Only correction: fixed_sequence has an order. Remove it.")
         if family.correction == "fixed_sequence" and set(family.order) != members.keys():

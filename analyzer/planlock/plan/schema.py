@@ -10,6 +10,7 @@ from pydantic_core import PydanticCustomError
 from planlock.core.digest import digest
 from planlock.core.errors import suggestion
 from planlock.core.fields import (
+    HASHED,
     Alternative,
     Count,
     Names,
@@ -24,13 +25,14 @@ from planlock.core.fields import (
 )
 from planlock.core.release import FORMAT
 from planlock.methods.base import Test
+from planlock.methods.capabilities import SimultaneousPairs, arrival_column, code_reference, resamples, terms_of
+from planlock.methods.designs import Design
 from planlock.methods.registry import catalogue
 from planlock.plan.data_schema import Data, Files, Join, RelativePath, Step, Steps
 from planlock.stats.corrections import CORRECTIONS
-from planlock.stats.inputs import Design
-from planlock.stats.looks import Spending
+from planlock.stats.looks import Schedule, Spending
 
-DEFAULT_DRAWS, MOST_DRAWS, MOST_SEEDS, MOST_LOOKS = 9999, 10_000_000, 100_000, 20
+MOST_DRAWS, MOST_SEEDS, MOST_LOOKS = 10_000_000, 100_000, 20
 
 
 def _test(given: Any) -> Test:
@@ -109,11 +111,17 @@ class SamplePlan(Strict):
             raise ValueError("Planned looks need all three of looks, spending (obrien_fleming or pocock) and order_by.")
         if list(self.looks) != sorted(set(self.looks)):
             raise ValueError("List the looks in rising order, each once.")
-        if any(later - one < self.looks[-1] / 200 for one, later in itertools.pairwise(self.looks)):
+        if any(later - earlier < self.looks[-1] / 200 for earlier, later in itertools.pairwise(self.looks)):
             raise ValueError(
                 "Two looks are too close for their boundaries to be computed. Space them by 0.5% of the last."
             )
         return self
+
+    def schedule(self, alternative: Alternative) -> Schedule:
+        """Of the planned looks."""
+        assert self.spending
+        fractions = tuple(units / self.looks[-1] for units in self.looks)
+        return Schedule(fractions, self.spending, 2 if alternative == "two_sided" else 1)
 
 
 class Compare(Strict):
@@ -229,8 +237,25 @@ class Hypothesis(Strict):
         return [self.test, self.fallback.test] if self.fallback else [self.test]
 
     @property
+    def terms(self) -> tuple[str, ...]:
+        return terms_of(self.test)
+
+    @property
+    def arrival_column(self) -> str | None:
+        """The column that a sequential test follows."""
+        return arrival_column(self.test)
+
+    @property
+    def corrects_itself(self) -> bool:
+        return isinstance(self.test, SimultaneousPairs)
+
+    @property
+    def resamples(self) -> bool:
+        return any(map(resamples, self.tests))
+
+    @property
     def slices(self) -> dict[str, tuple[str, ...]]:
-        return {column: levels for one in self.for_each for column, levels in one.items()}
+        return {column: levels for entry in self.for_each for column, levels in entry.items()}
 
     @property
     def bounds(self) -> tuple[float, float] | None:
@@ -316,7 +341,7 @@ class Plan(Strict):
         return {name: named[name] for name in sorted(named, key=natural)}
 
     def canonical(self) -> dict[str, Any]:
-        return self.model_dump(mode="json")
+        return self.model_dump(mode="json", context=HASHED)
 
     def hash(self) -> str:
         return digest(self.canonical())
@@ -331,10 +356,14 @@ class Plan(Strict):
     def files(self) -> list[Files]:
         return [self.data, *self.joins()]
 
+    def code_references(self) -> list[str]:
+        """The user's functions that it calls, as `file.py:function`."""
+        named = (code_reference(test) for hypothesis in self.hypotheses.values() for test in hypothesis.tests)
+        return sorted(set(filter(None, named)))
+
     def code_files(self) -> list[str]:
         """What is hashed into the lock, relative to the plan."""
-        references = (test.code_reference() for one in self.hypotheses.values() for test in one.tests)
-        files = {reference.rpartition(":")[0] for reference in references if reference}
+        files = {reference.rpartition(":")[0] for reference in self.code_references()}
         return sorted(files.union(self.collect.code if self.collect else ()))
 
 

@@ -192,8 +192,9 @@ class _Builder:
         defaults = value if isinstance(value, list) else [value]
         if key == "<<" and all(isinstance(mapping, dict) for mapping in defaults):
             for mapping in defaults:
-                top.merged |= mapping.keys() - top.value.keys()
-                top.value.update({name: mapping[name] for name in mapping.keys() - top.value.keys()})
+                unset = {name: inner for name, inner in mapping.items() if name not in top.value}
+                top.merged |= unset.keys()
+                top.value.update(unset)
         else:
             top.value[key] = value
             top.merged.discard(key)

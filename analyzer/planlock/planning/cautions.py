@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 
 from planlock.core.errors import PlanlockError
+from planlock.methods.capabilities import Cautions, HasFloor, resamples
+from planlock.methods.designs import Design
 from planlock.plan import comparisons
 from planlock.plan.schema import Hypothesis, Plan
 from planlock.planning.layout import stacked_factors
 from planlock.planning.power import PowerAnalysis
-from planlock.stats.inputs import Design
 
 STARTER_TITLE, STARTER_CLAIM = "What this study asks", "What you expect, in words."
 WANTED_POWER, QUICK_REPEATS, QUICK_ROWS = 0.8, 300, 5000
 
 
 def cautions(plan: Plan) -> Iterator[str]:
-    if plan.title == STARTER_TITLE or any(one.claim == STARTER_CLAIM for one in plan.hypotheses.values()):
+    if plan.title == STARTER_TITLE or any(hypothesis.claim == STARTER_CLAIM for hypothesis in plan.hypotheses.values()):
         yield "The title or a claim is still the starter's. Write your own: reports quote them."
     for name, hypothesis in plan.hypotheses.items():
         if hypothesis.family:
@@ -39,16 +40,18 @@ def _about_size(analysis: PowerAnalysis) -> Iterator[str]:
     plan, hypothesis, layout = analysis.plan, analysis.hypothesis, analysis.layout
     test, family = hypothesis.test, hypothesis.family or ""
     sizes = [layout.group_size(hypothesis)] * (2 if hypothesis.design is Design.TWO else 1)
-    floor = test.smallest_p(sizes, comparisons.question(plan, hypothesis, comparisons.family_sizes(plan)[family]))
+    question = comparisons.question(plan, hypothesis, comparisons.family_sizes(plan)[family])
+    floor = test.smallest_p(sizes, question) if isinstance(test, HasFloor) else 0.0
     needed = plan.families[family].alpha if plan.families[family].correction == "max_t" else analysis.alpha
     if floor > needed * (1 + 1e-9):
-        more = "more units or draws" if test.resamples() else "more units"
+        more = "more units or draws" if resamples(test) else "more units"
         yield (
             f"the smallest p that {test.name} can give here is {floor:.2g}, and a finding needs {needed:.2g} to pass "
             f"on its own. Plan {more}."
         )
     binary = any(name in layout.columns and layout.columns[name].type == "binary" for name in hypothesis.outcome)
-    if caution := test.caution(sizes, binary=binary, clustered=bool(hypothesis.cluster or hypothesis.strata)):
+    clustered = bool(hypothesis.cluster or hypothesis.strata)
+    if isinstance(test, Cautions) and (caution := test.caution(sizes, binary=binary, clustered=clustered)):
         yield caution
 
 
@@ -73,7 +76,9 @@ def _about_power(analysis: PowerAnalysis) -> Iterator[str]:
 def _about_families(plan: Plan) -> Iterator[str]:
     sizes = comparisons.family_sizes(plan)
     for name, family in plan.families.items():
-        own_correction = any(one.family == name and one.test.corrects_itself for one in plan.hypotheses.values())
+        own_correction = any(
+            hypothesis.family == name and hypothesis.corrects_itself for hypothesis in plan.hypotheses.values()
+        )
         if family.correction == "none" and sizes[name] > 1 and not own_correction:
             chance = 1 - (1 - family.alpha) ** sizes[name]
             yield (

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from planlock.core.errors import UsageError
+from planlock.methods.designs import Process
 from planlock.plan.data_schema import Column
 from planlock.plan.schema import Expectation, Hypothesis
 from planlock.plan.steps import Catalog
-from planlock.stats.inputs import Array
+from planlock.stats.sample import Array
 
 
 @dataclass
@@ -25,9 +26,8 @@ class Planted:
     shares: Array = field(default_factory=lambda: np.ones(1))
     quantile: Callable[[Array], Any] | None = None
     slopes: list[tuple[float, list[Callable[[Mapping[str, Array]], Any]]]] = field(default_factory=list)
-    flips: list[tuple[Array, Array, float, float]] = field(
-        default_factory=list
-    )  # first rows, their partners, gain, loss
+    # The first rows of pairs, their partners, and the chances of a gain and of a loss.
+    flips: list[tuple[Array, Array, float, float]] = field(default_factory=list)
 
     def linear(self, made: Mapping[str, Array]) -> Any:
         return sum(slope * math.prod(part(made) for part in parts) for slope, parts in self.slopes)
@@ -44,31 +44,37 @@ def _scores(count: int) -> Array:
     return np.asarray(steps / (steps.std() or math.inf))
 
 
+def _tied_columns(process: Process) -> tuple[tuple[str, ...], ...]:
+    """The products of columns that the expected effect is a slope of."""
+    return ((process.correlated,),) if process.correlated else process.effects
+
+
 def plant(
     column: Column, users: Sequence[Hypothesis], columns: Catalog, fixed: Mapping[str, Array], *, null: bool
 ) -> Planted:
     """Where several hypotheses speak of the same contrast of an outcome, the first test with an `expect` decides."""
-    users = sorted(users, key=lambda one: (one.role != "test", one.expect is None))
-    models = [one.test.null_model() for one in users]
+    users = sorted(users, key=lambda hypothesis: (hypothesis.role != "test", hypothesis.expect is None))
+    processes = [hypothesis.test.process() for hypothesis in users]
     centre, sd = spread(column)
-    sd = next(filter(None, [*(one.expect.sd for one in users if one.expect), *(model.sd for model in models)]), sd)
-    expected = next(filter(None, (model.shares for model in models)), {})
+    stated = [*(hypothesis.expect.sd for hypothesis in users if hypothesis.expect), *(each.sd for each in processes)]
+    expected = next((process.shares for process in processes if process.shares), {})
     shares = np.array([expected.get(level, 1.0) for level in column.levels or ("0", "1")])
-    planted = Planted(
-        centre,
-        sd,
-        shares=shares / shares.sum(),
-        quantile=next(filter(None, (model.quantile for model in models)), None),
-    )
-    planted.chance = (
-        0.8 if any(one.test.truth_column() for one in users) else planted.shares[-1] if column.type == "binary" else 0.5
-    )
+    quantile = next((process.quantile for process in processes if process.quantile), None)
+    planted = Planted(centre, next(filter(None, stated), sd), shares=shares / shares.sum(), quantile=quantile)
+    if any(process.truth for process in processes):
+        planted.chance = 0.8
+    elif column.type == "binary":
+        planted.chance = planted.shares[-1]
     done: set[object] = set()
-    for one in users:
-        contrast = one.by, one.test.term_columns(":".join(one.test.tested_terms()))
-        if contrast not in done and all(name in fixed for name in one.by) and (one.role == "test" or not done):
+    for hypothesis in users:
+        contrast = hypothesis.by, _tied_columns(hypothesis.test.process())
+        if (
+            contrast not in done
+            and all(name in fixed for name in hypothesis.by)
+            and (hypothesis.role == "test" or not done)
+        ):
             done.add(contrast)
-            _Planter(one, None if null else one.expect, column, columns, fixed, planted, null).plant()
+            _Planter(hypothesis, None if null else hypothesis.expect, column, columns, fixed, planted, null).plant()
     return planted
 
 
@@ -94,7 +100,7 @@ class _Planter:
 
     @property
     def continuous(self) -> bool:
-        return self.column.type == "number" and not self.hypothesis.test.truth_column()
+        return self.column.type == "number" and not self.hypothesis.test.process().truth
 
     def codes(self, name: str) -> Array:
         """The place of each row's level among the column's groups."""
@@ -106,7 +112,7 @@ class _Planter:
             self._pairs(hypothesis.compare.pairs)
         elif hypothesis.by:
             self._several()
-        elif hypothesis.test.term_columns(":".join(hypothesis.test.tested_terms())):
+        elif _tied_columns(hypothesis.test.process()):
             self._slopes()
         else:
             self._one_sample()
@@ -116,7 +122,7 @@ class _Planter:
         if self.continuous:
             planted.centre = self.null_value if self.hypothesis.role == "test" else planted.centre
             planted.shift = planted.shift + effect * planted.sd
-        elif self.column.levels and not self.hypothesis.test.truth_column():
+        elif self.column.levels and not self.hypothesis.test.process().truth:
             planted.shares = (
                 np.array(proportions) / sum(proportions)
                 if len(proportions) == len(planted.shares)
@@ -151,16 +157,16 @@ class _Planter:
             return
         stated = self.hypothesis.expect.proportions if self.hypothesis.expect else ()
         discordant = (
-            self.hypothesis.design.matched and self.column.type == "binary" and not self.hypothesis.test.truth_column()
+            self.hypothesis.design.matched and self.column.type == "binary" and not self.hypothesis.test.process().truth
         )
         if self.expect and stated:
             high, low = stated[0], stated[-1]
         else:
-            middle = float(np.mean(stated or (0.1 if discordant else planted.chance)))
+            baseline = float(np.mean(stated or (0.1 if discordant else planted.chance)))
             high, low = (
-                (_moved(middle, self.effect), middle)
+                (_moved(baseline, self.effect), baseline)
                 if self.effect
-                else (middle + self.null_value / 2, middle - self.null_value / 2)
+                else (baseline + self.null_value / 2, baseline - self.null_value / 2)
             )
         if not discordant:
             planted.chance = np.clip(low + steps * (high - low), 0, 1)[codes]
@@ -174,7 +180,7 @@ class _Planter:
 
     def _several(self) -> None:
         planted, by = self.planted, self.hypothesis.by
-        terms = [term.split(":") for term in self.hypothesis.test.tested_terms()] or [list(by)]
+        terms = [term.split(":") for term in self.hypothesis.terms] or [list(by)]
         pattern = sum(
             math.prod(_scores(len(self.columns[name].groups))[self.codes(name)] for name in term)
             for term in terms
@@ -196,15 +202,15 @@ class _Planter:
 
     def _slopes(self) -> None:
         """The effect is a correlation's r, or each tested coefficient in standard deviations or log odds."""
-        test, effect = self.hypothesis.test, self.effect
-        if effect and not test.tested_terms():
+        process, effect = self.hypothesis.test.process(), self.effect
+        if effect and process.correlated:
             effect = effect / math.sqrt(max(1 - effect**2, 1e-12))
         if self.expect and len(self.expect.proportions) == 2:
             first, second = np.clip(self.expect.proportions, 1e-9, 1 - 1e-9)
             effect = math.log(first / (1 - first) * (1 - second) / second)
             self.planted.chance = 1 / (1 + math.sqrt((1 - first) * (1 - second) / (first * second)))
-        for term in test.tested_terms() or [""]:
-            names = [name for name in test.term_columns(term) if name in self.columns]
+        for term in _tied_columns(process):
+            names = [name for name in term if name in self.columns]
             scale = math.prod(spread(self.columns[name])[1] for name in names) / (
                 self.planted.sd if self.continuous else 1
             )

@@ -1,11 +1,11 @@
 """The shape of the table that a plan expects: how many units, and which factors vary between or within them."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+from planlock.plan.expressions import columns_in
 from planlock.plan.schema import Hypothesis, Plan
 from planlock.plan.steps import Catalog, columns_after_all
 
@@ -22,30 +22,43 @@ def _sized_by_seeds(plan: Plan) -> bool:
     return bool(sample.seeds) and not (sample.looks or sample.n or sample.per_group)
 
 
-def _predictors(hypothesis: Hypothesis) -> list[str]:
-    return [name for option, name, _ in hypothesis.test.needs() if option == "predictors"]
+def _predictors(hypothesis: Hypothesis) -> tuple[str, ...]:
+    return hypothesis.test.process().predictors
 
 
 def _slopes(hypothesis: Hypothesis) -> set[str]:
-    return {name for option, name, _ in hypothesis.test.needs() if option == "slopes"}
+    return set(hypothesis.test.process().slopes)
+
+
+def _in_condition(hypothesis: Hypothesis, columns: Catalog) -> list[str]:
+    """The columns that its `where` reads, unless its table is made up as its own steps would leave it."""
+    return sorted(columns_in(hypothesis.where, columns)) if hypothesis.where and not hypothesis.prepare else []
 
 
 def _repeats_units(hypothesis: Hypothesis) -> bool:
-    grouped = {hypothesis.test.grouping_column(), *hypothesis.cluster}
+    grouped = {*hypothesis.test.process().groupings, *hypothesis.cluster}
     return bool(hypothesis.unit) and grouped >= set(hypothesis.unit or ()) and not hypothesis.design.matched
 
 
 def _within(plan: Plan) -> set[str]:
     """The factors of which every unit has every level, as far as the plan tells."""
     hypotheses = plan.hypotheses.values()
-    independent = {name for one in hypotheses if not one.design.matched for name in one.by}
-    within = {name for one in hypotheses if one.design.matched for name in (*one.by, *set(one.slices) - independent)}
-    for one in hypotheses:
-        within |= {*(one.expect.within if one.expect else ()), *(stacked_factors(plan, one) if one.unit else ())}
-        within |= _slopes(one) if _repeats_units(one) else set()
-    for one in filter(_repeats_units, hypotheses):
-        if not (one.expect and one.expect.within) and not within.intersection(_predictors(one)):
-            within.update([name for name in _predictors(one) if name not in independent][:1])
+    independent = {name for hypothesis in hypotheses if not hypothesis.design.matched for name in hypothesis.by}
+    within = {
+        name
+        for hypothesis in hypotheses
+        if hypothesis.design.matched
+        for name in (*hypothesis.by, *set(hypothesis.slices) - independent)
+    }
+    for hypothesis in hypotheses:
+        within |= {
+            *(hypothesis.expect.within if hypothesis.expect else ()),
+            *(stacked_factors(plan, hypothesis) if hypothesis.unit else ()),
+        }
+        within |= _slopes(hypothesis) if _repeats_units(hypothesis) else set()
+    for hypothesis in filter(_repeats_units, hypotheses):
+        if not (hypothesis.expect and hypothesis.expect.within) and not within.intersection(_predictors(hypothesis)):
+            within.update([name for name in _predictors(hypothesis) if name not in independent][:1])
     return within
 
 
@@ -79,22 +92,27 @@ class Layout:
 
     @classmethod
     def _shape(cls, plan: Plan, hypotheses: Sequence[Hypothesis], columns: Catalog) -> Self:
-        named_unit = next((one.unit for one in hypotheses if one.unit), ())
+        named_unit = next((hypothesis.unit for hypothesis in hypotheses if hypothesis.unit), ())
         unit = tuple(name for name in (len(hypotheses) > 1 and plan.data.unit) or named_unit if name in columns)
-        outcomes = {name for one in hypotheses if one.role != "check" for name in one.outcome}
+        outcomes = {name for hypothesis in hypotheses if hypothesis.role != "check" for name in hypothesis.outcome}
         named = [
-            *(name for one in hypotheses for name in (*one.by, *one.slices, *one.strata, *_predictors(one))),
+            *(
+                name
+                for hypothesis in hypotheses
+                for name in (*hypothesis.by, *hypothesis.slices, *hypothesis.strata, *_predictors(hypothesis))
+            ),
             *unit,
         ]
-        named += [word for one in hypotheses if not one.prepare for word in re.findall(r"\w+", one.where or "")]
+        named += [name for hypothesis in hypotheses for name in _in_condition(hypothesis, columns)]
         factors = [name for name in dict.fromkeys(named) if name in columns and columns[name].groups]
         factors = [name for name in factors if name not in {*outcomes, "seed"}]
         every_seed_everywhere = bool(plan.sample.seeds) and "seed" in unit
         inner = set(factors if every_seed_everywhere else _within(plan)) - set(unit)
         within = tuple(name for name in factors if name in inner)
         repeats = [
-            (one.expect and one.expect.rows) or (ROWS_PER_CELL if _slopes(one) or not within else 1)
-            for one in filter(_repeats_units, hypotheses)
+            (hypothesis.expect and hypothesis.expect.rows)
+            or (ROWS_PER_CELL if _slopes(hypothesis) or not within else 1)
+            for hypothesis in filter(_repeats_units, hypotheses)
         ]
         return cls(columns, unit, tuple(name for name in factors if name not in inner), within, max(repeats, default=1))
 
@@ -107,7 +125,8 @@ class Layout:
 
     def _planned_units(self, plan: Plan) -> int:
         sample = plan.sample
-        if total := (sample.looks[-1] if sample.looks else sample.n[0] if sample.n else None):
+        total = sample.looks[-1] if sample.looks else sample.n and sample.n[0]
+        if total:
             return total if plan.data.unit else max(1, total // self.cells(self.within))
         if sample.per_group:
             return sample.per_group[0] * max(map(self.share, plan.hypotheses.values()))

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
 from planlock.core.errors import UsageError
+from planlock.methods.capabilities import PowerFormula
+from planlock.methods.designs import Design
 from planlock.plan import comparisons
 from planlock.plan.schema import Expectation, Family, Hypothesis, Plan
 from planlock.planning.layout import Layout
 from planlock.stats.corrections import CORRECTIONS
-from planlock.stats.inputs import Assumption, Design
+from planlock.stats.power import Assumption
 
 MOST_UNITS, MOST_SIMULATED_UNITS, LEAST_UNITS = 10**10, 100_000, 2
 Curve = Callable[[int], float]
@@ -28,8 +30,8 @@ def smallest_n(power_at: Curve, target: float, most: int, precision: float = 0.0
             )
         low, high = high, min(most, high * 3)
     while high - low > max(1, precision * high):
-        middle = (low + high) // 2
-        low, high = (low, middle) if power_at(middle) >= target else (middle, high)
+        halfway = (low + high) // 2
+        low, high = (low, halfway) if power_at(halfway) >= target else (halfway, high)
     return high
 
 
@@ -40,8 +42,8 @@ def smallest_effect(power_of: Callable[[float], float], target: float, steps: in
             raise UsageError(f"No effect reaches {target:.0%} power with so few units. Raise --n.")
         low, high = high, high * 2
     for _ in range(steps):
-        middle = (low + high) / 2
-        low, high = (low, middle) if power_of(middle) >= target else (middle, high)
+        halfway = (low + high) / 2
+        low, high = (low, halfway) if power_of(halfway) >= target else (halfway, high)
     return high
 
 
@@ -69,14 +71,18 @@ class PowerAnalysis:
 
     @cached_property
     def alpha(self) -> float:
-        family, test = self.plan.families[self.hypothesis.family or ""], self.hypothesis.test
-        divides = CORRECTIONS[family.correction].divides_alpha and not test.corrects_itself
-        return family.alpha / (comparisons.family_sizes(self.plan)[self.hypothesis.family or ""] if divides else 1)
+        hypothesis = self.hypothesis
+        family = self.plan.families[hypothesis.family or ""]
+        if CORRECTIONS[family.correction].divides_alpha and not hypothesis.corrects_itself:
+            return family.alpha / comparisons.family_sizes(self.plan)[hypothesis.family or ""]
+        if family.correction == "fixed_sequence" and hypothesis.require != "all":
+            return family.alpha / comparisons.size(hypothesis)
+        return family.alpha
 
     def _assumption(self, n: int, expect: Expectation) -> Assumption:
         hypothesis, outcome = self.hypothesis, self.layout.columns.get(self.hypothesis.outcome[0])
         raw_units = outcome is not None and outcome.type == "number"
-        sd = expect.sd or hypothesis.test.null_model().sd or 1.0
+        sd = expect.sd or hypothesis.test.process().sd or 1.0
         if raw_units and not expect.sd and (hypothesis.margin or (hypothesis.null_value and hypothesis.by)):
             raise UsageError(f"{self.name} has a margin or a null in the outcome's units. Add sd to its expect.")
         null, scale = hypothesis.null_value or 0.0, sd if raw_units else 1.0
@@ -107,21 +113,23 @@ class PowerAnalysis:
             raise UsageError("For pairs, the proportions are the two discordant shares, which add up to at most 1.")
         if self.plan.sample.looks or hypothesis.smallest_effect or len(hypothesis.by) > 1:
             return None
+        if not isinstance(hypothesis.test, PowerFormula):
+            return None
         try:
             power = hypothesis.test.power(self._assumption(n, expect))
         except ZeroDivisionError:
             raise UsageError(
                 "These proportions leave no variance to test against. Give ones between 0 and 1."
             ) from None
-        return None if power is None else 0.0 if math.isnan(power) else power
+        return 0.0 if power is not None and math.isnan(power) else power
 
     def by_simulation(self, n: int, expect: Expectation) -> float:
         from planlock.planning.rehearsal import Trial
         from planlock.planning.scenario import stripped
 
         hypothesis, plan = self.hypothesis, self.plan
-        compare, terms = hypothesis.compare, hypothesis.test.tested_terms()
-        one = stripped(hypothesis).model_copy(
+        compare, terms = hypothesis.compare, hypothesis.terms
+        single = stripped(hypothesis).model_copy(
             update={
                 "outcome": hypothesis.outcome[:1],
                 "for_each": (),
@@ -134,24 +142,24 @@ class PowerAnalysis:
         draws = min(plan.resampling.draws or 0, max(999, round(20 / self.alpha)))
         alone = plan.model_copy(
             update={
-                "hypotheses": {self.name: one},
-                "families": {one.family: Family(correction="none", alpha=self.alpha)},
+                "hypotheses": {self.name: single},
+                "families": {single.family: Family(correction="none", alpha=self.alpha)},
                 "resampling": plan.resampling.model_copy(update={"draws": draws}),
             }
         )
-        layout = self.layout.alone(plan, one)
-        layout = replace(layout, units=n * layout.share(one))
+        layout = self.layout.alone(plan, single)
+        layout = replace(layout, units=n * layout.share(single))
         looks = tuple(
             dict.fromkeys(max(1, round(units * layout.units / plan.sample.looks[-1])) for units in plan.sample.looks)
         )
         alone = alone.model_copy(update={"sample": plan.sample.model_copy(update={"looks": looks, "seeds": None})})
         needed = {
-            *one.outcome,
-            *one.by,
+            *single.outcome,
+            *single.by,
             *layout.unit,
-            *(name for _, name, _ in one.test.needs()),
-            *one.cluster,
-            *one.strata,
+            *(name for _, name, _ in single.test.needs()),
+            *single.cluster,
+            *single.strata,
             plan.sample.order_by,
         }
         layout = replace(layout, columns={name: column for name, column in layout.columns.items() if name in needed})

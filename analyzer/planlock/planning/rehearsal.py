@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from planlock.analysis.judge import Judged
+from planlock.analysis.stages import Judged
 from planlock.core.deviations import Frozen
 from planlock.core.results import overall, passes
 from planlock.methods.base import Finding
 from planlock.plan.schema import Plan
 from planlock.planning.layout import Layout
 from planlock.planning.scenario import Scenario
-from planlock.stats.inputs import Array
+from planlock.stats.sample import Array
 
 BINS = 20
 
@@ -58,56 +58,43 @@ class Trial:
 
     @property
     def tested(self) -> list[str]:
-        return [name for name, one in self.plan.hypotheses.items() if one.role == "test"]
+        return [name for name, hypothesis in self.plan.hypotheses.items() if hypothesis.role == "test"]
 
     def count(self, repeats: range) -> Array:
         """Two counts for each hypothesis, three for each family, and then the histogram of p."""
-        plan, scenario = self.plan, Scenario(self.plan, self.layout, null=self.null)
-        peeks = (
-            [
-                *range(self.peek_every, self.layout.units, self.peek_every),
-                *[self.layout.units] * bool(plan.sample.looks),
-            ]
-            if self.peek_every
-            else []
-        )
+        scenario = Scenario(self.plan, self.layout, null=self.null)
         rows, p_values = [], []
         for repeat in repeats:
             frames = scenario.draw(self.seed, repeat)
             _, judged = scenario.judge(frames, intervals=False)
             verdicts = [
-                overall((one.verdict for one in judged[name]), plan.hypotheses[name].require) for name in self.tested
+                overall((member.verdict for member in judged[name]), self.plan.hypotheses[name].require)
+                for name in self.tested
             ]
             families = self._by_family(judged)
             supported = peeked = _any_supported(families)
-            for units in peeks:
+            for units in self._peeks():
                 if not peeked.all():
-                    peeked = peeked | _any_supported(
-                        self._by_family(scenario.judge(frames, intervals=False, peek_at=units)[1])
-                    )
-            raw = [
-                [one.found.details.get("p_nominal", one.found.p) for one in members if isinstance(one.found, Finding)]
-                for members in families
-            ]
-            unadjusted = [
-                passes(min(some, default=1.0), family.alpha)
-                for some, family in zip(raw, plan.families.values(), strict=True)
-            ]
-            rows.append(
-                [
-                    *(one == "supported" for one in verdicts),
-                    *(one == "not_computed" for one in verdicts),
-                    *supported,
-                    *unadjusted,
-                    *peeked,
-                ]
-            )
+                    _, so_far = scenario.judge(frames, intervals=False, peek_at=units)
+                    peeked = peeked | _any_supported(self._by_family(so_far))
+            raw = list(map(_plain_p_values, families))
+            alphas = (family.alpha for family in self.plan.families.values())
+            unadjusted = [passes(min(some, default=1.0), alpha) for some, alpha in zip(raw, alphas, strict=True)]
+            by_hypothesis = [verdict == wanted for wanted in ("supported", "not_computed") for verdict in verdicts]
+            rows.append([*by_hypothesis, *supported, *unadjusted, *peeked])
             p_values += [p for some in raw for p in some]
         return np.append(np.sum(rows, axis=0), np.histogram(p_values, BINS, (0, 1))[0])
 
+    def _peeks(self) -> list[int]:
+        """The units at each peek. Without planned looks, one at the end is the analysis itself."""
+        if not self.peek_every:
+            return []
+        peeks = list(range(self.peek_every, self.layout.units, self.peek_every))
+        return [*peeks, self.layout.units] if self.plan.sample.looks else peeks
+
     def _by_family(self, judged: dict[str, list[Judged]]) -> list[list[Judged]]:
         return [
-            [one for name in self.tested if self.plan.hypotheses[name].family == family for one in judged[name]]
+            [member for name in self.tested if self.plan.hypotheses[name].family == family for member in judged[name]]
             for family in self.plan.families
         ]
 
@@ -130,15 +117,20 @@ class Trial:
             families=tuple(
                 FamilyRate(
                     name=name,
-                    **rate("any_supported", one),
+                    **rate("any_supported", corrected),
                     **rate("any_unadjusted", raw),
                     **(rate("any_peeking", peeked) if self.peek_every else {}),
                 )
-                for name, (one, raw, peeked) in zip(self.plan.families, families.T.tolist(), strict=True)
+                for name, (corrected, raw, peeked) in zip(self.plan.families, families.T.tolist(), strict=True)
             ),
             p_histogram=tuple(counts[-BINS:].tolist()),
         )
 
 
 def _any_supported(families: Sequence[Sequence[Judged]]) -> Array:
-    return np.array([any(one.verdict == "supported" for one in members) for members in families])
+    return np.array([any(member.verdict == "supported" for member in members) for members in families])
+
+
+def _plain_p_values(members: Sequence[Judged]) -> list[float]:
+    findings = (member.found for member in members)
+    return [found.details.get("p_nominal", found.p) for found in findings if isinstance(found, Finding)]

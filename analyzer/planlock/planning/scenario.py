@@ -5,7 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
-from planlock.analysis.judge import Context, Judged, judge
+from planlock.analysis.judge import judge
+from planlock.analysis.stages import Context, Judged
 from planlock.data.prepare import Prepared
 from planlock.plan.schema import Hypothesis, Plan
 from planlock.planning.layout import Layout
@@ -22,16 +23,19 @@ class Scenario:
 
     def __init__(self, plan: Plan, layout: Layout, *, null: bool) -> None:
         self.plan = plan.model_copy(
-            update={"hypotheses": {name: stripped(one) for name, one in plan.hypotheses.items()}}
+            update={"hypotheses": {name: stripped(hypothesis) for name, hypothesis in plan.hypotheses.items()}}
         )
         self.apart: dict[str, Simulator] = {}
         assumed: dict[object, object] = {}
-        for name, one in sorted(plan.hypotheses.items(), key=lambda item: item[1].role != "test"):
-            own, stated = layout.alone(plan, one), (one.margin or one.null_value) if null else one.expect
-            assumption = (stated, one.compare, one.alternative, one.design) if stated else None
-            speaks = one.role == "test" and (stated or null)
-            fits = not one.prepare and (set(own.within), own.repeats) == (set(layout.within), layout.repeats)
-            contrasts = [(outcome, one.by) for outcome in one.outcome if speaks and fits]
+        for name, hypothesis in sorted(plan.hypotheses.items(), key=lambda item: item[1].role != "test"):
+            own, stated = (
+                layout.alone(plan, hypothesis),
+                (hypothesis.margin or hypothesis.null_value) if null else hypothesis.expect,
+            )
+            assumption = (stated, hypothesis.compare, hypothesis.alternative, hypothesis.design) if stated else None
+            speaks = hypothesis.role == "test" and (stated or null)
+            fits = not hypothesis.prepare and (set(own.within), own.repeats) == (set(layout.within), layout.repeats)
+            contrasts = [(outcome, hypothesis.by) for outcome in hypothesis.outcome if speaks and fits]
             if not fits or any(assumed.setdefault(contrast, assumption) != assumption for contrast in contrasts):
                 self.apart[name] = Simulator(self._with([name]), own, null=null)
         self.shared = Simulator(
@@ -44,7 +48,10 @@ class Scenario:
     def draw(self, seed: int, repeat: int) -> dict[str | None, pl.DataFrame]:
         """The plan's table under None, and the others by their hypothesis."""
         random = np.random.default_rng([seed, repeat])
-        return {None: self.shared.table(random), **{name: one.table(random) for name, one in self.apart.items()}}
+        return {
+            None: self.shared.table(random),
+            **{name: simulator.table(random) for name, simulator in self.apart.items()},
+        }
 
     def judge(
         self, frames: Mapping[str | None, pl.DataFrame], *, intervals: bool, peek_at: int | None = None
@@ -53,5 +60,5 @@ class Scenario:
         plan, unplanned = self.plan, {"looks": (), "spending": None, "order_by": None}
         plan = plan.model_copy(update={"sample": plan.sample.model_copy(update=unplanned)}) if peek_at else plan
         table = self.shared.prepared(frames[None], peek_at)
-        own = {name: one.prepared(frames[name], peek_at) for name, one in self.apart.items()}
+        own = {name: simulator.prepared(frames[name], peek_at) for name, simulator in self.apart.items()}
         return table, judge(plan, table, Context(intervals=intervals, tables=own))

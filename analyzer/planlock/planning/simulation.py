@@ -13,34 +13,17 @@ from planlock.plan.data_schema import Column
 from planlock.plan.schema import Hypothesis, Plan
 from planlock.planning.effects import Planted, plant
 from planlock.planning.layout import Layout
-from planlock.stats.inputs import Array
+from planlock.stats.sample import Array
 
 MOST_CELLS = 200_000_000
-WORDS = np.array(
-    [
-        "the",
-        "a",
-        "of",
-        "model",
-        "data",
-        "test",
-        "plan",
-        "result",
-        "score",
-        "item",
-        "with",
-        "from",
-        "on",
-        "by",
-        "and",
-        "small",
-        "large",
-        "first",
-        "last",
-        "study",
-    ]
-)
+VOCABULARY = "the a of model data test plan result score item with from on by and small large first last study"
+WORDS = np.array(VOCABULARY.split())
 Draw = Callable[[np.random.Generator, dict[str, Array]], Array]
+
+
+def _groupings(hypothesis: Hypothesis) -> tuple[str, ...]:
+    """The columns whose rows share their errors."""
+    return (*hypothesis.cluster, *hypothesis.test.process().groupings)
 
 
 class Simulator:
@@ -52,7 +35,7 @@ class Simulator:
         self.unit, place = np.divmod(np.arange(layout.rows), layout.rows // layout.units)
         self.fixed = self._structure(place)
         users = {
-            name: [one for one in plan.hypotheses.values() if name in one.outcome]
+            name: [hypothesis for hypothesis in plan.hypotheses.values() if name in hypothesis.outcome]
             for name in self.columns
             if name not in self.fixed
         }
@@ -89,12 +72,12 @@ class Simulator:
                 serial % len(seeds) if self.columns["seed"].levels else np.array(listed)[serial % len(seeds)]
             )
         grouping = [
-            name for one in plan.hypotheses.values() for name in (*one.cluster, *one.strata, one.test.grouping_column())
+            name for hypothesis in plan.hypotheses.values() for name in (*_groupings(hypothesis), *hypothesis.strata)
         ]
         arrivals = [
             plan.sample.order_by,
             plan.data.collected_at,
-            *(one.test.arrival_column() for one in plan.hypotheses.values()),
+            *(hypothesis.arrival_column for hypothesis in plan.hypotheses.values()),
         ]
         for name, column in self.columns.items():
             if (
@@ -120,7 +103,7 @@ class Simulator:
     def _draw(self, name: str, users: Sequence[Hypothesis], null: bool) -> Draw:
         column, rows = self.columns[name], self.layout.rows
         planted = plant(column, users, self.columns, self.fixed, null=null)
-        truth = next(filter(None, (one.test.truth_column() for one in users)), None)
+        truth = next(filter(None, (hypothesis.test.process().truth for hypothesis in users)), None)
         if column.type == "text":
             return lambda random, made: self._sentences(random, made.get(truth or ""), planted)
         if truth and column.type != "number":
@@ -133,16 +116,9 @@ class Simulator:
             return lambda random, made: self._successes(random, planted, made)
         if planted.quantile:
             return lambda random, made: np.asarray(planted.quantile(random.random(rows)) + planted.shift)  # type: ignore[misc]
-        shared = any(one.design.matched or one.cluster or one.test.grouping_column() for one in users)
-        group = next(
-            (
-                self.fixed[c]
-                for one in users
-                for c in (*one.cluster, one.test.grouping_column())
-                if c in self.fixed and not one.design.matched
-            ),
-            self.unit,
-        )
+        shared = any(hypothesis.design.matched or _groupings(hypothesis) for hypothesis in users)
+        groupings = [name for hypothesis in users if not hypothesis.design.matched for name in _groupings(hypothesis)]
+        group = next((self.fixed[name] for name in groupings if name in self.fixed), self.unit)
 
         def numbers(random: np.random.Generator, made: dict[str, Array]) -> Array:
             noise = random.standard_normal(rows)

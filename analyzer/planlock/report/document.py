@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum
 from functools import lru_cache
 from typing import Literal, NamedTuple, Self, cast
 
@@ -22,6 +23,7 @@ class Span(NamedTuple):
 
 Rich = tuple[Span, ...]
 Words = Rich | str
+Column = tuple[Words, Sequence[Words]]  # of a table: its header and its cells
 
 
 class Trusted(str):
@@ -124,17 +126,27 @@ class Table:
     rows: Sequence[Sequence[Rich]]
     numeric: Sequence[bool]  # by column
     note: Rich = ()
+    name: str = ""  # of the file that has it alone
     kind = "table"
+
+
+class Drawing(Enum):
+    POINTS = "points"
+    FOREST = "forest"
+    RANKED = "ranked"
+    PATH = "path"
+    LOOKS = "looks"
+    FLOW = "flow"
 
 
 @dataclass(frozen=True)
 class Figure:
-    number: str
-    name: str
-    drawing: Literal["points", "forest", "ranked", "path", "looks", "flow"]
+    drawing: Drawing
     caption: Rich
     comparisons: Sequence[Comparison] = ()
     of_effects: bool = False  # a forest plot of effect sizes, where the estimates share no scale
+    number: str = ""  # the document gives these two
+    name: str = ""
     kind = "figure"
 
 
@@ -160,10 +172,11 @@ class Document:
     def table(
         self,
         caption: Words,
-        columns: Sequence[tuple[Words, Sequence[Words]]],
+        columns: Sequence[Column],
         note: Words = "",
         *,
         text: Iterable[int] = (0,),
+        name: str = "",
     ) -> tuple[Rich, list[Block]]:
         """How to cite the table, and the blocks to place after the citation: none, if it went to the appendix.
 
@@ -173,12 +186,10 @@ class Document:
         kept = [(index not in words, header, cells) for index, (header, cells) in enumerate(columns) if any(cells)]
         rows = [list(map(rich, row)) for row in zip(*(cells for _, _, cells in kept), strict=True)]
         long = len(rows) > MOST_ROWS
-        number = "A" * long + str(
-            1 + sum(isinstance(block, Table) for block in (self.appendix if long else self.blocks))
-        )
-        made = Table(
-            number, rich(caption), [rich(header) for _, header, _ in kept], rows, [one[0] for one in kept], rich(note)
-        )
+        number = str(1 + sum(isinstance(block, Table) for block in (self.appendix if long else self.blocks)))
+        number = f"A{number}" if long else number
+        headers, numeric = [rich(header) for _, header, _ in kept], [is_numeric for is_numeric, _, _ in kept]
+        made = Table(number, rich(caption), headers, rows, numeric, rich(note), name)
         if long:
             self.appendix.append(made)
             return say("Table {number} of the appendix", number=Trusted(number)), []
@@ -186,11 +197,15 @@ class Document:
 
     def figure(self, figure: Figure) -> None:
         number = str(1 + len(self.figures))
-        self.blocks.append(replace(figure, number=number, name=f"{number}-{figure.drawing}"))
+        self.blocks.append(replace(figure, number=number, name=f"{number}-{figure.drawing.value}"))
 
     @property
     def figures(self) -> list[Figure]:
         return [block for block in self.blocks if isinstance(block, Figure)]
+
+    @property
+    def named_tables(self) -> list[Table]:
+        return [block for block in (*self.blocks, *self.appendix) if isinstance(block, Table) and block.name]
 
     def without_figures(self) -> Self:
         return replace(self, blocks=[block for block in self.blocks if not isinstance(block, Figure)])

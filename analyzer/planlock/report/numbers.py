@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
-from planlock.core.quantities import quantity
+from planlock.core.quantities import Kind
 from planlock.core.results import Comparison, Estimate, Statistic, passes
+from planlock.methods.registry import quantity
 from planlock.report.document import Rich, Trusted, say
 
 MOST_DECIMALS = 12
@@ -69,11 +70,13 @@ def degrees(df: float) -> Trusted:
 
 
 def statistic(value: Statistic, n: int | None = None) -> Rich:
-    inside = [*map(degrees, value.df), *([Trusted(f"*N* = {n:,}")] if n and value.name == "chi_square" else [])]
-    symbol = SYMBOLS.get(value.name, f"*{value.name}*") + (f"({', '.join(inside)})" if inside else "")
-    counts = (
-        not value.df and value.name != "z" and value.name != "D" and value.value % 0.5 == 0 and value.name != "eps_min"
-    )
+    inside = list(map(degrees, value.df))
+    if n and value.name == "chi_square":
+        inside.append(Trusted(f"*N* = {n:,}"))
+    symbol = SYMBOLS.get(value.name, f"*{value.name}*")
+    if inside:
+        symbol += f"({', '.join(inside)})"
+    counts = not value.df and value.name not in ("z", "D", "eps_min") and value.value % 0.5 == 0
     shown = exact(value.value) if counts else fixed(value.value, 2, bounded=value.name == "D")
     return say(symbol + " = {value}", value=shown)
 
@@ -84,6 +87,12 @@ def decimals_for(spread: float, least: int = 2) -> int:
         return least
     needed = 1 - math.floor(math.log10(spread))
     return max(needed, least if spread < 100 else 0)
+
+
+def _spread(estimate: Estimate) -> float:
+    """Half of its interval's width; without one, its own size."""
+    low, high = estimate.ci or (None, None)
+    return abs(estimate.value or 0) if low is None or high is None else (high - low) / 2
 
 
 @dataclass(frozen=True)
@@ -99,30 +108,24 @@ class NumberFormat:
     @classmethod
     def of(cls, estimates: list[Estimate], binary: bool = False, units: str | None = None, null: float = 0.0) -> Self:
         """One scale for all, so that a column lines up."""
-        kind = quantity(estimates[0].name)
-        share = kind.share or (binary and kind.in_units)
-        factor, nothing = 100.0 if share else 1.0, 1.0 if kind.ratio else null
-        spreads = sorted(
-            (one.ci[1] - one.ci[0]) / 2
-            if one.ci and one.ci[0] is not None and one.ci[1] is not None
-            else abs(one.value or 0)
-            for one in estimates
-        )
-        spread = next((one for one in spreads[(len(spreads) - 1) // 2 :] if one), 0.0) * factor
-        decimals = decimals_for(min(spread, 99) if kind.ratio else spread, 1 if share else 2)
-        if kind.bounded and not kind.signed:  # a share of variance is read against 1, not against its interval
-            return cls(2 if max(one.value or 0 for one in estimates) >= 0.1 else 3, True)
+        measure = quantity(estimates[0].name)
+        if measure.bounded and not measure.signed:  # a share of variance is read against 1, not against its interval
+            return cls(2 if max(estimate.value or 0 for estimate in estimates) >= 0.1 else 3, True)
+        share = measure.share or (binary and measure.in_units)
+        factor = 100.0 if share else 1.0
+        spreads = sorted(map(_spread, estimates))
+        spread = factor * next(filter(None, spreads[(len(spreads) - 1) // 2 :]), 0.0)
+        decimals = decimals_for(min(spread, 99) if measure.kind is Kind.RATIO else spread, 1 if share else 2)
         if len(estimates) == 1:  # an end just off the null is not shown as on it
-            gaps = [
-                abs(end - nothing) * factor for end in (*(estimates[0].ci or ()), estimates[0].value) if end is not None
-            ]
+            values = (*(estimates[0].ci or ()), estimates[0].value)
+            gaps = [abs(value - measure.no_effect(null)) * factor for value in values if value is not None]
             hidden = [gap for gap in gaps if 10 ** -(decimals + 2) < gap <= 10**-decimals / 2]
             decimals = max([decimals, *(math.ceil(-math.log10(gap)) for gap in hidden)])
+        if share and measure.kind is Kind.DIFFERENCE:
+            return cls(decimals, factor=factor, units="percentage points")
         if share:
-            return cls(
-                decimals, False, factor, *(("", "percentage points") if kind.shape == "difference" else ("%", ""))
-            )
-        return cls(decimals, kind.bounded, units=(units or "") if kind.in_units else "")
+            return cls(decimals, factor=factor, suffix="%")
+        return cls(decimals, measure.bounded, units=(units or "") if measure.in_units else "")
 
     def number(self, value: float | None) -> Trusted:
         return Trusted(
@@ -131,6 +134,9 @@ class NumberFormat:
 
     def with_units(self, text: Trusted) -> Rich:
         return say("{number} {units}" if self.units else "{number}", number=text, units=self.units)
+
+    def amount(self, value: float | None) -> Rich:
+        return self.with_units(self.number(value))
 
     def planned(self, value: float) -> Trusted:
         return Trusted(exact(round(value * self.factor, 10), bounded=self.bounded and value != 0) + self.suffix)

@@ -1,11 +1,12 @@
 """One hypothesis with its results, and the names that prose, tables and figures call its parts by."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from planlock.core.quantities import quantity
+from planlock.core.quantities import Kind
 from planlock.core.results import Comparison, Estimate, Results, Verdict
+from planlock.methods.registry import quantity
 from planlock.plan.data_schema import Column
 from planlock.plan.schema import Family, Hypothesis, Plan
 from planlock.plan.steps import Catalog, Misfit, columns_after_all
@@ -23,6 +24,7 @@ class Topic:
     verdict: Verdict
     looks: tuple[int, ...] = ()
     exploratory: bool = False
+    amended: bool = False  # its analysis changed after the data had arrived
     on_frame: bool = False  # explored on a data frame, and not on the plan's files
 
     @property
@@ -33,9 +35,33 @@ class Topic:
     def null(self) -> float:
         return self.hypothesis.null_value or 0.0
 
+    @property
+    def criterion(self) -> str:
+        return "criterion of the amended plan" if self.amended else "preregistered criterion"
+
+    @property
+    def unit_noun(self) -> str:
+        return unit_noun(self.hypothesis.unit or ())
+
+    @property
+    def guards(self) -> bool:
+        """Whether it tests non-inferiority: a one-sided null that lies on the far side of no difference."""
+        beyond = {"less": self.null > 0, "greater": self.null < 0}.get(self.hypothesis.alternative, False)
+        return beyond and (self.pairs or bool(self.hypothesis.terms))
+
+    @property
+    def simultaneous(self) -> bool:
+        """Whether its intervals cover their family together."""
+        return self.family.intervals == "simultaneous" or self.hypothesis.corrects_itself
+
+    @property
+    def pairs(self) -> bool:
+        """Whether each comparison is of two groups."""
+        return bool(self.hypothesis.compare and self.hypothesis.compare.pairs)
+
     @cached_property
     def computed(self) -> list[Comparison]:
-        return [one for one in self.comparisons if one.estimate]
+        return [comparison for comparison in self.comparisons if comparison.estimate]
 
     def label(self, column: str) -> str:
         return self.columns.get(column, Column(type="text")).label or column
@@ -47,6 +73,15 @@ class Topic:
         """A bare number means nothing without its column."""
         return f"{self.label(column)} {level}" if level.replace(".", "").lstrip("-").isdigit() else level
 
+    def contrast(self, comparison: Comparison) -> str:
+        """Which level minus which a coefficient is, such as "drug minus placebo"."""
+        if not (comparison.estimate and quantity(comparison.estimate.name).kind is Kind.COEFFICIENT):
+            return ""
+        named = (name for name in (comparison.term or "").split(":") if name in self.columns)
+        declared = {name: list(self.columns[name].levels or ()) for name in named}
+        levels = comparison.details.get("levels") or {name: pair for name, pair in declared.items() if len(pair) == 2}
+        return "; ".join(" minus ".join(pair) for pair in levels.values())
+
     def groups(self, comparison: Comparison) -> list[str]:
         return [self.level(self.hypothesis.by[0], level) for level in comparison.groups]
 
@@ -54,7 +89,7 @@ class Topic:
         return ", ".join(self.level(column, comparison.slice[column]) for column in self.hypothesis.slices)
 
     def _parts(self, comparison: Comparison) -> list[str]:
-        pair = " vs ".join(self.groups(comparison)) if self.hypothesis.compare and self.hypothesis.compare.pairs else ""
+        pair = " vs ".join(self.groups(comparison)) if self.pairs else ""
         return [self.label(comparison.outcome), self.slice(comparison), pair, self.term(comparison.term)]
 
     @cached_property
@@ -72,9 +107,28 @@ class Topic:
         parts = zip(self._parts(self.comparisons[0]), self._varying, strict=True)
         return ", ".join(part for part, varies in parts if part and not varies)
 
+    @cached_property
+    def on_one_scale(self) -> bool:
+        """Whether its estimates are of one quantity in the same units, so that they can be ranked."""
+        computed = self.computed
+        units = {getattr(self.columns.get(comparison.outcome), "units", None) for comparison in computed}
+        kinds = {(each.estimate and each.estimate.name, each.binary, each.term) for each in computed}
+        outcomes = len({comparison.outcome for comparison in computed})
+        return len(kinds) == len(units) == 1 and (outcomes in (1, len(computed)) or computed[0].binary)
+
+    @cached_property
+    def order(self) -> str:
+        """Which group comes first in its estimates, such as "drug minus placebo"."""
+        estimate = self.computed[0].estimate if self.computed else None
+        signs = {Kind.DIFFERENCE: "minus", Kind.COEFFICIENT: "minus", Kind.RATIO: "over", Kind.SHARE_OF_PAIRS: "above"}
+        if not (self.pairs and estimate and (sign := signs.get(quantity(estimate.name).kind))):
+            return ""
+        alike = len({comparison.groups for comparison in self.comparisons}) == 1
+        return f" {sign} ".join(self.groups(self.comparisons[0]) if alike else ["first", "second"])
+
     def scale(self, comparisons: Sequence[Comparison], *, effects: bool = False) -> NumberFormat:
         quantities: list[Estimate] = [
-            found for one in comparisons if (found := one.effect if effects else one.estimate)
+            found for comparison in comparisons if (found := comparison.effect if effects else comparison.estimate)
         ]
         column = self.columns.get(comparisons[0].outcome)
         return NumberFormat.of(
@@ -83,11 +137,12 @@ class Topic:
 
     def references(self, found: Estimate, *, effects: bool = False) -> tuple[float, list[float]]:
         """The null, and the smallest effects or margins, on the scale of this quantity."""
-        kind, smallest = quantity(found.name), self.hypothesis.smallest_effect
-        null = 1.0 if kind.ratio else 0.0 if effects or not kind.signed else self.null
-        size = smallest and (smallest.effect if effects else smallest.estimate)
-        signs = {"greater": [1], "less": [-1]}.get(self.hypothesis.alternative, [1, -1]) if kind.signed else [1]
-        marks = [size**sign if kind.ratio else null + sign * size for sign in signs] if size else []
+        measure, smallest = quantity(found.name), self.hypothesis.smallest_effect
+        null = measure.no_effect(0.0 if effects else self.null)
+        signs = {"greater": [1], "less": [-1]}.get(self.hypothesis.alternative, [1, -1]) if measure.signed else [1]
+        marks = []
+        if size := smallest and (smallest.effect if effects else smallest.estimate):
+            marks = [size**sign if measure.kind is Kind.RATIO else null + sign * size for sign in signs]
         return null, marks + ([] if effects else list(self.hypothesis.margin))
 
     def adjustment(self, comparison: Comparison) -> str | None:
@@ -102,7 +157,13 @@ class Topic:
         return f"{CORRECTIONS[self.family.correction].label}-adjusted over {size:,} comparisons"
 
 
-def topics(plan: Plan, results: Results, hypotheses: dict[str, Hypothesis] | None = None) -> list[Topic]:
+def unit_noun(unit: Sequence[str]) -> str:
+    return "seed" if tuple(unit) == ("seed",) else "unit"
+
+
+def topics(
+    plan: Plan, results: Results, hypotheses: dict[str, Hypothesis] | None = None, amended: Sequence[str] = ()
+) -> list[Topic]:
     """`hypotheses` are those of an exploration."""
     prepared, by_id = columns_after_all(plan.data.prepare, plan.data.columns), dict[str, list[Comparison]]()
     for comparison in results.comparisons:
@@ -117,7 +178,6 @@ def topics(plan: Plan, results: Results, hypotheses: dict[str, Hypothesis] | Non
         strictest = Family(alpha=min(family.alpha for family in plan.families.values()))
         family = strictest if hypotheses else plan.families.get(hypothesis.family or "", Family(correction="none"))
         looks = plan.sample.looks if hypothesis.role == "test" and not hypotheses else ()
-        made.append(
-            Topic(judged.id, hypothesis, family, columns, by_id[judged.id], judged.verdict, looks, bool(hypotheses))
-        )
+        topic = Topic(judged.id, hypothesis, family, columns, by_id[judged.id], judged.verdict, looks)
+        made.append(replace(topic, exploratory=bool(hypotheses), amended=judged.id in amended))
     return made

@@ -1,12 +1,12 @@
 """Adjusted p-values for a family of comparisons."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from planlock.stats.inputs import Array
+from planlock.stats.sample import Array
 
 
 def _stepwise(p: Array, factors: Array, *, down: bool) -> Array:
@@ -24,6 +24,18 @@ def holm(p: Array, size: int | None = None) -> Array:
 
 def benjamini_hochberg(p: Array, size: int | None = None) -> Array:
     return _stepwise(p, (size or len(p)) / np.arange(1, len(p) + 1), down=False)
+
+
+def fixed_sequence(steps: Sequence[tuple[Array, bool]]) -> Array:
+    """Each step has its p-values, and whether all of them must pass. One that needs only some gets Holm's correction.
+
+    A p is never below one before it, since the sequence goes on only past what was rejected altogether.
+    """
+    adjusted, highest = [], 0.0
+    for p, needs_all in steps:
+        adjusted.append(np.maximum(np.maximum.accumulate(p) if needs_all else holm(p), highest))
+        highest = float(adjusted[-1].max())
+    return np.concatenate(adjusted)
 
 
 def _benjamini_yekutieli(p: Array) -> Array:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import scipy
 
-from planlock.stats.inputs import Array, Assumption, Interval, Tails
+from planlock.stats.question import Interval, Tails
+from planlock.stats.sample import Array
 from planlock.stats.threads import in_threads
 
 FAR = 1e4  # beyond this noncentrality the exact inversions are slow or fail, and the normal limit is as good
@@ -59,10 +60,11 @@ def clopper_pearson(successes: int, n: int) -> Interval:
     return interval
 
 
-def binomial_tails(successes: int, n: int, chance: float) -> Tails:
+def binomial_tails(successes: Any, n: Any, chance: float) -> Tails:
+    """The chances of at most, and of at least, so many. scipy gives the limits where a parameter is 0."""
     failures = n - successes
-    less = scipy.special.betaincc(successes + 1, failures, chance) if failures else 1.0
-    return Tails(less, scipy.special.betainc(successes, failures + 1, chance) if successes else 1.0)
+    less = scipy.special.betaincc(successes + 1, failures, chance)
+    return Tails(less, scipy.special.betainc(successes, failures + 1, chance))
 
 
 def t_noncentrality(t: Array, df: Array, level: float) -> Array:
@@ -84,10 +86,10 @@ def chi_square_noncentrality(statistic: float, df: float, error_df: float = math
 
     def end(chance: float) -> float:
         if statistic > FAR + df:
-            spread = math.sqrt(4 * statistic - 2 * df)
             stretch = scipy.special.chdtri(error_df, chance) / error_df - 1 if math.isfinite(error_df) else 0.0
             z = -scipy.special.ndtri(chance)
-            return max(0.0, statistic - df + math.copysign(math.hypot(z * spread, statistic * stretch), z))
+            reach = math.copysign(math.hypot(z * math.sqrt(4 * statistic - 2 * df), statistic * stretch), z)
+            return max(0.0, statistic - df + reach)
         if math.isinf(error_df) or error_df > 1e7:
             below = scipy.special.chdtr(df, statistic)
             return float(scipy.special.chndtrinc(statistic, df, chance)) if below > chance else 0.0
@@ -105,27 +107,3 @@ def variance_share(f: float, df: float, error_df: float) -> Interval:
     """Smithson's interval for a (partial) eta squared."""
     noncentrality = chi_square_noncentrality(f * df, df, error_df)
     return transformed(noncentrality, lambda end: end / (end + df + error_df + 1))
-
-
-def normal_power(assumed: Assumption, distance: float, se: float, null_se: float | None = None) -> float:
-    critical = -scipy.special.ndtri(assumed.tail) * (se if null_se is None else null_se)
-    return assumed.power(distance, lambda far: float(scipy.special.ndtr((far - critical) / se)))
-
-
-def t_power(assumed: Assumption, effect: float, se: float, df: float) -> float:
-    critical = -scipy.special.stdtrit(df, assumed.tail)
-
-    def beyond(far: float) -> float:
-        below = float(scipy.special.nctdtr(df, far / se, critical))
-        return float(far > 0) if math.isnan(below) else 1 - below  # NaN only in the far tails
-
-    return assumed.power(effect, beyond)
-
-
-def chi_square_power(noncentrality: float, df: float, alpha: float) -> float:
-    return 1 - float(scipy.special.chndtr(scipy.special.chdtri(df, alpha), df, noncentrality))
-
-
-def f_power(noncentrality: float, df: float, error_df: float, alpha: float) -> float:
-    critical = scipy.special.fdtri(df, error_df, 1 - alpha)
-    return 1 - float(np.nan_to_num(scipy.special.ncfdtr(df, error_df, noncentrality, critical)))

@@ -8,8 +8,8 @@ from typing import Any, Literal
 import numpy as np
 import scipy
 
-from planlock.stats.inputs import Array
 from planlock.stats.numeric import crossing
+from planlock.stats.sample import Array
 
 Spending = Literal["obrien_fleming", "pocock"]
 NODES = 128  # of Gauss-Legendre quadrature over the region in which a study goes on

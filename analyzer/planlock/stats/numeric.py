@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from planlock.stats.inputs import Array
+from planlock.stats.sample import Array
 
 EPSILON = float(np.finfo(float).eps)
 CHUNK = 1 << 16

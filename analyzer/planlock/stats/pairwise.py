@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from planlock.stats.inputs import Array
 from planlock.stats.numeric import EPSILON
+from planlock.stats.sample import Array
 
 FEW = 50_000  # so many sums are simply written out
 PROBES = 16_384

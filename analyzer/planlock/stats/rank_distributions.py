@@ -1,6 +1,8 @@
 """The null distributions of rank statistics: exact given the ties, or normal."""
 
+import itertools
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -8,7 +10,8 @@ import numpy as np
 import scipy
 
 from planlock.stats.distributions import z_critical
-from planlock.stats.inputs import Array, Tails
+from planlock.stats.question import Tails
+from planlock.stats.sample import Array
 
 
 @dataclass(frozen=True)
@@ -86,3 +89,39 @@ def rank_sum(ties: tuple[int, ...], n1: int) -> Exact:
                 grown[now][shift : shift + len(counts)] += counts * float(math.comb(size, taken))
         ways, seen = grown, seen + size
     return Exact(ways[n1] / ways[n1].sum())
+
+
+@lru_cache(maxsize=256)
+def rank_products(first: tuple[int, ...], second: tuple[int, ...]) -> Exact:
+    """Twice the sum of products of two sets of ranks with these ties, over every way to pair them."""
+    dealt, fixed = sorted([first, second], key=lambda ties: math.prod(size + 1 for size in ties))
+    values, weights = sorted(set(_doubled_ranks(dealt))), _doubled_ranks(fixed)
+    step = math.gcd(*values) * math.gcd(*weights)
+    width = sum(map(math.prod, zip(_doubled_ranks(dealt), weights, strict=True))) // step + 1
+    # For what is left of each run of ties: the ways to reach each sum with the others.
+    ways = {dealt: np.eye(1, width)[0]}
+    for weight in weights:
+        grown: dict[tuple[int, ...], Array] = defaultdict(lambda: np.zeros(width))
+        for left, counts in ways.items():
+            for run in (run for run, size in enumerate(left) if size):
+                shift = weight * values[run] // step
+                grown[(*left[:run], left[run] - 1, *left[run + 1 :])][shift:] += counts[: width - shift]
+        ways = grown
+    [counts] = ways.values()
+    chances = np.zeros((width - 1) * step + 1)
+    chances[::step] = counts / counts.sum()
+    return Exact(chances)
+
+
+def friedman_tail(centred: Array) -> tuple[float, float]:
+    """The exact p, and the least that it could be, from a column of centred ranks for each unit."""
+    orders = np.array(list(itertools.permutations(range(len(centred)))))
+    sums = centred.T[:1]  # the statistic treats the conditions alike, so one unit may stay as it is
+    ways: Array = np.ones(1)
+    for unit in centred.T[1:]:
+        reached = np.sort(sums[:, None, :] + unit[orders], axis=2).reshape(-1, len(centred))
+        sums, index = np.unique(reached, axis=0, return_inverse=True)
+        ways = np.bincount(index, np.repeat(ways, len(orders)))
+    squares, chances = np.square(sums).sum(axis=1), ways / ways.sum()
+    observed = np.square(centred.sum(axis=1)).sum()  # in quarters, so there is no rounding error
+    return float(chances[squares >= observed].sum()), float(chances[squares == squares.max()].sum())

@@ -6,9 +6,11 @@ from functools import cached_property
 
 from planlock.analysis import deviations, identity
 from planlock.analysis.identity import OutcomeValues
-from planlock.analysis.judge import Context, Judged, judge
+from planlock.analysis.judge import judge
 from planlock.analysis.results import summarise
+from planlock.analysis.stages import Context, Judged
 from planlock.analysis.table import prepare
+from planlock.core.release import RELEASE
 from planlock.core.results import Analysis
 from planlock.data.dataset import Dataset
 from planlock.execution import code
@@ -41,10 +43,12 @@ def is_private(workspace: Workspace, data: Dataset) -> bool:
     return not (data.main.files and ancestry.committed(workspace.repository.git, list(data.files)))
 
 
-def analyse(workspace: Workspace, plan: Plan, data: Dataset, seeds: Sequence[int], *, private: bool) -> Analysed:
+def analyse(
+    workspace: Workspace, plan: Plan, data: Dataset, seeds: Sequence[int], *, private: bool, release: str = RELEASE
+) -> Analysed:
     table = prepare(plan, data, seeds)
     advance = workspace.advancing("Computing", sum(map(comparisons.size, plan.hypotheses.values())))
-    judged = judge(plan, table, Context(code.functions(plan, workspace.folder), advance=advance))
+    judged = judge(plan, table, Context(code.functions(plan, workspace.folder), advance=advance, release=release))
     analysis = summarise(plan, table, judged, seeds, code.hashes(workspace.folder, plan.code_files()), private=private)
     unplanned = deviations.strays(table, judged, "undeclared_levels") if private else []
     return Analysed(analysis, judged, private, deviations.quoted_levels(unplanned))

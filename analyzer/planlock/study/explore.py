@@ -44,7 +44,9 @@ def _as_text(value: Any) -> Any:
     """As a plan's file would give it, so that the level 2 and the level "2" are one."""
     if isinstance(value, Mapping):
         return {str(key): _as_text(inner) for key, inner in value.items()}
-    return list(map(_as_text, value)) if isinstance(value, list | tuple) else None if value is None else str(value)
+    if isinstance(value, list | tuple):
+        return list(map(_as_text, value))
+    return None if value is None else str(value)
 
 
 def explore(workspace: Workspace, source: Source, value: str | None, frame: Any = None) -> Results:
@@ -53,12 +55,9 @@ def explore(workspace: Workspace, source: Source, value: str | None, frame: Any 
         lock = workspace.lock(history)
         locked = history.plan(lock)
         value = workspace.value(locked, value)
-        if source.lines == {} and list(source.content["hypotheses"]) == [
-            "E"
-        ]:  # one without a name gets the next number
-            source.content["hypotheses"] = {
-                f"E{len(history.of(lock.plan, Exploration)) + 1}": source.content["hypotheses"]["E"]
-            }
+        if not source.lines and list(source.content["hypotheses"]) == ["E"]:  # it has no name, so it gets a number
+            name = f"E{len(history.of(lock.plan, Exploration)) + 1}"
+            source.content["hypotheses"] = {name: source.content["hypotheses"]["E"]}
         if frame is None:
             seen.require_whole_files(workspace, history, lock, value)
             plan, own = (
@@ -85,16 +84,21 @@ def explore(workspace: Workspace, source: Source, value: str | None, frame: Any 
             analysis=analysis.model_copy(update={"deviations": ()}),
             hypotheses=plan.model_dump(mode="json", include={"hypotheses"})["hypotheses"],
         )
-        known = {one.key for earlier in history.of(lock.plan, Exploration) for one in earlier.analysis.comparisons}
-        fresh = any(one.key not in known for one in analysis.comparisons)
+        known = {
+            comparison.key
+            for earlier in history.of(lock.plan, Exploration)
+            for comparison in earlier.analysis.comparisons
+        }
+        fresh = any(comparison.key not in known for comparison in analysis.comparisons)
         return results.of_exploration(history, ledger.append(draft) if fresh else draft)
 
 
 def _as_plan(locked: Plan, data: dict[str, Any], source: Source) -> Plan:
     """The locked plan's data, with the explorer's hypotheses: each in a family of its own, corrected later over all."""
     content = source.content if isinstance(source.content, dict) else {}
-    hypotheses, columns = content.get("hypotheses"), content.get("columns") or {}
-    if not (isinstance(hypotheses, dict) and all(isinstance(one, dict) for one in hypotheses.values()) and hypotheses):
+    hypotheses, columns = content.get("hypotheses") or {}, content.get("columns") or {}
+    named = hypotheses and isinstance(hypotheses, dict)
+    if not (named and all(isinstance(keys, dict) for keys in hypotheses.values())):
         raise PlanError(f"{source.file} needs `hypotheses`, written as in a plan. It may have further `columns` too.")
     problems = [
         Problem((key,), "An exploration has only hypotheses and columns.")
@@ -102,15 +106,15 @@ def _as_plan(locked: Plan, data: dict[str, Any], source: Source) -> Plan:
     ]
     if not isinstance(columns, Mapping):
         problems.append(Problem(("columns",), "Write them as in a plan: {name: type}."))
-    for name, one in hypotheses.items():
-        if one.get("role") == "check" or "family" in one:
-            key = "family" if "family" in one else "role"
+    for name, hypothesis in hypotheses.items():
+        if hypothesis.get("role") == "check" or "family" in hypothesis:
+            key = "family" if "family" in hypothesis else "role"
             problems.append(
                 Problem(("hypotheses", name, key), "Every p of an exploration is counted and corrected. Remove this.")
             )
     if problems:
         raise source.error(problems)
-    tests = [name for name, one in hypotheses.items() if one.get("role", "test") == "test"]
+    tests = [name for name, hypothesis in hypotheses.items() if hypothesis.get("role", "test") == "test"]
     whole = {
         **locked.model_dump(
             mode="json", include={"planlock", "title", "name", "confidence", "resampling", "primary_outcome"}
@@ -118,15 +122,14 @@ def _as_plan(locked: Plan, data: dict[str, Any], source: Source) -> Plan:
         "data": data | {"columns": {**data["columns"], **columns}},
         "sample": {"n": 1},
         "hypotheses": {
-            name: {"claim": "Unplanned comparison.", **one, **({"family": name} if name in tests else {})}
-            for name, one in hypotheses.items()
+            name: {"claim": "Unplanned comparison.", **hypothesis, **({"family": name} if name in tests else {})}
+            for name, hypothesis in hypotheses.items()
         },
         "families": {name: {"correction": "none", "alpha": exploratory_alpha(locked)} for name in tests or ["none"]},
     }
-    if all("outcome" in one for one in hypotheses.values()):
-        whole["primary_outcome"] = next(
-            iter(whole["data"]["columns"])
-        )  # unused, and the plan's may not be in a data frame
+    if all("outcome" in hypothesis for hypothesis in hypotheses.values()):
+        # It is unused, and the plan's own may not be in a data frame.
+        whole["primary_outcome"] = next(iter(whole["data"]["columns"]))
     lines = {(("data", *key) if key[:1] == ("columns",) else key): line for key, line in source.lines.items()}
     return validate(Source(source.file, whole, lines, source.problems))
 

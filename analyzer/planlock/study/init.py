@@ -13,10 +13,10 @@ from planlock.core.deviations import Frozen
 from planlock.core.errors import NoDataError, UsageError, suggestion
 from planlock.data.paths import IN_FOLDER
 from planlock.methods.choosing import Measure, choose
+from planlock.methods.designs import Design
 from planlock.methods.registry import catalogue
 from planlock.plan.data_schema import Format, format_of
 from planlock.planning.cautions import STARTER_CLAIM, STARTER_TITLE
-from planlock.stats.inputs import Design
 from planlock.study.workspace import shown
 
 REPLAY = "replay"  # the folder of a bundled study that only `demo` uses

@@ -1,5 +1,6 @@
 """`power`, with a plan or without."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,12 +10,13 @@ import numpy as np
 
 from planlock.core.deviations import Frozen
 from planlock.core.errors import PlanError, UsageError, suggestion
+from planlock.methods.capabilities import PowerFormula
+from planlock.methods.designs import Design
 from planlock.methods.registry import catalogue
 from planlock.plan.load import validate
 from planlock.plan.schema import Expectation, Plan
 from planlock.plan.source import Source
 from planlock.planning.power import MOST_SIMULATED_UNITS, MOST_UNITS, PowerAnalysis, smallest_effect, smallest_n
-from planlock.stats.inputs import Design
 from planlock.study.own_files import write_figure
 from planlock.study.workspace import Workspace, shown
 
@@ -101,13 +103,9 @@ def _bare_plan(request: PowerRequest) -> Plan:
     if request.proportions and ("binary" not in kinds or (len(request.proportions) < 2 and design is not Design.ONE)):
         raise UsageError("--proportions takes one for each group, such as 0.87,0.85.")
     levels, single = [f"g{number}" for number in range(groups)], design is Design.ONE
-    outcome = (
-        "binary"
-        if request.proportions or kinds == ("binary",) or (not single and "number" not in kinds)
-        else "number"
-        if "number" in kinds
-        else levels
-    )
+    outcome: str | list[str] = "number" if "number" in kinds else levels
+    if request.proportions or kinds == ("binary",) or (not single and "number" not in kinds):
+        outcome = "binary"
     stand_ins = {"sigma": 1, "with": "x", "predictors": "x"}
     options = {
         key: stand_ins[key]
@@ -160,7 +158,9 @@ def without_plan(request: PowerRequest, plot: Path | None, *, force: bool) -> Po
         )
     if sized:
         expect = _expectation(request.effect, request.proportions)
-        if abs(expect.effect or 0) >= (largest := analysis.hypothesis.test.largest_effect):
+        test = analysis.hypothesis.test
+        largest = test.largest_effect if isinstance(test, PowerFormula) else math.inf
+        if abs(expect.effect or 0) >= largest:
             raise UsageError(f"The effect of {request.test} lies between -{largest:g} and {largest:g}.")
     else:
         steps = 7 if analysis.simulated(Expectation(effect=1)) else 45
@@ -189,19 +189,19 @@ def _grid(analysis: PowerAnalysis, expect: Expectation, target: float, kind: str
         baselines = sorted({round(base - room * share, 4) for share in (-0.5, 0, 1, 2)})
         gaps = np.linspace(0.5, 2, 13) * gap
         lines = {
-            f"baseline {one:g}": [
-                (size, _needed(analysis, Expectation(proportions=(one + size, one)), target))
+            f"baseline {share:g}": [
+                (size, _needed(analysis, Expectation(proportions=(share + size, share)), target))
                 for size in gaps
-                if 0 < one + size < 1
+                if 0 < share + size < 1
             ]
-            for one in baselines
-            if 0 < one < 0.5 or (one < 1 and not analysis.hypothesis.design.matched)
+            for share in baselines
+            if 0 < share < 0.5 or (share < 1 and not analysis.hypothesis.design.matched)
         }
     else:
         sizes = np.linspace(0.4, 1.8, 15) * (expect.effect or 0.5)
         lines = {
-            f"{one:.0%} power": [(size, _needed(analysis, Expectation(effect=size), one)) for size in sizes]
-            for one in sorted({target, 0.8, 0.9, 0.95})
+            f"{power:.0%} power": [(size, _needed(analysis, Expectation(effect=size), power)) for size in sizes]
+            for power in sorted({target, 0.8, 0.9, 0.95})
         }
     return curves(lines, "Difference in proportions" if expect.proportions else "Effect size", kind)
 
@@ -217,8 +217,8 @@ def of_plan(workspace: Workspace, n: int | None, power: float | None, plot: Path
 
     plan, target = workspace.plan(), power or TARGET
     _require_sensible(n, power, max(family.alpha for family in plan.families.values()))
-    tests = {name: one for name, one in plan.hypotheses.items() if one.role == "test"}
-    if not (expected := {name: one.expect for name, one in tests.items() if one.expect}):
+    tests = {name: hypothesis for name, hypothesis in plan.hypotheses.items() if hypothesis.role == "test"}
+    if not (expected := {name: hypothesis.expect for name, hypothesis in tests.items() if hypothesis.expect}):
         raise UsageError(
             "No hypothesis says what it expects. Add expect: {effect: 0.5} or {proportions: [0.87, 0.85]} to one."
         )
@@ -229,9 +229,8 @@ def of_plan(workspace: Workspace, n: int | None, power: float | None, plot: Path
         size = n or (needed if power else analysis.layout.group_size(tests[name]))
         answers.append(_answer(analysis, expect, size, id=name, n_needed=needed))
         sizes = np.linspace(0, 1.5 * max(size, needed), 7 if analysis.simulated(expect) else 31).round().astype(int)
-        lines[name] = [
-            (one, analysis.curve(expect)(one)) for one in sorted({size, needed, *sizes.tolist()}) if one >= 2
-        ]
+        drawn_at = sorted({size, needed, *sizes.tolist()})
+        lines[name] = [(units, analysis.curve(expect)(units)) for units in drawn_at if units >= 2]
     target_file = plot or workspace.repository.root / "reports" / (plan.name or "") / "power.png"
     drawn = curves(lines, "Units in each group, or pairs", _kind(target_file), target=target)
     write_figure(target_file, drawn, force=force or not plot)

@@ -13,7 +13,6 @@ from planlock.analysis.table import first_factor
 from planlock.core.errors import UsageError
 from planlock.core.results import Counts, Results, Version
 from planlock.data.paths import patterns
-from planlock.execution import code
 from planlock.execution.executors import executor
 from planlock.history.results import Dossier
 from planlock.ledger.store import write_whole
@@ -36,7 +35,7 @@ def _ready(workspace: Workspace, seed: int, out: Path | None) -> tuple[Plan, Pat
     plan = workspace.plan()
     if seed < 0:
         raise UsageError("--seed is a whole number, 0 or more.")
-    if references := code.references(plan):
+    if references := plan.code_references():
         workspace.repository.warn(
             f"A rehearsal runs no code of yours, so the comparisons that use {references[0]} are not computed."
         )
@@ -66,17 +65,21 @@ def mock_report(
     table.by = first_factor(plan)
     table.note("read")
     analysis = summarise(scenario.plan, table, judged, (), {})
-    tests = [one for one in analysis.comparisons if one.role == "test"]
-    over_all = dict(zip(map(id, tests), holm(np.array([one.p or 1.0 for one in tests])).tolist(), strict=True))
-    computed = sum(one.p is not None for one in tests)
+    tests = [comparison for comparison in analysis.comparisons if comparison.role == "test"]
+    over_all = dict(
+        zip(map(id, tests), holm(np.array([comparison.p or 1.0 for comparison in tests])).tolist(), strict=True)
+    )
+    computed = sum(comparison.p is not None for comparison in tests)
     results = Results(
         plan=Version(name=plan.name or "", hash=plan.hash(), version=0, locked_at=""),
         status="as_planned",
         flow=analysis.flow,
         hypotheses=analysis.hypotheses,
         comparisons=tuple(
-            one.model_copy(update={"p_history": one.p_adjusted and max(one.p_adjusted, over_all[id(one)])})
-            for one in analysis.comparisons
+            comparison.model_copy(
+                update={"p_history": comparison.p_adjusted and max(comparison.p_adjusted, over_all[id(comparison)])}
+            )
+            for comparison in analysis.comparisons
         ),
         deviations=(),
         counts=Counts(planned=len(tests), computed=computed, not_computed=len(tests) - computed, total=len(tests)),

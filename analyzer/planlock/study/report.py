@@ -44,7 +44,7 @@ class Exported(Frozen):
 
 
 def chosen_formats(asked: Sequence[str]) -> list[str]:
-    names = [name.strip().lower() for one in asked for name in one.split(",")] or list(formats.DEFAULT)
+    names = [name.strip().lower() for listed in asked for name in listed.split(",")] or list(formats.DEFAULT)
     if unknown := [name for name in names if name not in formats.FILES]:
         raise UsageError(f"There is no format '{unknown[0]}'. {suggestion(unknown[0], formats.FILES)}")
     return names
@@ -60,7 +60,7 @@ def report(workspace: Workspace, asked: Sequence[str], out: Path | None, value: 
             workspace, history, run, ReportFolder(out) if out else ReportFolder.of(workspace, run), wanted, force=force
         )
         # Each value of a standing plan counts the others' comparisons, so their reports change too.
-        for other in (one for one in history.latest_runs(run.plan) if one is not run):
+        for other in (earlier for earlier in history.latest_runs(run.plan) if earlier is not run):
             if (folder := ReportFolder.of(workspace, other)).manifest().formats and not out:
                 try:
                     _render(workspace, history, other, folder, [], force=False)

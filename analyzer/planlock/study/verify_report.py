@@ -17,8 +17,6 @@ from planlock.report.reading import older_report
 from planlock.report.results_section import results_section
 from planlock.study.report_files import Manifest, ReportFolder, basis, is_pointer
 
-TEXTS = {name: form for form, names in formats.FILES.items() for name in names if form != "docx"}
-
 
 def has_report(folder: ReportFolder) -> bool:
     return any((folder.path / name).is_file() for names in formats.FILES.values() for name in names)
@@ -27,20 +25,24 @@ def has_report(folder: ReportFolder) -> bool:
 def check_report(folder: ReportFolder, history: History, run: Run) -> Judgement | None:
     """None where there is no report."""
     manifest = folder.manifest()
-    names = {*TEXTS, *formats.FILES["docx"], *manifest.files}
+    names = {*itertools.chain(*formats.FILES.values()), *manifest.files}
     files = {name: content for name in sorted(names) if (content := folder.read(name)) is not None}
     pointers = [name for name, content in files.items() if is_pointer(content)]
     files = {name: content for name, content in files.items() if name not in pointers}
-    texts = {name: formats.comparable(content) for name, content in files.items() if name in TEXTS}
-    judgements = [*([_texts(texts, manifest, history, run)] if texts else []), *_pictures(folder, files, manifest)]
+    texts = {name: formats.comparable(content) for name, content in files.items() if formats.text_form(name)}
+    judgements = [_texts(folder, texts, manifest, history, run)] if texts else []
+    judgements += _pictures(folder, files, manifest)
     if pointers:
         judgements.append(("unverifiable", f"Git LFS holds {listing(pointers)}. Fetch that with `git lfs pull`."))
     return checks.worst(judgements) if judgements else None
 
 
-def _texts(texts: Mapping[str, str], manifest: Manifest, history: History, run: Run) -> Judgement:
+def _texts(folder: ReportFolder, texts: Mapping[str, str], manifest: Manifest, history: History, run: Run) -> Judgement:
     dossier = results.dossier_of(history, run)
     rendered = _rendered(dossier, texts)
+    # A table's file is checked even where the manifest has lost it.
+    unlisted = {name: content for name in rendered.keys() - texts.keys() if (content := folder.read(name))}
+    texts = {**texts, **{name: formats.comparable(text) for name, text in unlisted.items() if not is_pointer(text)}}
     if history.unreadable and not texts.items() <= rendered.items():  # the damage may have come since
         dossier = results.dossier_of(History(history.by_hash.values()), run)
         rendered = _rendered(dossier, texts)
@@ -66,13 +68,13 @@ def _texts(texts: Mapping[str, str], manifest: Manifest, history: History, run: 
 
 
 def _rendered(dossier: Dossier, names: Iterable[str]) -> dict[str, str]:
-    files = formats.render(results_section(dossier), dossier, {TEXTS[name] for name in names}, {})
+    files = formats.render(results_section(dossier), dossier, set(filter(None, map(formats.text_form, names))), {})
     return {name: formats.comparable(content) for name, content in files.items()}
 
 
 def _pictures(folder: ReportFolder, files: Mapping[str, bytes], manifest: Manifest) -> Iterator[Judgement]:
     """Their bytes depend on the machine, so they are held to the hashes that were noted when they were drawn."""
-    pictures = {name: content for name, content in files.items() if name not in TEXTS}
+    pictures = {name: content for name, content in files.items() if not formats.text_form(name)}
     changed = [name for name, content in pictures.items() if name in manifest.files and not manifest.has(name, content)]
     embedded = re.findall(formats.EMBEDDED, files.get("results.html", b"").decode(errors="replace"))
     drawn = {base64.b64encode(content).decode() for content in pictures.values()}

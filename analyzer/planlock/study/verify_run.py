@@ -84,15 +84,15 @@ def _ancestry(
         return "A shallow clone lacks the history: run `git fetch --unshallow`."
     plan, reference = history.plan(lock), history.lock_before_data(run.plan, run.value)
     given = given_fields(plan, run.value)
-    added = {one: found.added[one[:12]] for one in history.by_hash if one[:12] in found.added}
+    added = {digits: found.added[digits[:12]] for digits in history.by_hash if digits[:12] in found.added}
     first = ancestry.first_commits(git, workspace.folder, paths.patterns(plan.data, given), every_ref=False)
-    committed = all(one.name in first for one in paths.find(plan.data, workspace.folder, given))
+    committed = all(file.name in first for file in paths.find(plan.data, workspace.folder, given))
     made = seen.collections(history, lock, run.value)
     # Once they have moved, the files that jobs wrote cannot be told from the others.
     files = seen.uncollected(workspace, made, data.main.files) if data and not (made and moved) else []
     old = ancestry.behind(git, reference.tips, files)
     return checks.Ancestry(
-        after={one.hash: ancestry.descendants(git, added.get(one.hash)) for one in history.locks(run.plan)},
+        after={version.hash: ancestry.descendants(git, added.get(version.hash)) for version in history.locks(run.plan)},
         added=added,
         data_commits=[commit for commit, _ in first.values()] if committed else None,
         data_behind_lock=[file.name for file in old],
@@ -107,7 +107,7 @@ def _recomputed(
     plan = history.plan(lock)
     if not data:
         return "unverifiable", "Recomputing needs the data that the run saw."
-    if (references := code.references(plan)) and not options.trust_code:
+    if (references := plan.code_references()) and not options.trust_code:
         return (
             "unverifiable",
             f"Recomputing runs the repository's own code ({', '.join(references)}). Read it, then add --trust-code.",
@@ -115,7 +115,7 @@ def _recomputed(
     if references and not _code_as_run(workspace, history, run, lock):
         return "unverifiable", "The statistic's code is not what the run used, so it was not run. Check that out first."
     try:
-        again = analyse(workspace, plan, data, lock.seeds, private=False).analysis
+        again = analyse(workspace, plan, data, lock.seeds, private=False, release=run.release).analysis
     except (MissingExtraError, CodeError) as error:
         return "unverifiable", str(error)
     except DataError as error:
@@ -131,7 +131,11 @@ def _code_as_run(workspace: Workspace, history: History, run: Run, lock: Lock) -
     """Other code would show numbers that are on no record."""
     now = code.hashes(workspace.folder, lock.code)
     if recorded := [deviation.id for deviation in run.deviations if deviation.kind == "code_changed"]:
-        before = [one for one in seen.collections(history, lock, run.value) if one.sequence < run.sequence]
+        before = [
+            collection
+            for collection in seen.collections(history, lock, run.value)
+            if collection.sequence < run.sequence
+        ]
         return recorded == [deviation.id for deviation in code_changed(lock, now, before)]
-    statistics = {reference.rpartition(":")[0] for reference in code.references(history.plan(lock))}
+    statistics = {reference.rpartition(":")[0] for reference in history.plan(lock).code_references()}
     return statistics.isdisjoint(changed_files(lock, now))

@@ -1,1 +1,1 @@
-"""Analysis of variance, and linear, logistic and mixed models. Design matrices are built here: no formula is run."""
+"""Tests that fit a model once, and put several questions to it."""

@@ -1,44 +1,58 @@
 """Least squares, with classical, robust, clustered or bootstrapped errors."""
 
-import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from pydantic import SerializationInfo, field_serializer, field_validator
 
+from planlock.core.fields import HASHED
+from planlock.core.quantities import COEFFICIENT, PARTIAL_ETA_SQUARED
+from planlock.core.results import Estimate
+from planlock.fitting import sandwich
+from planlock.fitting.fit import Fit, JointTest
+from planlock.fitting.least_squares import least_squares
+from planlock.fitting.terms import split_term
 from planlock.methods.base import Finding, Objection
-from planlock.methods.models.findings import coefficient_finding, eta_squared, f_finding, wald_statistic
-from planlock.methods.models.terms import DesignMatrix, Model, orthonormal
-from planlock.stats.inputs import Array, Question, Sample, Setting, Undefined
-from planlock.stats.numeric import EPSILON, magnitude
-from planlock.stats.resampling.blocks import Blocks, sum_by
-from planlock.stats.resampling.engine import replicate
-from planlock.stats.resampling.schemes import Bootstrap
+from planlock.methods.capabilities import Resamples
+from planlock.methods.designs import Setting
+from planlock.methods.models.base import Model
+from planlock.methods.models.findings import eta_squared, f_finding, wald_finding
+from planlock.stats.distributions import chi_square_noncentrality, transformed
+from planlock.stats.question import Question
+from planlock.stats.sample import Array, Sample, Undefined
 
-ERRORS = {"hc3": "HC3 errors", "cluster": "clustered errors", "bootstrap": "bootstrapped errors"}
-
-
-@dataclass(frozen=True)
-class Fit:
-    design: DesignMatrix
-    coefficients: Array
-    classical: Array
-    covariance: Array
-    df: int
+ERRORS = {
+    "hc3": "HC3 errors",
+    "cr2": "clustered errors (CR2)",
+    "cr1": "clustered errors (CR1)",
+    "bootstrap": "bootstrapped errors",
+}
 
 
-class LinearModel(Model):
-    """Does the outcome depend on a term, given the other `predictors`? `se` picks the errors; `cluster` takes the
-    hypothesis's clusters. Gives the coefficient with its t interval, or a joint F for a factor of several levels, and
-    partial eta squared from the classical sums of squares."""
+class LinearModel(Model, Resamples):
+    """Does the outcome depend on a term, given the other `predictors`? `se` picks the errors. `cluster` is `cr2`: Bell
+    and McCaffrey's (2002), with Satterthwaite's degrees of freedom and the HTZ test; `cr1` is Stata's form. Both take
+    the hypothesis's clusters. Gives the coefficient with its t interval, or a joint F for a factor of several levels,
+    and partial eta squared."""
 
     name: str = "linear_model"
-    se: Literal["classical", "hc3", "cluster", "bootstrap"] = "classical"
+    se: Literal["classical", "hc3", "cluster", "cr2", "cr1", "bootstrap"] = "classical"
     label = "linear model"
+    gives = COEFFICIENT, PARTIAL_ETA_SQUARED
     honours = "null_value", "cluster"
 
-    def method_name(self) -> str:
+    @field_validator("se")
+    @classmethod
+    def _spelt_out(cls, se: str) -> str:
+        return "cr2" if se == "cluster" else se
+
+    @field_serializer("se")
+    def _as_first_hashed(self, se: str, info: SerializationInfo) -> Any:
+        """CR1 was once the only clustered form, and its hash does not move."""
+        return "cluster" if se == "cr1" and info.context == HASHED else se
+
+    def method_name(self, question: Question) -> str:
         return f"{self.label} with {ERRORS[self.se]}" if self.se in ERRORS else self.label
 
     def resamples(self) -> bool:
@@ -46,70 +60,58 @@ class LinearModel(Model):
 
     def objections(self, setting: Setting) -> Iterator[Objection]:
         yield from super().objections(setting)
-        if self.se == "cluster" and not setting.clustered:
+        if self.se in ("cr1", "cr2") and not setting.clustered:
             yield "test.se", "Clustered errors need the hypothesis's cluster. Add cluster: COLUMN."
         if setting.clustered and self.se in ("classical", "hc3"):
             yield "cluster", f"se: {self.se} takes no account of clusters. Write se: cluster in the test."
 
-    def compute(self, sample: Sample, question: Question) -> Finding:
-        if "fit" not in sample.shared:
-            sample.shared["fit"] = self._fit(sample, question)
-        fit: Fit = sample.shared["fit"]
-        span = self.tested_span(sample, fit.design)
-        values, block, df = fit.coefficients[span], np.ix_(span, span), len(span)
-        residual_df = fit.design.x.shape[0] - fit.design.x.shape[1]
-        share = eta_squared(wald_statistic(values, fit.classical[block]) / df, df, residual_df, question)
-        if (np.diag(fit.covariance[block]) <= 1e-20 * np.diag(fit.classical[block])).any():
-            raise Undefined("the term's robust standard error is zero")
-        if df > 1:
-            return f_finding(wald_statistic(values, fit.covariance[block]) / df, df, fit.df, share)
-        se = math.sqrt(fit.covariance[block].item())
-        return coefficient_finding("coefficient", values.item(), se, fit.df, share, question)
-
-    def _fit(self, sample: Sample, question: Question) -> Fit:
-        design, [group] = self.design_matrix(sample), sample.groups
-        basis, to_coefficients = orthonormal(design.x)
-        (n, k), centred = basis.shape, group.y - group.y.mean()
-        projection = basis.T @ centred
-        residuals, df = centred - basis @ projection, n - k
-        variance = float(np.square(residuals).sum()) / df
-        if math.sqrt(variance) <= 64 * EPSILON * magnitude(group.y):
-            raise Undefined("the model fits exactly, which leaves no error to test against")
+    def fit(self, sample: Sample, question: Question) -> Fit:
+        [group] = sample.groups
+        solved = least_squares(self.coding(sample), group.columns, group.y)
+        if self.se == "bootstrap":
+            return sandwich.bootstrapped(solved, group, question)
         if group.cluster is not None:
-            clusters, index = np.unique(group.cluster, return_inverse=True)
-            if (df := len(clusters) - 1) < 1:
-                raise Undefined("there is only one cluster")
+            return sandwich.cr1(solved, group.cluster) if self.se == "cr1" else sandwich.cr2(solved, group.cluster)
+        return sandwich.hc3(solved) if self.se == "hc3" else solved.fit
 
-        middle = variance * np.eye(k)
-        if self.se == "hc3":
-            leverage = np.square(basis).sum(axis=1)
-            if leverage.max() > 1 - 1e-10:
-                raise Undefined("one observation alone decides a coefficient, so HC3 errors do not exist")
-            scores = basis * (residuals / (1 - leverage))[:, None]
-            middle = scores.T @ scores
-        elif self.se == "cluster":
-            scores = sum_by(index, basis * residuals[:, None], df + 1)
-            middle = scores.T @ scores * (df + 1) / df * (n - 1) / (n - k)
-        elif self.se == "bootstrap":
-            middle = _bootstrap_covariance(sample, basis, residuals, question)
-        classical, covariance = (
-            variance * to_coefficients @ to_coefficients.T,
-            to_coefficients @ middle @ to_coefficients.T,
-        )
-        return Fit(design, to_coefficients @ projection, classical, covariance, df)
+    def infer(self, fit: Fit, sample: Sample, question: Question) -> Finding:
+        require_several_clusters(sample, split_term(sample.term))
+        return super().infer(fit, sample, question)
+
+    def single(self, fit: Fit, weights: Array, sample: Sample, question: Question) -> Finding:
+        contrast = fit.contrast(weights)
+        return wald_finding(COEFFICIENT, contrast, _share(fit, weights[None], sample, question), question)
+
+    def joint(self, fit: Fit, contrasts: Array, sample: Sample, question: Question) -> Finding:
+        return f_finding(fit.joint(contrasts), _share(fit, contrasts, sample, question))
 
 
-def _bootstrap_covariance(sample: Sample, basis: Array, residuals: Array, question: Question) -> Array:
-    """Each resample's normal equations are sums over its units."""
-    [group], k = sample.groups, basis.shape[1]
-    blocks = Blocks.of([group.y, *(group.columns[name] for name in sorted(group.columns))], group.cluster)
-    products = (basis[:, :, None] * np.column_stack([basis, residuals])[:, None, :]).reshape(len(basis), -1)
-    features = blocks.features(products)
+def require_several_clusters(sample: Sample, columns: tuple[str, ...]) -> None:
+    """Where a level, or a cell of an interaction, lies in one cluster, nothing shows how such clusters vary."""
+    [group] = sample.groups
+    if group.cluster is None:
+        return
+    factors = [name for name in columns if name in sample.levels or len(np.unique(group.columns[name])) == 2]
+    if not factors:
+        return
+    cells = np.column_stack([group.columns[name] for name in factors])
+    occupied = np.unique(np.column_stack([cells, group.cluster]), axis=0)
+    if np.unique(occupied[:, :-1], axis=0, return_counts=True)[1].min() < 2:
+        raise Undefined(f"a level of {' × '.join(factors)} lies in one cluster, so it has no clustered error")
 
-    def shifts(weights: Array) -> Array:
-        equations = (weights @ features).reshape(-1, k, k + 1)
-        if (np.linalg.eigvalsh(equations[:, :, :k])[:, 0] < 1e-10).any():
-            raise Undefined("some resamples lack a level or have collinear predictors")
-        return np.linalg.solve(equations[:, :, :k], equations[:, :, k:])[:, :, 0]
 
-    return np.cov(replicate(Bootstrap(blocks), shifts, question, width=k * (k + 1)), rowvar=False)
+def _share(fit: Fit, contrasts: Array, sample: Sample, question: Question) -> Estimate:
+    """Partial eta squared, from the classical sums of squares. With clusters, its interval follows their errors."""
+    assert fit.residual
+    df, residual_df = len(contrasts), fit.residual.df
+    explained = fit.chi_square(contrasts, fit.residual.covariance)
+    if sample.groups[0].cluster is None:
+        return eta_squared(JointTest(explained / df, df, residual_df), question)
+    clustered = fit.joint(contrasts)
+    design_effect = explained / (clustered.f * df) if clustered.f else 1.0
+
+    def share(noncentrality: float) -> float:
+        return noncentrality * design_effect / (noncentrality * design_effect + df + residual_df + 1)
+
+    interval = transformed(chi_square_noncentrality(clustered.f * df, df, clustered.error_df), share)
+    return question.estimate(PARTIAL_ETA_SQUARED, explained / (explained + residual_df), interval)

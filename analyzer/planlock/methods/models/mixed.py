@@ -2,85 +2,87 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Annotated, Any, Literal
 
 import numpy as np
+from pydantic import BeforeValidator
 
-from planlock.core.fields import LABELS, Names, Text, Types
-from planlock.fitting.reml import RemlFit
+from planlock.core.fields import LABELS, Text, Types, distinct, expand_ranges
+from planlock.core.quantities import COEFFICIENT, PARTIAL_ETA_SQUARED, Kind, Quantity
+from planlock.fitting.coding import Number
+from planlock.fitting.fit import Fit
+from planlock.fitting.random_effects import default_slopes
+from planlock.fitting.reml import mixed
+from planlock.fitting.terms import Term, split_term, variables_of
 from planlock.methods.base import Finding, Objection
-from planlock.methods.models.findings import coefficient_finding, eta_squared, f_finding, wald_statistic
-from planlock.methods.models.terms import PREDICTOR, DesignMatrix, Model, coded_columns, orthonormal, split_term
+from planlock.methods.designs import Process, Setting
+from planlock.methods.models.base import PREDICTOR, Model
+from planlock.methods.models.findings import eta_squared, f_finding, wald_finding
 from planlock.stats.distributions import wald
-from planlock.stats.inputs import Array, Question, Sample, Setting, Undefined
-from planlock.stats.numeric import moments
+from planlock.stats.question import Question
+from planlock.stats.sample import Array, Sample
+
+STANDARDISED = Quantity("standardised_coefficient", "standardised coefficient", Kind.COEFFICIENT, "β")
+
+
+def _auto_or_names(given: Any) -> Any:
+    return given if given == "auto" else distinct(tuple(map(str, expand_ranges(given))))
 
 
 class MixedModel(Model):
-    """Does the outcome depend on a term, where rows come in `groups` with their own intercepts and `slopes`? REML with
-    Satterthwaite's degrees of freedom. Gives the coefficient with its t interval, and the same in standard deviations
-    of the outcome and of numeric predictors; a factor of several levels gets a joint F and partial eta squared."""
+    """Does the outcome depend on a term, where rows come in `groups` with their own intercepts and slopes? By default
+    each tested term that varies within the groups has a slope (Barr et al. 2013); `slopes: []` leaves them out. REML
+    with Satterthwaite's degrees of freedom. Gives the coefficient with its t interval, and the same in standard
+    deviations of the outcome and of numeric predictors; a factor of several levels gets a joint F and partial eta
+    squared."""
 
     name: str = "mixed_model"
     groups: Text
-    slopes: Names = ()
+    slopes: Annotated[Literal["auto"] | tuple[Text, ...], BeforeValidator(_auto_or_names)] = "auto"
     label = "linear mixed model (REML, Satterthwaite's degrees of freedom)"
+    gives = COEFFICIENT, STANDARDISED, PARTIAL_ETA_SQUARED
     iterative = True
 
-    def particulars(self) -> str:
-        slopes = f" and slopes of {', '.join(self.slopes)}" * bool(self.slopes)
-        return f"{super().particulars()}, with random intercepts{slopes} for each {self.groups}"
-
-    def _slope_variables(self) -> list[str]:
-        return list(dict.fromkeys(name for slope in self.slopes for name in split_term(slope)))
+    def _listed_slopes(self) -> list[Term]:
+        return [] if self.slopes == "auto" else list(map(split_term, self.slopes))
 
     def needs(self) -> Iterator[tuple[str, str, Types]]:
         yield from super().needs()
         yield "groups", self.groups, LABELS
-        yield from (("slopes", name, PREDICTOR) for name in self._slope_variables())
+        yield from (("slopes", name, PREDICTOR) for name in variables_of(self._listed_slopes()))
 
-    def grouping_column(self) -> str:
-        return self.groups
+    def process(self) -> Process:
+        return replace(super().process(), groupings=(self.groups,), slopes=tuple(variables_of(self._listed_slopes())))
 
     def objections(self, setting: Setting) -> Iterator[Objection]:
         yield from super().objections(setting)
         if self.groups in self.variables():
             yield "test.groups", "The groups cannot be a predictor too. Remove them from the predictors."
 
-    def compute(self, sample: Sample, question: Question) -> Finding:
-        if "fit" not in sample.shared:
-            sample.shared["fit"] = self._fit(sample)
-        design, back, sd, fit = sample.shared["fit"]
-        [group], contrasts = sample.groups, back[self.tested_span(sample, design)]
-        values, covariance, df = contrasts @ fit.coefficients, contrasts @ fit.covariance @ contrasts.T, len(contrasts)
-        if df > 1:
-            f, error_df = wald_statistic(values, covariance) / df, fit.joint_df(contrasts)
-            found = f_finding(f, df, error_df, eta_squared(f, df, error_df, question))
-        else:
-            value, se, error_df = values.item(), math.sqrt(covariance.item()), fit.df(contrasts[0])
-            numeric = [name for name in split_term(sample.term) if name not in sample.levels]
-            scale = math.prod(float(group.columns[name].std(ddof=1)) for name in numeric) / sd
-            effect = question.estimate(
-                "standardised_coefficient", value * scale, wald(value * scale, se * scale, error_df)
-            )
-            found = coefficient_finding("coefficient", value, se, error_df, effect, question)
-        found.details = {"observations": len(group.y), "groups": len(fit.zz), "singular_fit": fit.singular}
-        return found
+    def fit(self, sample: Sample, question: Question) -> Fit:
+        [group], coding = sample.groups, self.coding(sample)
+        slopes = self._listed_slopes()
+        if self.slopes == "auto":
+            index = np.unique(group.columns[self.groups], return_inverse=True)[1]
+            slopes = default_slopes(coding, list(map(split_term, self.tested_terms())), group.columns, index)
+        return mixed(coding, self.coding(sample, slopes), group.columns, group.y, self.groups)
 
-    def _fit(self, sample: Sample) -> tuple[DesignMatrix, Array, float, RemlFit]:
-        design, [group] = self.design_matrix(sample), sample.groups
-        n, (mean, variance) = len(group.y), moments(group.y)
-        names, index = np.unique(group.columns[self.groups], return_inverse=True)
-        random = DesignMatrix.of(list(map(split_term, self.slopes)), coded_columns(sample, self._slope_variables()), n)
-        if not variance:
-            raise Undefined("every value is the same")
-        if len(names) < 2:
-            raise Undefined(f"{self.groups} has only one group")
-        if n <= len(names) * random.x.shape[1]:
-            raise Undefined(f"there are too few rows for each {self.groups} to tell its effects from the error")
-        # On orthonormal columns the optimum is well conditioned whatever the predictors' units.
-        (basis, back), sd = orthonormal(design.x), math.sqrt(variance)
-        try:
-            fit = RemlFit(basis, orthonormal(random.x)[0] * math.sqrt(n), (group.y - mean) / sd, index)
-        except np.linalg.LinAlgError as error:
-            raise Undefined("the fit did not converge") from error
-        return design, back * sd, sd, fit
+    def infer(self, fit: Fit, sample: Sample, question: Question) -> Finding:
+        assert fit.random
+        structure, groups, singular = fit.random
+        found = super().infer(fit, sample, question)._replace(variant=structure if self.slopes == "auto" else "")
+        return found.noting({"observations": fit.rows, "groups": groups, "random": structure, "singular_fit": singular})
+
+    def joint(self, fit: Fit, contrasts: Array, sample: Sample, question: Question) -> Finding:
+        test = fit.joint(contrasts)
+        return f_finding(test, eta_squared(test, question))
+
+    def single(self, fit: Fit, weights: Array, sample: Sample, question: Question) -> Finding:
+        contrast = fit.contrast(weights)
+        variables = (fit.coding.variables[name] for name in split_term(sample.term))
+        scale = math.prod(variable.sd for variable in variables if isinstance(variable, Number))
+        scale /= float(sample.groups[0].y.std(ddof=1))
+        interval = wald(contrast.value * scale, contrast.se * scale, contrast.df)
+        effect = question.estimate(STANDARDISED, contrast.value * scale, interval)
+        return wald_finding(COEFFICIENT, contrast, effect, question)

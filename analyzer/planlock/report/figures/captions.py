@@ -2,101 +2,105 @@
 
 from collections.abc import Iterator, Sequence
 
-from planlock.core.quantities import quantity
-from planlock.core.results import Comparison
+from planlock.core.quantities import Kind
+from planlock.core.results import Comparison, Estimate
+from planlock.methods.registry import quantity
 from planlock.report import numbers
-from planlock.report.document import Figure, Trusted, Words, capital, definite, join, plain, say, series
+from planlock.report.document import (
+    Drawing,
+    Figure,
+    Rich,
+    Trusted,
+    Words,
+    capital,
+    definite,
+    join,
+    plain,
+    rate_of,
+    say,
+    series,
+)
 from planlock.report.topic import Topic
 from planlock.stats.corrections import CORRECTIONS
 
-DOTTED = "Dotted lines mark the smallest effect of interest, or the margin."
+DOTTED = Trusted("Dotted lines mark the smallest effect of interest, or the margin.")
 MOST_LABELS, MOST_POINTS, MOST_GROUPS = 40, 2000, 12
 
 
 def primary(topic: Topic, *, public: bool) -> Iterator[Figure]:
     """The first comparison's own values: unit by unit only where the data are `public`."""
-    one = topic.computed[0]
-    assert one.estimate
-    kind, what = quantity(one.estimate.name), say("{id} ({title})", id=topic.id, title=topic.title(one))
-    if "decision" in one.details:
+    first = topic.computed[0]
+    what = say("{id} ({title})", id=topic.id, title=topic.title(first))
+    if "decision" in first.details:
         caption = (
             "The log likelihood ratio of {what} {when}. The test stops at the first dashed boundary that it reaches: "
             "the upper one rejects the null hypothesis."
         )
         when = Trusted("as the outcomes arrived" if public else "after its last outcome")
-        yield Figure("", "", "path", say(caption, what=what, when=when), [one])
+        yield Figure(Drawing.PATH, say(caption, what=what, when=when), [first])
         return
-    if "look" in one.details:
+    if "look" in first.details:
         caption = (
             "The evidence for {what} at each planned look, as the *z* of its unadjusted *p*, against the boundary "
             "that spends α over the looks. A look on or above the boundary meets the criterion."
         )
-        yield Figure("", "", "looks", say(caption, what=what), [one])
-    if one.binary and len(topic.computed) > 1:
-        return  # two bars would add nothing to the forest plot
-    scored = one.details.get("metric") and not kind.in_units
-    if (
-        scored
-        or kind.shape == "coefficient"
-        or (one.term and not one.groups)
-        or len(one.n) > MOST_GROUPS
-        or any(group.mean is None for group in one.descriptives)
-        or (kind.shape == "association" and not public)
-    ):
-        return
-    if kind.shape == "association":
-        left = say(
-            "each unit's {outcome} against its {other}",
-            outcome=topic.label(one.outcome),
-            other=topic.label(topic.hypothesis.test.term_columns("")[0]),
-        )
-    elif one.binary:
-        left = say(
-            "the rate of {outcome} in each group" if one.groups else "the rate of {outcome}",
-            outcome=topic.label(one.outcome),
-        )
+        yield Figure(Drawing.LOOKS, say(caption, what=what), [first])
+    if _shows_its_values(topic, first, public=public):
+        yield Figure(Drawing.POINTS, join(_points_caption(topic, first, what, public=public)), [first])
+
+
+def _shows_its_values(topic: Topic, comparison: Comparison, *, public: bool) -> bool:
+    """Whether the outcome's own values say anything of the estimate."""
+    assert comparison.estimate
+    measure = quantity(comparison.estimate.name)
+    if comparison.binary and len(topic.computed) > 1:
+        return False  # two bars would add nothing to the forest plot
+    if measure.kind is Kind.ASSOCIATION:
+        return public
+    scored = "metric" in comparison.details and not measure.in_units
+    modelled = measure.kind is Kind.COEFFICIENT or bool(comparison.term and not comparison.groups)
+    described = all(group.mean is not None for group in comparison.descriptives)
+    return described and not (scored or modelled or len(comparison.n) > MOST_GROUPS)
+
+
+def _points_caption(topic: Topic, comparison: Comparison, what: Rich, *, public: bool) -> Iterator[Words]:
+    assert comparison.estimate
+    measure, outcome = quantity(comparison.estimate.name), topic.label(comparison.outcome)
+    if measure.kind is Kind.ASSOCIATION:
+        other = topic.label(topic.hypothesis.test.process().correlated or "")
+        left = f"each {topic.unit_noun}'s {outcome} against its {other}"
+    elif comparison.binary:
+        left = f"the {rate_of(outcome)} in each group" if comparison.groups else f"the {rate_of(outcome)}"
     elif not public:
-        left = say("the mean {outcome}, with one standard deviation either side", outcome=topic.label(one.outcome))
+        left = f"the mean {outcome}, with one standard deviation either side"
     else:
-        left = say(
-            "each unit's {outcome}"
-            + ", with its values joined" * topic.hypothesis.design.matched
-            + "; bars mark the means",
-            outcome=topic.label(one.outcome),
-        )
-    dotted = Trusted(f" {DOTTED}" * bool(topic.references(one.estimate)[1]))
-    thinned = Trusted(
-        f" At most {MOST_POINTS:,} points of a group are drawn, evenly spread."
-        * (max(one.n) > MOST_POINTS and public and not one.binary)
-    )
-    caption = (
+        joined = ", with its values joined" if topic.hypothesis.design.matched else ""
+        left = f"each {topic.unit_noun}'s {outcome}{joined}; bars mark the means"
+    yield say(
         "The data behind {what}. Left: {left}. Right: {name} with its {level} confidence interval; the dashed "
-        "line marks the null hypothesis.{dotted}{thinned}"
+        "line marks the null hypothesis.",
+        what=what,
+        left=left,
+        name=Trusted(definite(measure.words)),
+        level=numbers.percent(comparison.estimate.level),
     )
-    yield Figure(
-        "",
-        "",
-        "points",
-        say(
-            caption,
-            what=what,
-            left=left,
-            name=Trusted(definite(kind.words)),
-            level=numbers.percent(one.estimate.level),
-            dotted=dotted,
-            thinned=thinned,
-        ),
-        [one],
-    )
+    if "averaged_over" in comparison.details:
+        yield Trusted(f"The left takes no account of the {comparison.details['averaged_over']}, and the right does.")
+    if topic.references(comparison.estimate)[1]:
+        yield DOTTED
+    if max(comparison.n) > MOST_POINTS and public and not comparison.binary:
+        yield Trusted(f"At most {MOST_POINTS:,} points of a group are drawn, evenly spread.")
 
 
 def overviews(topics: Sequence[Topic]) -> Iterator[Figure]:
     """For the hypotheses of one family, or for one set of estimates."""
-    every = [one for topic in topics for one in topic.computed]
+    every = [comparison for topic in topics for comparison in topic.computed]
     if len(every) < 2:
         return
-    together = _forest(topics, every)
-    yield from [together] if together else filter(None, (_forest([topic], topic.computed) for topic in topics[:3]))
+    if together := _forest(topics, every):
+        yield together
+    else:
+        yield from filter(None, (_forest([topic], topic.computed) for topic in topics[:3]))
     correction = CORRECTIONS[topics[0].family.correction]
     if correction.false_discovery:
         caption = (
@@ -104,43 +108,52 @@ def overviews(topics: Sequence[Topic]) -> Iterator[Figure]:
             "threshold for a false discovery rate of {alpha}: the last point under it, and all before that, pass."
         )
         size, alpha = numbers.count(every[0].family_size or 0), numbers.exact(topics[0].alpha, bounded=True)
-        yield Figure(
-            "",
-            "",
-            "ranked",
-            say(caption, size=size, ids=_ids(topics), name=Trusted(correction.label), alpha=alpha),
-            every,
-        )
+        words = say(caption, size=size, ids=_ids(topics), name=Trusted(correction.label), alpha=alpha)
+        yield Figure(Drawing.RANKED, words, every)
 
 
 def _ids(topics: Sequence[Topic]) -> str:
     return plain(series([topic.id for topic in topics])) if len(topics) <= 5 else f"{len(topics)} hypotheses"
 
 
+def _scale_of(comparison: Comparison) -> tuple[str | None, ...]:
+    """Estimates can share an axis where this is equal. A coefficient is in the units of its term too."""
+    assert comparison.estimate
+    coefficient = quantity(comparison.estimate.name).kind is Kind.COEFFICIENT
+    return comparison.outcome, comparison.estimate.name, comparison.term if coefficient else None
+
+
+def _signed_effect(comparison: Comparison) -> Estimate | None:
+    """Its effect size, unless that would draw opposite estimates alike."""
+    estimate, effect = comparison.estimate, comparison.effect
+    if not (estimate and effect and effect.value is not None):
+        return None
+    return effect if quantity(effect.name).signed or not quantity(estimate.name).signed else None
+
+
 def _forest(topics: Sequence[Topic], every: Sequence[Comparison]) -> Figure | None:
-    on_one_scale = len({(one.outcome, one.estimate and one.estimate.name) for one in every}) == 1
-    on_one_scale &= all(one.estimate and quantity(one.estimate.name).shape != "coefficient" for one in every)
-    rows = [one for one in every if on_one_scale or (one.effect and one.effect.value is not None)]
-    shown = [found for one in rows if (found := one.estimate if on_one_scale else one.effect)]
+    of_effects = len(set(map(_scale_of, every))) > 1
+    rows = [comparison for comparison in every if not of_effects or _signed_effect(comparison)]
+    shown = [found for row in rows if (found := row.effect if of_effects else row.estimate)]
     if len(rows) < 2 or len({found.name for found in shown}) > 1:
         return None
-    hypotheses, levels = [topic.hypothesis for topic in topics], sorted({found.level for found in shown})
-    tested = hypotheses[0].role == "test"
+    tested, levels = topics[0].hypothesis.role == "test", sorted({found.level for found in shown})
     caption: list[Words] = [
         say(
-            "{name} for each of the {n} {rows} of {ids}{ranked}, with {kind} {level} confidence intervals.",
+            "{name} for {each} {rows} of {ids}{ranked}, with {kind} {level} confidence intervals.",
             name=capital(quantity(shown[0].name).words),
-            n=numbers.count(len(rows)),
+            each=Trusted(f"each of the {len(rows):,}" if len(rows) == len(every) else f"{len(rows):,} of the"),
             rows=Trusted("comparisons" if tested else "slices"),
             ids=_ids(topics),
-            ranked=Trusted(", ranked" * (len(rows) > MOST_LABELS)),
-            kind=Trusted(topics[0].family.intervals),
+            ranked=Trusted(", ranked" if len(rows) > MOST_LABELS else ""),
+            kind=Trusted("simultaneous" if topics[0].simultaneous else "individual"),
             level=Trusted(" or ".join(map(numbers.percent, levels))),
-        ),
-        Trusted(
-            "Filled blue points met the preregistered criterion, and open grey ones did not. The dashed line marks "
-            "the null hypothesis." * tested
-        ),
-        Trusted(DOTTED * any(topic.references(shown[0], effects=not on_one_scale)[1] for topic in topics)),
+        )
     ]
-    return Figure("", "", "forest", join(caption), rows, of_effects=not on_one_scale)
+    if tested:
+        criterion = "their criterion" if any(topic.amended for topic in topics) else "the preregistered criterion"
+        caption.append(Trusted(f"Filled blue points met {criterion}, and open grey ones did not."))
+        caption.append(Trusted("The dashed line marks the null hypothesis."))
+    if any(topic.references(shown[0], effects=of_effects)[1] for topic in topics):
+        caption.append(DOTTED)
+    return Figure(Drawing.FOREST, join(caption), rows, of_effects)

@@ -28,6 +28,7 @@ FILES = {
     "csv": ("comparisons.csv",),
     "json": ("results.json",),
 }
+TABLES = "tables"
 DEFAULT, DOCUMENTS = ("md", "tex"), ("md", "tex", "html", "docx")
 PICTURES = {"md": "png", "html": "png", "docx": "png", "tex": "pdf"}
 EMBEDDED = r'(?<=src="data:image/png;base64,)[A-Za-z0-9+/=]*'
@@ -40,7 +41,8 @@ def _runs(words: Words) -> list[tuple[str, list[Any]]]:
     """Neighbouring spans of one style, together."""
     runs: list[tuple[str, list[Any]]] = []
     for span in rich(words):
-        runs += [] if runs and runs[-1][0] == span.style else [(span.style, [])]
+        if not runs or runs[-1][0] != span.style:
+            runs.append((span.style, []))
         runs[-1][1].append(span)
     return runs
 
@@ -51,7 +53,7 @@ def inline_markdown(words: Words, *, in_table: bool = False) -> str:
         if style == "code":
             text = " ".join(plain(tuple(spans)).split())
             fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-            padding = " " * ("`" in text)
+            padding = " " if "`" in text else ""
             parts.append(fence + padding + (text.replace("|", r"\|") if in_table else text) + padding + fence)
         else:
             texts = (
@@ -133,10 +135,8 @@ def _word(page: bytes) -> bytes:
             "install pandoc)."
         )
     with tempfile.TemporaryDirectory() as folder:
-        target, steady = (
-            Path(folder, "out.docx"),
-            os.environ | {"SOURCE_DATE_EPOCH": "315532800"},
-        )  # so that its bytes repeat
+        target = Path(folder, "out.docx")
+        steady = os.environ | {"SOURCE_DATE_EPOCH": "315532800"}  # so that its bytes repeat
         command = [pandoc, "--from", "html", "--metadata", "title=", "--output", str(target)]
         done = subprocess.run(command, input=page, capture_output=True, env=steady, check=False)
         if done.returncode:
@@ -145,7 +145,7 @@ def _word(page: bytes) -> bytes:
 
 
 def _csv(results: Results) -> str:
-    rows, text = [one.row() for one in results.comparisons], io.StringIO()
+    rows, text = [comparison.row() for comparison in results.comparisons], io.StringIO()
     writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
     writer.writeheader()
     for row in rows:  # a spreadsheet would run text that starts like a formula
@@ -163,6 +163,26 @@ def figure_files(document: Document, forms: Iterable[str]) -> list[str]:
     return [f"figures/{figure.name}.{kind}" for figure in document.figures for kind in kinds]
 
 
+def _parts(document: Document, form: str) -> dict[str, str]:
+    """The section, its appendix, and each table that a paper may take alone."""
+    parts = {"results": document}
+    if document.appendix:
+        parts["appendix"] = _appendix(document)
+    for table in document.named_tables:
+        parts[f"{TABLES}/{table.name}"] = replace(document, title="", blocks=[table], appendix=[])
+    return {f"{name}.{form}": _template(f"document.{form}").render(document=part) for name, part in parts.items()}
+
+
+def _latex(document: Document, dossier: Dossier) -> dict[str, str]:
+    body = "\\input{results}\n"
+    if document.appendix:
+        body += "\\clearpage\n\\section*{Appendix}\n\\input{appendix}\n"
+    return _parts(document, "tex") | {
+        "standalone.tex": _template("standalone.tex").render(document=document, body=body),
+        "numbers.tex": _template("numbers.tex").render(macros=list(latex.macros(dossier)), banner=document.banner),
+    }
+
+
 def render(
     document: Document, dossier: Dossier, forms: Iterable[str], pictures: Mapping[str, bytes]
 ) -> dict[str, bytes]:
@@ -170,26 +190,25 @@ def render(
     texts: dict[str, str] = {}
     files = dict(pictures)
     for form in forms:
-        if form in ("md", "tex"):
-            parts = {"results": document} | ({"appendix": _appendix(document)} if document.appendix else {})
-            texts |= {
-                f"{name}.{form}": _template(f"document.{form}").render(document=part) for name, part in parts.items()
-            }
-        if form == "tex":
-            body = "\\input{results}\n" + "\\clearpage\n\\section*{Appendix}\n\\input{appendix}\n" * bool(
-                document.appendix
-            )
-            texts["standalone.tex"] = _template("standalone.tex").render(document=document, body=body)
-            texts["numbers.tex"] = _template("numbers.tex").render(
-                macros=list(latex.macros(dossier)), banner=document.banner
-            )
-        elif form in ("html", "docx"):
-            files[FILES[form][0]] = whole_document(document, form, pictures)
-        elif form != "md":
-            texts[FILES[form][0]] = (
-                _csv(dossier.results) if form == "csv" else dossier.results.model_dump_json(indent=1) + "\n"
-            )
+        match form:
+            case "md":
+                texts |= _parts(document, form)
+            case "tex":
+                texts |= _latex(document, dossier)
+            case "csv":
+                texts[FILES[form][0]] = _csv(dossier.results)
+            case "json":
+                texts[FILES[form][0]] = dossier.results.model_dump_json(indent=1) + "\n"
+            case _:
+                files[FILES[form][0]] = whole_document(document, form, pictures)
     return {name: text.encode() for name, text in texts.items()} | files
+
+
+def text_form(name: str) -> str | None:
+    """The format that renders a text file of this name."""
+    if table := re.fullmatch(rf"{TABLES}/[^/]+\.(md|tex)", name):
+        return table[1]
+    return next((form for form, names in FILES.items() if name in names and form != "docx"), None)
 
 
 def comparable(content: bytes) -> str:

@@ -138,9 +138,13 @@ class _Record:
         ]
         self.own = [[*_numbers(comparison.model_dump()), sum(comparison.n)] for comparison in self.comparisons]
         self.every = Index(itertools.chain(*self.own))
-        self.intervals = [(at, ends) for at, one in enumerate(self.comparisons) for ends in _intervals(one)]
+        self.intervals = [
+            (at, ends) for at, comparison in enumerate(self.comparisons) for ends in _intervals(comparison)
+        ]
         self.by_low_end = Index(-1e308 if low is None else low for _, (low, _) in self.intervals)
-        self.by_statistic = Index(one.statistic.value if one.statistic else -1e308 for one in self.comparisons)
+        self.by_statistic = Index(
+            comparison.statistic.value if comparison.statistic else -1e308 for comparison in self.comparisons
+        )
         self.context = _context(dossier)
         self.tallies = {number.value for line in rendered for number in numbers_in(line) if number.whole}
 
@@ -160,7 +164,11 @@ class _Record:
     def omissions(self, lines: Sequence[str]) -> Iterator[str]:
         given = {at for line in lines for _, candidates in self._results(line) for at in candidates}
         shown = {self.comparisons[at].hypothesis for at in given}
-        planned = [one.hypothesis for one in self.results.comparisons if one.estimate and one.estimate.ci]
+        planned = [
+            comparison.hypothesis
+            for comparison in self.results.comparisons
+            if comparison.estimate and comparison.estimate.ci
+        ]
         yield from (f"the result of {name}" for name in dict.fromkeys(planned) if name not in shown)
         text = " ".join(lines)
         if not re.search(COUNT + COUNTS["total"], text):
@@ -211,8 +219,10 @@ class _Record:
                 if found and _whole(found[1]) != recorded:
                     yield f"{found[0]}, where the record gives {recorded:,}"
         for found in MET.finditer(line):
-            sizes = Counter(one.hypothesis for one in self.results.comparisons)
-            met = Counter(one.hypothesis for one in self.results.comparisons if one.verdict == "supported")
+            sizes = Counter(comparison.hypothesis for comparison in self.results.comparisons)
+            met = Counter(
+                comparison.hypothesis for comparison in self.results.comparisons if comparison.verdict == "supported"
+            )
             if tuple(map(_whole, found.groups())) not in {(met[name], size) for name, size in sizes.items()}:
                 yield f"{found[0]}, which is true of no hypothesis"
 
@@ -252,7 +262,11 @@ def _context(dossier: Dossier) -> _Context:
             [record.model_dump(exclude={"analysis"}) for record in records if record],
             [witness.model_dump(exclude={"token"}) for witness, _ in dossier.witnesses],
             [analysis.model_dump(exclude={"comparisons"}) for analysis in analyses],
-            [(one.null, one.reason, one.groups, one.slice) for analysis in analyses for one in analysis.comparisons],
+            [
+                (comparison.null, comparison.reason, comparison.groups, comparison.slice)
+                for analysis in analyses
+                for comparison in analysis.comparisons
+            ],
             0.05,  # the alpha of a check
         ]
     )

@@ -8,13 +8,14 @@ from planlock.core.errors import counted
 from planlock.core.records import Lock
 from planlock.plan import comparisons
 from planlock.plan.data_schema import Column, Step
+from planlock.plan.defaults import spelt_out
 from planlock.plan.diff import shown
 from planlock.plan.schema import Hypothesis, Plan
 from planlock.plan.text import fold
 from planlock.report import numbers
 from planlock.report.document import Bullets, Document, Rich, Trusted, Words, join, rich, say, sentence
 from planlock.stats.corrections import CORRECTIONS
-from planlock.stats.inputs import Question
+from planlock.stats.question import Question
 
 Part = Callable[[Plan], Iterator[Words]]
 
@@ -85,7 +86,10 @@ def _measures(plan: Plan) -> Iterator[Words]:
 
 def _steps(plan: Plan, kinds: Sequence[str]) -> Iterator[Words]:
     """Each has its number, since their order matters and they stand under several headings."""
-    owners = {"": plan.data.prepare, **{f" of {name}": one.prepare for name, one in plan.hypotheses.items()}}
+    owners = {
+        "": plan.data.prepare,
+        **{f" of {name}": hypothesis.prepare for name, hypothesis in plan.hypotheses.items()},
+    }
     for owner, steps in owners.items():
         for number, step in enumerate(steps, 1):
             if step.kind in kinds:
@@ -142,21 +146,23 @@ def _stopping(plan: Plan) -> Iterator[Words]:
             f"Analyses at {'; '.join(f'{n:,}' for n in plan.sample.looks)} units, in the order of "
             f"{plan.sample.order_by}, with Lan-DeMets {spending} spending."
         )
-    elif any(hypothesis.test.arrival_column() for hypothesis in plan.hypotheses.values()):
+    elif any(hypothesis.arrival_column for hypothesis in plan.hypotheses.values()):
         yield Trusted("A sequential test stops when it first reaches a boundary.")
     else:
         yield Trusted("The data are analysed once, at the planned size.")
 
 
 def _analysis(name: str, hypothesis: Hypothesis) -> Rich:
-    options = hypothesis.test.model_dump(mode="json")
+    options = spelt_out(hypothesis.test)
     told_elsewhere = {"claim", "test", "rationale", "where", "prepare", "expect", "family", "role"}
     keys = hypothesis.model_dump(mode="json", exclude=told_elsewhere)
+    if hypothesis.fallback:
+        keys["fallback"]["test"] = spelt_out(hypothesis.fallback.test)
     keys["compare"] = hypothesis.compare and (keys["compare"]["pairs"] or keys["compare"]["levels"])
     return say(
         "**{name}**: {method}, {n}, with `{keys}`. {why}",
         name=name,
-        method=hypothesis.test.planned_method(Question(null=hypothesis.null_value or 0, margin=hypothesis.bounds)),
+        method=hypothesis.test.method_name(Question(null=hypothesis.null_value or 0, margin=hypothesis.bounds)),
         n=Trusted(counted(comparisons.size(hypothesis), "comparison")),
         keys=_whole({"test": options.pop("name") if len(options) == 1 else options} | keys),
         why=sentence(hypothesis.rationale) if hypothesis.rationale else "",
@@ -165,7 +171,7 @@ def _analysis(name: str, hypothesis: Hypothesis) -> Rich:
 
 def _models(plan: Plan) -> Iterator[Words]:
     yield from (_analysis(name, hypothesis) for name, hypothesis in plan.hypotheses.items())
-    if any(test.resamples() for hypothesis in plan.hypotheses.values() for test in hypothesis.tests):
+    if any(hypothesis.resamples for hypothesis in plan.hypotheses.values()):
         yield Trusted(f"Resampling takes {plan.resampling.draws:,} draws from seed {plan.resampling.seed}.")
 
 

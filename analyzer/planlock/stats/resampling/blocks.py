@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import scipy
 
-from planlock.stats.inputs import Array, Undefined
+from planlock.stats.sample import Array, Undefined
 
 # Few distinct rows are drawn as counts. These two numbers decide which stream a result comes from: never change them.
 MOST_MERGED, LEAST_REPEATS = 256, 16

@@ -8,12 +8,13 @@ from typing import Any, Self
 import numpy as np
 import scipy
 
-from planlock.stats.inputs import Array, Question, Tails, Undefined
+from planlock.stats.question import Question, Tails
 from planlock.stats.resampling.blocks import Blocks
 from planlock.stats.resampling.engine import replicate
 from planlock.stats.resampling.schemes import CELLS, Bootstrap
 from planlock.stats.resampling.statistics import Measure
 from planlock.stats.resampling.systems import Systems, totals
+from planlock.stats.sample import Array, Undefined
 
 JACKKNIFE_CELLS = 1 << 24
 
@@ -48,19 +49,19 @@ class Resampler:
 
     def values(self) -> list[float]:
         whole = self.blocks.counts[None].astype(float)
-        return [float(one.value(totals(whole, one.features))[0]) for one in self.measures]
+        return [float(measure.value(totals(whole, measure.features))[0]) for measure in self.measures]
 
     def gap(self, each_totals: Sequence[Array]) -> Any:
-        values = [one.value(sums) for one, sums in zip(self.measures, each_totals, strict=True)]
+        values = [measure.value(sums) for measure, sums in zip(self.measures, each_totals, strict=True)]
         return values[0] - values[1] if len(values) == 2 else values[0]
 
     @property
     def width(self) -> int:
-        return max(int(one.features.shape[1]) for one in self.measures)
+        return max(int(measure.features.shape[1]) for measure in self.measures)
 
     def draws(self, question: Question, share: float) -> Array:
         def statistic(weights: Array) -> Any:
-            return self.gap([totals(weights, one.features) for one in self.measures])
+            return self.gap([totals(weights, measure.features) for measure in self.measures])
 
         return replicate(Bootstrap(self.blocks), statistic, question, width=self.width, share=share)
 
@@ -68,7 +69,7 @@ class Resampler:
         """From the jackknife; NaN where it never varies. Where that would be quadratic, evenly spaced blocks serve."""
         blocks, whole = self.blocks, self.blocks.counts[None].astype(float)
         chosen = np.arange(0, len(blocks), max(1, len(blocks) // max(200, JACKKNIFE_CELLS // self.width)))
-        each = [(totals(whole, one.features), one.features) for one in self.measures]
+        each = [(totals(whole, measure.features), measure.features) for measure in self.measures]
         parts = np.array_split(chosen, math.ceil(len(chosen) / max(1, CELLS // self.width)))
         left_out = np.concatenate([self.gap([full - features[part] for full, features in each]) for part in parts])
         stratum = blocks.per_block(np.arange(len(blocks.edges) - 1))[chosen]
@@ -82,7 +83,7 @@ class Resampler:
 
 @dataclass(frozen=True)
 class BootstrapDistribution:
-    """Every method works on the lower tail; `mirrored` serves the upper one."""
+    """Every method works on the lower tail; `mirrored` serves the upper measure."""
 
     draws: Array  # sorted
     tolerance: float

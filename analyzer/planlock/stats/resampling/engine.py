@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from planlock.stats.inputs import Array, Question
+from planlock.stats.question import Question
 from planlock.stats.resampling.schemes import CELLS, Scheme
+from planlock.stats.sample import Array
 from planlock.stats.threads import in_threads
 
 MERGED_DRAWS = 1 << 14  # counts cost a table for each batch, so their batches are long

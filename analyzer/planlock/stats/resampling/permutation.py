@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from planlock.stats.inputs import Array, Question, Tails, Undefined
-from planlock.stats.resampling.blocks import Blocks, sum_by
+from planlock.stats.question import Question, Tails
+from planlock.stats.resampling.blocks import Blocks
 from planlock.stats.resampling.engine import replicate
 from planlock.stats.resampling.schemes import Shuffle, Swap, swap_arrangements
 from planlock.stats.resampling.statistics import welch_t
-from planlock.stats.resampling.systems import Systems, totals
+from planlock.stats.resampling.systems import SHARED_CLUSTER, Systems, totals
+from planlock.stats.sample import Array, Undefined
 
 T_TOLERANCE = 1e-9
 
@@ -25,6 +26,8 @@ class Permutation:
     tolerance: float
     width: int = 0
     studentized: bool = False
+    absolute: bool = False  # two-sided, it is judged by its size; otherwise the smaller tail is doubled
+    lopsided: bool = False  # strata or clusters may make one tail much the longer
     root_squares: float | None = None  # of the blocks' contributions to a mean of pairs
 
     @property
@@ -34,13 +37,11 @@ class Permutation:
     def test(self, question: Question, share: float, *, backwards: bool, lacking: str) -> tuple[float, float]:
         """The p, and the smallest that it could have been."""
         sign, exact = -1 if backwards else 1, bool(self.scheme.arrangements)
-        draws, observed = (
-            sign * replicate(self.scheme, self.statistic, question, width=self.width, share=share),
-            sign * self.observed,
-        )
+        draws = sign * replicate(self.scheme, self.statistic, question, width=self.width, share=share)
+        observed = sign * self.observed
         if np.isnan(draws).any():
             raise Undefined(f"some rearrangements leave a group with {lacking}")
-        absolute = self.studentized and not question.one_sided
+        absolute = self.absolute and not question.one_sided
         if absolute:
             draws, observed = np.abs(draws), abs(observed)
 
@@ -79,36 +80,53 @@ def swapped_pairs(systems: Systems, most: int, *, of_means: bool, merge: bool = 
     return Permutation(scheme, gap, np.zeros(count), systems.tolerance(scale), trade.shape[1], root_squares=root)
 
 
-def shuffled_labels(systems: Systems, most: int, *, of_means: bool, merge: bool = True) -> Permutation:
+def shuffled_labels(systems: Systems, most: int, *, of_means: bool, plain: bool, merge: bool = True) -> Permutation:
+    """A `plain` design has neither strata nor clusters."""
     pooled, first = systems.pooled(), systems.membership() == 0
+    pooled = pooled[:1] if of_means else pooled  # a row's weight goes with its label, and not with its value
     blocks = Blocks.of(pooled, systems.joined(systems.clusters), systems.joined(systems.strata), merge)
     rows, block = blocks.members, blocks.index[blocks.members]
-    sizes = np.bincount(block)
-    assignment = np.bincount(blocks.index, first) / sizes
+    assignment = np.bincount(blocks.index, first) / np.bincount(block)
     if (assignment % 1).any():
-        raise Undefined("a cluster holds rows of both groups, so it cannot be dealt to one: make it a stratum instead")
+        raise Undefined(SHARED_CLUSTER)
     if min(assignment.sum(), blocks.units - assignment.sum()) < 2 and (of_means or systems.clusters):
         raise Undefined("a group has only one unit or cluster")
-    scheme, whole = Shuffle(blocks, assignment, most), blocks.counts[None].astype(float)
+    scheme = Shuffle(blocks, assignment, most)
     if scheme.arrangements == 1:
         raise Undefined("no stratum holds both groups, so there is nothing to shuffle")
+    if of_means and systems.strata:
+        return _within_strata(scheme, pooled[0][rows], assignment, systems)
     if of_means:
-        features, t = welch_t(sum_by(block, pooled[0][rows, None], len(blocks))[:, 0] / sizes)
-        tolerance = T_TOLERANCE + systems.noise * math.sqrt(blocks.units) / max(float(features[:, 1].std()), 1e-300)
-        everything = whole @ features
-        return Permutation(
-            scheme,
-            lambda dealt: t(own := totals(dealt, features), everything - own),
-            assignment,
-            tolerance,
-            studentized=True,
-        )
+        return replace(_studentized(scheme, pooled[0][rows], assignment, systems), absolute=plain, lopsided=not plain)
     measure = systems.bind(pooled, rows, block, len(blocks))
-    everything = totals(whole, measure.features)
+    everything = totals(blocks.counts[None].astype(float), measure.features)
 
     def gap(dealt: Array) -> Any:
         own = totals(dealt, measure.features)
         return measure.value(own) - measure.value(everything - own)
 
-    scale = pooled[0] if systems.noise else measure.value(everything)
-    return Permutation(scheme, gap, assignment, systems.tolerance(scale), measure.features.shape[1])
+    tolerance = systems.tolerance(pooled[0] if systems.noise else measure.value(everything))
+    return Permutation(scheme, gap, assignment, tolerance, measure.features.shape[1], lopsided=not plain)
+
+
+def _studentized(scheme: Shuffle, values: Array, assignment: Array, systems: Systems) -> Permutation:
+    """Of Welch's t, which keeps its level where the groups differ in spread (Janssen 1997)."""
+    features, t = welch_t(values)
+    everything = scheme.blocks.counts[None].astype(float) @ features
+
+    def statistic(dealt: Array) -> Any:
+        own = totals(dealt, features)
+        return t(own, everything - own)
+
+    noise = systems.noise * math.sqrt(scheme.blocks.units) / max(float(features[:, 1].std()), 1e-300)
+    return Permutation(scheme, statistic, assignment, T_TOLERANCE + noise, studentized=True)
+
+
+def _within_strata(scheme: Shuffle, values: Array, assignment: Array, systems: Systems) -> Permutation:
+    """Of the difference in means, with strata weighing n1 n2 / n."""
+    blocks = scheme.blocks
+    sizes, chosen = blocks.per_stratum(blocks.counts), blocks.per_stratum(assignment)
+    centred = values - blocks.per_block(blocks.per_stratum(values * blocks.counts) / sizes)
+    contributions = centred / (chosen * (sizes - chosen) / sizes).sum()
+    tolerance = 4 * systems.noise + 1e-12 * float(np.abs(centred).max())
+    return Permutation(scheme, lambda dealt: dealt @ contributions, assignment, tolerance, lopsided=True)

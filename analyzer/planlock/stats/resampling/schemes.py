@@ -10,9 +10,9 @@ from typing import ClassVar
 import numpy as np
 import scipy
 
-from planlock.stats.inputs import Array
 from planlock.stats.resampling import streams
 from planlock.stats.resampling.blocks import Blocks
+from planlock.stats.sample import Array
 
 CELLS = 1 << 17  # weights at a time: they stay in cache
 

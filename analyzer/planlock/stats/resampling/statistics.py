@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 import scipy
 
-from planlock.core.errors import optional
 from planlock.core.fields import BINARY, LABELS, NUMERIC, Types
-from planlock.stats.inputs import Array
+from planlock.core.quantities import MEAN, Kind, Quantity
+from planlock.stats.sample import Array
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,10 @@ def _running(totals: Array) -> Array:
 
 def mean(values: Array) -> Measure:
     return Measure(np.column_stack([values, np.ones(len(values))]), lambda totals: totals[:, 0] / totals[:, 1])
+
+
+def weighted_mean(values: Array, weights: Array) -> Measure:
+    return Measure(np.column_stack([values * weights, weights]), lambda totals: totals[:, 0] / totals[:, 1])
 
 
 def welch_t(values: Array) -> tuple[Array, Callable[[Array, Array], Any]]:
@@ -109,25 +113,6 @@ def auc(scores: Array, truth: Array) -> Measure:
     return Measure(_indicators(column, len(highs) + 1 + len(lows)), value)
 
 
-@cache
-def _scorer(name: str) -> Any:
-    return getattr(optional("sacrebleu.metrics", "translation", name), name)()
-
-
-@lru_cache(maxsize=1 << 16)
-def _segment_counts(name: str, output: str, reference: str) -> list[int]:
-    return list(_scorer(name)._extract_corpus_statistics([output], [[reference]])[0])
-
-
-def _corpus_score(name: str, outputs: Array, references: Array) -> Measure:
-    """On the sufficient statistics that sacreBLEU's own significance tests use."""
-    counts = [_segment_counts(name, *segment) for segment in zip(outputs, references, strict=True)]
-    score = _scorer(name)._compute_score_from_stats
-    return Measure(
-        np.array(counts, dtype=float), lambda totals: np.array([score(row).score for row in totals.tolist()])
-    )
-
-
 def custom(function: Callable[..., Any], *inputs: Array) -> Measure:
     def value(totals: Array) -> Array:
         picks = (np.repeat(np.arange(len(row)), row) for row in totals.astype(np.intp))
@@ -138,22 +123,29 @@ def custom(function: Callable[..., Any], *inputs: Array) -> Measure:
 
 @dataclass(frozen=True)
 class Metric:
-    label: str
+    quantity: Quantity
     measure: Callable[..., Measure]
     outcomes: Types = NUMERIC
     truths: Types = ()  # the types of `truth`; none for a statistic of the outcome alone
     lacking: str = "no observations"  # what a sample has, where the statistic has no value
 
 
+def _location(name: str, words: str) -> Quantity:
+    return Quantity(name, words, Kind.LEVEL, in_units=True, subject=f"{words} {{outcome}}")
+
+
+def _score(name: str, words: str) -> Quantity:
+    return Quantity(name, words, Kind.LEVEL, bounded=True, subject=words)
+
+
+ACCURACY = Quantity("accuracy", "accuracy", Kind.LEVEL, share=True, subject="accuracy")
 METRICS = {
-    "mean": Metric("mean", mean),
-    "median": Metric("median", partial(_trimmed, cut=lambda n: (n - 1) // 2)),
-    "iqm": Metric("interquartile mean", partial(_trimmed, cut=lambda n: n // 4)),
-    "accuracy": Metric("accuracy", accuracy, LABELS, LABELS),
-    "f1": Metric("F1", f1, BINARY, BINARY, "no true or predicted positive"),
-    "macro_f1": Metric("macro-F1", partial(_averaged_f1, weighted=False), LABELS, LABELS),
-    "weighted_f1": Metric("weighted F1", partial(_averaged_f1, weighted=True), LABELS, LABELS),
-    "auc": Metric("AUC", auc, NUMERIC, BINARY, "only one class"),
-    "bleu": Metric("BLEU", partial(_corpus_score, "BLEU"), ("text",), ("text",)),
-    "chrf": Metric("chrF", partial(_corpus_score, "CHRF"), ("text",), ("text",)),
+    "mean": Metric(MEAN, mean),
+    "median": Metric(_location("median", "median"), partial(_trimmed, cut=lambda n: (n - 1) // 2)),
+    "iqm": Metric(_location("iqm", "interquartile mean"), partial(_trimmed, cut=lambda n: n // 4)),
+    "accuracy": Metric(ACCURACY, accuracy, LABELS, LABELS),
+    "f1": Metric(_score("f1", "F1"), f1, BINARY, BINARY, "no true or predicted positive"),
+    "macro_f1": Metric(_score("macro_f1", "macro-F1"), partial(_averaged_f1, weighted=False), LABELS, LABELS),
+    "weighted_f1": Metric(_score("weighted_f1", "weighted F1"), partial(_averaged_f1, weighted=True), LABELS, LABELS),
+    "auc": Metric(_score("auc", "AUC"), auc, NUMERIC, BINARY, "only one class"),
 }

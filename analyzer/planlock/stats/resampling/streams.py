@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from planlock.stats.inputs import Array
+from planlock.stats.sample import Array
 
 BITS = 40  # of a word, used for one count
 TABLE_CELLS = 1 << 17

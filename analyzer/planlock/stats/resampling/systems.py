@@ -6,10 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from planlock.stats.inputs import Array, Sample, Undefined
 from planlock.stats.numeric import EPSILON, as_typed, magnitude
 from planlock.stats.resampling.blocks import sum_by
-from planlock.stats.resampling.statistics import Measure
+from planlock.stats.resampling.statistics import Measure, weighted_mean
+from planlock.stats.sample import Array, Sample, Undefined
+
+SHARED_CLUSTER = "a cluster holds rows of both groups, so it cannot be dealt to one: make it a stratum instead"
 
 
 def totals(weights: Array, features: Any) -> Array:
@@ -35,9 +37,9 @@ class Systems:
     @classmethod
     def of(cls, sample: Sample, columns: Sequence[str], measure: Callable[..., Measure]) -> Self:
         groups = sample.groups
-        inputs = [[g.y if name == sample.outcome else g.columns[name] for name in columns] for g in groups]
-        clusters = [g.cluster for g in groups if g.cluster is not None] or None
-        strata = [g.strata for g in groups if g.strata is not None] or None
+        inputs = [[group.y if name == sample.outcome else group.columns[name] for name in columns] for group in groups]
+        clusters = [group.cluster for group in groups if group.cluster is not None] or None
+        strata = [group.strata for group in groups if group.strata is not None] or None
         for kind, codes in ("clusters", clusters), ("strata", strata):
             if sample.matched and codes and not np.array_equal(codes[0], codes[1]):
                 raise Undefined(f"the two rows of a pair lie in different {kind}")
@@ -58,7 +60,7 @@ class Systems:
         values = [columns[0] for columns in self.inputs]
         scale = magnitude(*values) + abs(null)
         first = as_typed(values[0] - null, scale) if null else values[0]
-        return replace(self, inputs=[[first], *self.inputs[1:]], noise=4 * EPSILON * scale)
+        return replace(self, inputs=[[first, *self.inputs[0][1:]], *self.inputs[1:]], noise=4 * EPSILON * scale)
 
     def as_differences(self) -> Self:
         """For the mean of pairs: the same statistic, with fewer distinct rows and no common offset."""
@@ -66,9 +68,48 @@ class Systems:
         differences = as_typed(first - second, magnitude(first, second))
         return replace(self, inputs=[[differences], [np.zeros(len(differences))]])
 
+    def as_cluster_means(self) -> Self:
+        """For the mean of two independent groups: one value for each cluster."""
+        assert self.clusters
+        if np.isin(self.clusters[0], self.clusters[1]).any():
+            raise Undefined(SHARED_CLUSTER)
+        inputs, strata = [], []
+        for group, ([values], cluster) in enumerate(zip(self.inputs, self.clusters, strict=True)):
+            _, first, index = np.unique(cluster, return_index=True, return_inverse=True)
+            order = np.argsort(values)  # so that no sum depends on the order of the rows
+            inputs.append([np.bincount(index[order], values[order]) / np.bincount(index)])
+            if self.strata:
+                strata.append(self.strata[group][first])
+                if (strata[-1][index] != self.strata[group]).any():
+                    raise Undefined("a cluster lies in more than one stratum")
+        return replace(self, inputs=inputs, clusters=None, strata=strata or None)
+
+    def weighted_by_strata(self) -> Self:
+        """For the mean of two independent groups: each stratum weighs n1 n2 / n in both, as in a linear model."""
+        assert self.strata
+        width = 1 + max(int(codes.max()) for codes in self.strata)
+        sizes = np.array([np.bincount(codes, minlength=width) for codes in self.strata])
+        if not sizes.all(axis=0).any():
+            raise Undefined("no stratum holds both groups")
+        weights = sizes[::-1] / np.maximum(sizes.sum(axis=0), 1)
+        inputs = [[self.inputs[group][0], weights[group][self.strata[group]]] for group in (0, 1)]
+        return replace(self, inputs=inputs, labels=[None, None], measure=weighted_mean)
+
+    def centred_in_strata(self) -> Self:
+        """After weighting: the same difference, which then does not move with a stratum's share of the rows."""
+        assert self.strata
+        strata = np.concatenate(self.strata)
+        means = np.bincount(strata, self.pooled()[0]) / np.maximum(np.bincount(strata), 1)
+        inputs = [
+            [values - means[codes], weights] for (values, weights), codes in zip(self.inputs, self.strata, strict=True)
+        ]
+        return replace(self, inputs=inputs)
+
     def joined(self, parts: Sequence[Array] | None) -> Array | None:
         """One value for each pair, or for each row of the groups end to end."""
-        return None if parts is None else parts[0] if self.matched else np.concatenate(parts)
+        if parts is None:
+            return None
+        return parts[0] if self.matched else np.concatenate(parts)
 
     def pooled(self) -> list[Array]:
         return [np.concatenate(parts) for parts in zip(*self.inputs, strict=True)]

@@ -1,0 +1,47 @@
+"""What an analysis is given, and what a comparison is after each of its steps."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from planlock.analysis.samples import Sampler, Selection
+from planlock.core.release import RELEASE
+from planlock.core.results import Verdict
+from planlock.data.prepare import Prepared
+from planlock.methods.base import Finding, Test
+from planlock.plan.comparisons import Planned
+from planlock.stats.question import Question
+from planlock.stats.sample import Sample, Undefined
+
+
+@dataclass(frozen=True)
+class Context:
+    """What an analysis is given beside its plan and table."""
+
+    functions: Mapping[str, Callable[..., Any]] = field(default_factory=dict)  # the user's own, by reference
+    tables: Mapping[str, Prepared] = field(default_factory=dict)  # made up for single hypotheses, in a rehearsal
+    intervals: bool = True
+    advance: Callable[[float], None] = lambda share: None  # in comparisons
+    release: str = RELEASE  # whose refusals hold: a recorded run is recomputed under its own
+
+
+class Inferred(NamedTuple):
+    sampler: Sampler
+    planned: Planned
+    selection: Selection
+    sample: Sample
+    test: Test  # that ran
+    question: Question
+    found: Finding | Undefined
+
+
+class Judged(NamedTuple):
+    sampler: Sampler
+    planned: Planned
+    selection: Selection
+    sample: Sample
+    test: Test
+    question: Question
+    found: Finding | Undefined
+    p_adjusted: float | None
+    verdict: Verdict

@@ -1,0 +1,104 @@
+"""What only some tests can do. A test inherits from each that it can."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, ClassVar
+
+from planlock.methods.base import Test
+from planlock.stats.power import Assumption
+from planlock.stats.question import Question
+from planlock.stats.sample import Array, Sample
+
+if TYPE_CHECKING:
+    from planlock.stats.resampling.max_t import Member
+
+
+class HasTerms(ABC):
+    """Makes one comparison for each of its terms."""
+
+    @abstractmethod
+    def tested_terms(self) -> tuple[str, ...]: ...
+
+
+class CrossesFactors:
+    """Takes several columns in `by`."""
+
+
+class SimultaneousPairs:
+    """Compares pairs of groups. It needs every group to do so, and corrects over all their pairs itself."""
+
+
+class Resamples:
+    """Depends on the plan's seed and draws."""
+
+    def resamples(self) -> bool:
+        return True
+
+
+class PermutesSmallSamples:
+    """Depends on the plan's seed and draws only where its approximation would fail."""
+
+
+class CallsCode(ABC):
+    @abstractmethod
+    def code_reference(self) -> str | None:
+        """`file.py:function`, where the test calls the user's code."""
+
+
+class Sequential(ABC):
+    """Judges outcomes as they arrive, and may stop before the last."""
+
+    @abstractmethod
+    def arrival_column(self) -> str: ...
+
+    @abstractmethod
+    def path(self, sample: Sample, null: float) -> tuple[Array, Array]:
+        """The units so far, and the statistic, after each arrival."""
+
+
+class ExpectsCounts(ABC):
+    @abstractmethod
+    def smallest_expected_count(self, sample: Sample, question: Question) -> float: ...
+
+
+class PermutesJointly(ABC):
+    @abstractmethod
+    def family_member(self, sample: Sample, question: Question) -> "Member":
+        """What the max_t correction needs of this comparison."""
+
+
+class HasFloor(ABC):
+    @abstractmethod
+    def smallest_p(self, sizes: Sequence[int], question: Question) -> float:
+        """The least p that groups of these sizes can give."""
+
+
+class Cautions(ABC):
+    @abstractmethod
+    def caution(self, sizes: Sequence[int], *, binary: bool, clustered: bool) -> str | None:
+        """A warning for a plan whose sample suits this test badly."""
+
+
+class PowerFormula(ABC):
+    largest_effect: ClassVar[float] = math.inf
+
+    @abstractmethod
+    def power(self, assumed: Assumption) -> float | None:
+        """None where the formula does not hold, and power must be simulated."""
+
+
+def terms_of(test: Test) -> tuple[str, ...]:
+    return test.tested_terms() if isinstance(test, HasTerms) else ()
+
+
+def resamples(test: Test) -> bool:
+    return isinstance(test, Resamples) and test.resamples()
+
+
+def code_reference(test: Test) -> str | None:
+    return test.code_reference() if isinstance(test, CallsCode) else None
+
+
+def arrival_column(test: Test) -> str | None:
+    return test.arrival_column() if isinstance(test, Sequential) else None

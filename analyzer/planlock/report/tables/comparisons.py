@@ -1,0 +1,161 @@
+"""The table of a hypothesis that has many comparisons."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+from planlock.core.errors import counted, listing
+from planlock.core.results import Comparison, Estimate
+from planlock.methods.registry import quantity
+from planlock.report import numbers
+from planlock.report.document import Block, Column, Document, Rich, Trusted, Words, capital, join, say
+from planlock.report.numbers import floor_matters, p_value
+from planlock.report.topic import Topic
+from planlock.report.wording import looks
+from planlock.report.wording.estimates import holding, name_of
+from planlock.report.wording.evidence import sample_size
+from planlock.report.wording.notes import cautions
+
+CRITERION = {"supported": "met", "not_supported": "not met", "continue": "not yet", "not_computed": "not computed"}
+SURVIVES = {"supported": "yes", "not_supported": "no", "not_computed": "not computed"}
+MOST_REMARKS = 6
+
+
+def comparisons_table(document: Document, topic: Topic) -> tuple[Rich, list[Block]]:
+    """How to cite it, and its blocks."""
+    rows, tested = topic.comparisons, topic.hypothesis.role == "test"
+    adjustment = topic.adjustment((topic.computed or rows)[0]) if tested else None
+    columns: list[Column] = [
+        (Trusted("Comparison" if tested else "Slice"), [_title(topic, row) for row in rows]),
+        (say("*n*"), [_size(topic, row) for row in rows]),
+        _quantities(topic, effects=False),
+        _quantities(topic, effects=True),
+        *_tests(topic, adjusted=bool(adjustment)),
+        _verdicts(topic),
+    ]
+    caption = f"Results for {topic.id} ({topic.common})." if topic.common else f"Results for {topic.id}."
+    note = join([*_legend(topic, adjustment), floor_note(rows), *_remarks(topic)])
+    return document.table(caption, columns, note, text=(0, len(columns) - 1))
+
+
+def _title(topic: Topic, comparison: Comparison) -> str:
+    contrast = topic.contrast(comparison)
+    return f"{topic.title(comparison)} ({contrast})" if contrast else topic.title(comparison)
+
+
+def _size(topic: Topic, comparison: Comparison) -> Trusted:
+    if len(comparison.n) == 2 and not topic.hypothesis.design.matched:
+        return Trusted("; ".join(map(numbers.count, comparison.n)))
+    size = sample_size(topic, comparison)
+    zeros = comparison.details.get("zero_differences")
+    return Trusted(f"{size - zeros:,} of {size:,}") if zeros else numbers.count(size)
+
+
+def _scale_key(row: Comparison, *, effects: bool) -> tuple[str, str] | None:
+    """Cells with the same key are written alike. An effect size has no units."""
+    if not (row.estimate and row.effect):
+        return None
+    return (row.effect.name, "") if effects else (row.estimate.name, row.outcome)
+
+
+def _quantities(topic: Topic, *, effects: bool) -> Column:
+    """Where the rows hold different quantities, each cell names its own."""
+    rows = topic.comparisons
+    found = [row.effect if effects else row.estimate for row in rows]
+    if not any(found) or (effects and all(row.effect == row.estimate or row.role == "estimate" for row in rows)):
+        return "", [""] * len(rows)
+    keys = [_scale_key(row, effects=effects) for row in rows]
+    alike: dict[tuple[str, str], list[Comparison]] = {}
+    for row, key in zip(rows, keys, strict=True):
+        if key:
+            alike.setdefault(key, []).append(row)
+    scales = {key: topic.scale(group, effects=effects) for key, group in alike.items()}
+    mixed, first = len({name for name, _ in alike}) > 1, next(filter(None, found))
+
+    def named(estimate: Estimate) -> Words:
+        measure = quantity(estimate.name)
+        words = measure.words if mixed or effects else name_of(topic.computed[0])
+        return say(measure.symbol) or capital(words.replace("difference in proportions", "difference"))
+
+    cells = [
+        join([named(value) if mixed else "", scales[key].cell(value)], " = ") if value and key else ""
+        for value, key in zip(found, keys, strict=True)
+    ]
+    title = named(first)
+    if mixed:
+        title = Trusted("Effect size" if effects else "Estimate")
+    units = {scale.units for scale in scales.values()}
+    title = join([title, units.pop() if len(units) == 1 else ""], ", ")
+    return say("{title} [{level} CI]", title=title, level=numbers.percent(first.level)), cells
+
+
+def p_cell(comparison: Comparison, alpha: float) -> Words:
+    if comparison.p is None:
+        return ""
+    return say("{p}^{a}" if floor_matters(comparison) else "{p}", p=p_value(comparison.p, alpha))
+
+
+def floor_note(rows: Sequence[Comparison]) -> Words:
+    return say("^{a}The smallest *p* that the test could have given.") if any(map(floor_matters, rows)) else ""
+
+
+def _tests(topic: Topic, *, adjusted: bool) -> Iterator[Column]:
+    """Each statistic stands beside the p that it gives."""
+    rows, alpha = topic.comparisons, topic.alpha
+
+    def p_values(values: Sequence[float | None]) -> list[Words]:
+        return ["" if p is None else p_value(p, alpha) for p in values]
+
+    simultaneous = any("own_correction" in row.details for row in rows)
+    if not (simultaneous and topic.exploratory):
+        yield Trusted("Statistic"), [numbers.statistic(row.statistic) if row.statistic else "" for row in rows]
+    if topic.looks:
+        yield say("*p*"), p_values([row.details.get("p_nominal") for row in rows])
+    if topic.exploratory or not simultaneous:
+        yield say("*p*_{seq}" if topic.looks else "*p*"), [p_cell(row, alpha) for row in rows]
+    if adjusted:
+        yield say("*p*_{adj}"), p_values([row.p_adjusted for row in rows])
+
+
+def _verdicts(topic: Topic) -> Column:
+    words = (SURVIVES if topic.exploratory else CRITERION) | {"estimated": ""}
+    cells = [Trusted(words.get(row.verdict, row.verdict)) for row in topic.comparisons]
+    if topic.hypothesis.role != "test":
+        return Trusted("Result"), cells
+    return Trusted("Survives" if topic.exploratory else "Criterion"), cells
+
+
+def _legend(topic: Topic, adjustment: str | None) -> Iterator[Words]:
+    rows = topic.comparisons
+    if any(row.details.get("zero_differences") for row in rows):
+        yield say("*n* counts the non-zero differences, of all; estimates are among those.")
+    elif topic.hypothesis.design.matched:
+        yield say("*n* counts pairs." if topic.pairs else f"*n* counts {topic.unit_noun}s.")
+    if topic.order:
+        yield f"Estimates are {topic.order}."
+    if topic.looks:
+        yield say("Estimates and *p* are the latest look's, and *p*_{seq} allows for all looks so far.")
+    if adjustment:
+        yield say("*p*_{adj} is {how}.", how=Trusted(adjustment))
+    if topic.simultaneous:
+        yield Trusted("Intervals are simultaneous.")
+    else:
+        yield Trusted("Intervals are individual, not adjusted for multiplicity.")
+
+
+def _remarks(topic: Topic) -> Iterator[str]:
+    titles: dict[str, list[str]] = {}
+    for row in topic.comparisons:
+        remarks = [*cautions(row), holding(topic, row)]
+        if crossed := looks.earlier_crossing(topic, row):
+            remarks.append(_crossing(topic, row, crossed))
+        for remark in filter(None, remarks):
+            titles.setdefault(remark, []).append(topic.title(row))
+    yield from (f"{listing(some, 4)}: {remark}." for remark, some in itertools.islice(titles.items(), MOST_REMARKS))
+    if len(titles) > MOST_REMARKS:
+        yield f"The results object has {counted(len(titles) - MOST_REMARKS, 'further remark')}."
+
+
+def _crossing(topic: Topic, row: Comparison, look: int) -> str:
+    then = looks.as_at(row, look)
+    where = f", where the estimate was {topic.scale([row]).cell(then.estimate)}" if then else ""
+    return f"the boundary was crossed at {looks.place(topic, look)}{where}"

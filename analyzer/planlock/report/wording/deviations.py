@@ -1,0 +1,89 @@
+"""The Deviations part of a report."""
+
+from collections.abc import Sequence
+
+from planlock.core.deviations import Deviation
+from planlock.core.errors import counted, listing
+from planlock.report.document import (
+    Column,
+    Document,
+    Trusted,
+    Words,
+    capital,
+    say,
+    sentence,
+    series,
+)
+from planlock.report.topic import Topic
+
+TIMINGS = {
+    "before_data": "before the data",
+    "after_data": "after the data, before any result",
+    "after_results": "after results were seen",
+}
+KINDS = {
+    "data_predates_lock": "data older than the lock",
+    "amended": "amendment",
+    "seeds_unplanned": "unplanned seeds",
+    "seeds_missing": "missing seeds",
+    "levels_unplanned": "unplanned levels",
+    "units_shared": "shared units",
+    "check_failed": "failed check",
+}
+
+
+def kind_words(kind: str) -> str:
+    return KINDS.get(kind, kind.replace("_", " "))
+
+
+def write(document: Document, deviations: Sequence[Deviation]) -> None:
+    document.heading(Trusted("Deviations"))
+    if not deviations:
+        document.paragraph(Trusted("None: the analysis ran as planned."))
+        return
+    reasons = [sentence(row.reason) if row.reason else say("**Unexplained**") for row in deviations]
+    columns: list[Column] = [
+        (Trusted("Deviation"), [_title(number, row) for number, row in enumerate(deviations, 1)]),
+        (Trusted("Planned"), [row.planned for row in deviations]),
+        (Trusted("What happened"), [row.actual for row in deviations]),
+        (Trusted("When"), [Trusted(capital(TIMINGS[row.timing])) for row in deviations]),
+        (Trusted("Why"), reasons),
+        (Trusted("Impact"), list(map(_impact, deviations))),
+    ]
+    caption = Trusted("Deviations from the preregistered plan.")
+    cited, blocks = document.table(caption, columns, text=range(6), name="deviations")
+    were = Trusted(f"{'was' if len(deviations) == 1 else 'were'} {counted(len(deviations), 'deviation')}")
+    document.paragraph(say("There {were} from the plan ({cited}).", were=were, cited=cited), _unexplained(deviations))
+    document.blocks += blocks
+
+
+def _title(number: int, deviation: Deviation) -> str:
+    title = f"D{number}: {kind_words(deviation.kind)}"
+    return f"{title} ({deviation.type})" if deviation.type else title
+
+
+def _impact(deviation: Deviation) -> str:
+    if deviation.impact:
+        return sentence(deviation.impact)
+    return f"Touches {listing(deviation.hypotheses)}." if deviation.hypotheses else "May touch every result."
+
+
+def _unexplained(deviations: Sequence[Deviation]) -> Words:
+    if not (count := sum(not deviation.reason for deviation in deviations)):
+        return ""
+    if len(deviations) == 1:
+        return say("**It has not been explained.**")
+    return say("**Of these, {n} not been explained.**", n=Trusted(f"{count} {'has' if count == 1 else 'have'}"))
+
+
+def marks(deviations: Sequence[Deviation], topic: Topic) -> Words:
+    """The sentence that names those which touch a hypothesis."""
+    touching = [
+        Trusted(f"D{number} ({kind_words(deviation.kind)}{'' if deviation.reason else ', unexplained'})")
+        for number, deviation in enumerate(deviations, 1)
+        if topic.id in deviation.hypotheses or not deviation.hypotheses
+    ]
+    if not touching:
+        return ""
+    noun = Trusted("deviations" if len(touching) > 1 else "deviation")
+    return say("*Affected by {noun} {which}.*", noun=noun, which=series(touching))

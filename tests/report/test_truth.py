@@ -1,0 +1,179 @@
+"""Over the whole catalogue, each sentence is true of its numbers. The data are made up."""
+
+import re
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from planlock.core.errors import PlanlockError
+from planlock.core.quantities import Kind
+from planlock.methods.registry import catalogue, quantity, register
+from planlock.report.wording.estimates import CLAUSES
+from stats.test_properties import CASES
+from support import PLAN, analyse, plan_of, prose, runs
+
+NUMBER = r"(-?[\d,]*\.?\d+|-?∞)%?"
+TAILS = {
+    "t": lambda value, df: 2 * stats.t.sf(abs(value), df),
+    "z": lambda value: 2 * stats.norm.sf(abs(value)),
+    "F": stats.f.sf,
+    "χ2": stats.chi2.sf,
+    "q": stats.studentized_range.sf,
+}
+
+
+def studies(name):
+    """Each sign and size of effect, under each alternative, with ties in every other one."""
+    case, random = CASES[name], np.random.default_rng(7)
+    for number, alternative in enumerate(catalogue()[name].alternatives * 6):
+        sizes = [int(random.integers(6, 30))] * case.groups if case.paired else random.integers(6, 30, case.groups)
+        shift = random.normal(0, 0.7)
+        y = np.concatenate([random.normal(shift * (group == 0), 1, size) for group, size in enumerate(sizes)])
+        frame = {
+            "y": (y > 0).astype(int) if case.binary else y.round(3 * (number % 2)),
+            "g": np.repeat(list("abc"[: case.groups]), sizes),
+            "unit": np.concatenate([np.arange(size) for size in sizes]) if case.paired else np.arange(len(y)),
+            "x": random.normal(size=len(y)) + shift * y,
+            "w": random.normal(size=len(y)),
+            "site": np.arange(len(y)) % 3,
+        }
+        columns = dict.fromkeys(frame, "number") | {"y": "binary" if case.binary else "number", "g": list("abc")}
+        keys = {"test": {"name": name, **case.options}, "alternative": alternative}
+        if case.groups > 1:
+            keys |= {"by": "g", "compare": list("abc"[: case.groups])}
+        if alternative == "equivalent":
+            keys["margin"] = 0.4
+        top = {"resampling": {"draws": 499}, "families": {"main": {"correction": "none"}}}
+        plan = plan_of(columns, keys | case.hypothesis, data={"unit": "unit"}, **top)
+        analysis = analyse(plan, frame)
+        yield plan, analysis.comparisons[0], prose(plan, analysis).replace("−", "-")
+
+
+def value(text):
+    return float(text.replace(",", "").replace("∞", "inf"))
+
+
+def reach(text):
+    return 0.51 * 10.0 ** -len(text.partition(".")[2])
+
+
+def assert_direction(found, text):
+    for word, first, second in re.findall(r"\b(higher|lower) for (\w)\b.*? than for (\w)\b", text):
+        assert (first, second) == found.groups
+        assert (found.estimate.value > 0) == (word == "higher")
+        if found.estimate.name in ("mean_difference", "risk_difference"):
+            assert (found.descriptives[0].mean > found.descriptives[1].mean) == (word == "higher")
+
+
+def assert_interval(found, text):
+    if not found.estimate.ci:
+        return
+    factor = 100 if re.search(r"percentage points|\d%\]", text) else 1
+    low, high = (far if end is None else end for end, far in zip(found.estimate.ci, (-np.inf, np.inf), strict=True))
+    printed = re.search(rf"CI \[{NUMBER}, {NUMBER}\]", text).groups()
+    for shown, end in zip(printed, (low, high), strict=True):
+        assert value(shown) == pytest.approx(end * factor, abs=reach(shown))
+    for word, null in re.findall(rf"The interval (excludes|includes) {NUMBER}", text):
+        assert (low <= value(null) / factor <= high) == (word == "includes")
+        assert (found.verdict == "supported") == (word == "includes")
+    for side, bound in re.findall(rf"one-sided (lower|upper) bound is {NUMBER}", text):
+        assert value(bound) == pytest.approx(found.details["one_sided_bound"] * factor, abs=reach(bound))
+        assert value(bound) >= value(null) if side == "lower" else value(bound) <= value(null)
+    for ends in re.findall(rf"compatible with values from {NUMBER} to {NUMBER}", text):
+        assert ends == printed and ends[0] != ends[1]
+
+
+def assert_statistic(text):
+    """As statcheck would read it."""
+    pattern = (
+        r"(?<!'s )\b(t|z|F|χ2|q)(?:\(([\d., ]+?)(?:, N = \d+)?\))? = (-?[\d.]+), p ([=<>]) (\.\d+)(, one|, the l)?"
+    )
+    for name, df, statistic, relation, p, sided in re.findall(pattern, text):
+        degrees = list(map(float, filter(None, df.split(", "))))
+        ends = [TAILS[name](float(statistic) + slack, *degrees) for slack in (-0.006, 0, 0.006)]
+        if relation == "=" and not sided:
+            assert min(ends) - 0.001 <= float(p) <= max(ends) + 0.001, text
+        elif relation == "<" and not sided:
+            assert min(ends) < float(p), text
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_each_sentence_is_true_of_its_numbers(name):
+    computed = [(found, text) for _, found, text in studies(name) if found.estimate]
+    assert len(computed) >= 5
+    for found, text in computed:
+        assert {quantity(found.estimate.name), quantity(found.effect.name)} <= set(catalogue()[name].gives)
+        assert ("criterion was met" in text) == (found.verdict == "supported")
+        assert_direction(found, text)
+        assert_interval(found, text)
+        assert_statistic(text)
+
+
+def test_every_kind_has_its_sentence_and_no_other_has_one():
+    assert CLAUSES.keys() == set(Kind)
+    with pytest.raises(PlanlockError, match="cannot be put in words"):
+        quantity("hunch")
+
+
+def test_a_subclass_cannot_take_its_parents_name():
+    class Helper(catalogue()["welch_t"]):
+        pass
+
+    with pytest.raises(ValueError, match="a name of its own"):
+        register(Helper)
+
+
+def test_the_look_that_crossed_leads():
+    y = [3.0, 4, 5, 4, 3, 5, 4, 4] + [-4.0, -5, -3, -4] * 2
+    sample = {"looks": [8, 16], "spending": "pocock", "order_by": "at"}
+    plan = plan_of({"y": "number", "at": "number"}, {"test": "one_sample_t"}, sample=sample)
+    text = prose(plan, analyse(plan, {"y": y, "at": range(16)}))
+    assert text.startswith("The boundary was crossed at look 1 of 2, at 8 units. There, the mean y was 4.00")
+    assert "At look 2 of 2, at 16 units, the mean y was 0.00" in text
+
+
+@pytest.mark.parametrize(
+    ("test", "groups", "keys", "words"),
+    [
+        ("wilcoxon", ([2, 3, 4, 1, 1, 1], [1] * 6), {}, "Among the 3 of 6 pairs that differed"),
+        ("paired_t", ([5, 6, 7, 8], [4.9, 6, 6.8, 7.9]), {"alternative": "less", "null_value": 1}, "a is non-inferior"),
+        ("paired_t", ([5, 6, 7, 8], [4.9, 6, 6.8, 7.9]), {"alternative": "equivalent", "margin": 1}, "margin of ±1"),
+    ],
+)
+def test_a_result_says_what_it_is_about(test, groups, keys, words):
+    n = len(groups[0])
+    plan = plan_of({"u": "id", "g": ["a", "b"], "y": "number"}, {"test": test, "by": "g", "unit": "u", **keys})
+    frame = {"u": [*range(n)] * 2, "g": ["a"] * n + ["b"] * n, "y": [float(y) for group in groups for y in group]}
+    assert words in prose(plan, analyse(plan, frame))
+
+
+def test_the_flow_ends_at_those_analysed(repo):
+    repo.lock(PLAN.replace("  unit: seed", "  unit: seed\n  missing: drop") + "    where: seed <> '8'\n")
+    results = repo.run(runs().replace("1,warm,61.5", "1,warm,"))
+    repo.study.report()
+    last = re.findall(r"^\|(.*)\|$", repo.read("reports/study/tables/flow.md"), re.MULTILINE)[-1]
+    assert list(map(int, last.split("|")[2:5])) == [12, *results.comparisons[0].n]
+    assert " units" not in repo.read("reports/study/results.md")
+    repo.edit("reports/study/tables/flow.md", "| 12 |", "| 14 |")
+    assert [check.status for check in repo.study.verify().checks if check.check == "report"] == ["failed"]
+
+
+def test_an_amended_test_is_not_called_preregistered(repo):
+    second = "  H2: {claim: Time., test: paired_t, by: schedule, outcome: minutes}\n"
+    repo.lock(PLAN.replace("paired_t", "welch_t") + second)
+    repo.run(runs())
+    repo.edit("study.yaml", "welch_t", "paired_t")
+    repo.study.amend("The runs share their seeds.")
+    repo.study.run()
+    repo.study.report()
+    said = re.findall(r"The ([\w ]*criterion[\w ]*?) was", repo.read("reports/study/results.md"))
+    assert said == ["criterion of the amended plan", "preregistered criterion"]
+
+
+def test_an_explored_estimate_is_a_look(repo):
+    repo.lock(PLAN)
+    [planned] = repo.run(runs()).comparisons
+    repo.study.explore(test="paired_t", by="schedule", outcome="minutes", role="estimate")
+    results = repo.study.report().results
+    assert (results.counts.exploratory, results.comparisons[0].p_history) == (1, pytest.approx(2 * planned.p))
