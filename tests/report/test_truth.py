@@ -10,7 +10,7 @@ from planlock.core.errors import PlanlockError
 from planlock.core.quantities import Kind
 from planlock.methods.registry import catalogue, quantity, register
 from planlock.report.wording.estimates import CLAUSES
-from stats.test_properties import CASES
+from stats.test_properties import CASES, crossed_rows
 from support import PLAN, analyse, plan_of, prose, runs
 
 NUMBER = r"(-?[\d,]*\.?\d+|-?∞)%?"
@@ -37,6 +37,7 @@ def studies(name):
             "x": random.normal(size=len(y)) + shift * y,
             "w": random.normal(size=len(y)),
             "site": np.arange(len(y)) % 3,
+            **crossed_rows(sizes),
         }
         columns = dict.fromkeys(frame, "number") | {"y": "binary" if case.binary else "number", "g": list("abc")}
         keys = {"test": {"name": name, **case.options}, "alternative": alternative}

@@ -62,6 +62,7 @@ HYPOTHESES = [
     ({"name": "linear_model", "predictors": "age + dose"}, ONE),
     ({"name": "logistic_model", "predictors": "age"}, ONE | YES),
     ({"name": "mixed_model", "predictors": "arm + age", "groups": "who"}, {}),
+    ({"name": "seeds_and_items", "runs": "flat", "items": "who"}, TWO),
 ]
 
 

@@ -48,6 +48,7 @@ CASES = {
     "pearson": Case(1, options={"with": "x"}),
     "permutation": Case(2),
     "proportion": Case(1, binary=True, dual=True),
+    "seeds_and_items": Case(2, dual=True, options={"runs": "run", "items": ["item"]}),
     "spearman": Case(1, options={"with": "x"}),
     "sprt": Case(1, binary=True, options={"p1": 0.7, "order_by": "x"}, hypothesis={"alternative": "greater"}),
     "student_t": Case(2, dual=True),
@@ -71,11 +72,17 @@ def made_up(name, seed=0, places=1):
     return [(values > 0).astype(int) if case.binary else values.round(places) for values in groups]
 
 
+def crossed_rows(sizes):
+    """Each group is one run, on items of which all groups have the first."""
+    return {"run": [0] * sum(sizes), "item": [item for size in sizes for item in range(size)]}
+
+
 @pytest.fixture
 def run(run):
     def run_case(name, groups, options=None, columns=None, **changes):
         case, rows, random = CASES[name], sum(map(len, groups)), np.random.default_rng(99)
         more = {"x": random.normal(size=rows), "w": random.normal(size=rows), "site": np.arange(rows) % 5}
+        more |= crossed_rows(list(map(len, groups)))
         return run(
             {"name": name, **case.options, **(options or {})},
             *groups,

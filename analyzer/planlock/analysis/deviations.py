@@ -192,7 +192,8 @@ def _units_shared(name: str, members: Sequence[Judged], seeded: bool) -> Iterato
     sampler = members[0].sampler
     hypothesis = sampler.hypothesis
     by_seed = seeded and set(sampler.unit) <= {SEED, *sampler.factors, *hypothesis.strata}
-    if sampler.units is None or sampler.matched or not hypothesis.by or by_seed or hypothesis.cluster:
+    modelled = hypothesis.cluster or hypothesis.test.process().groupings
+    if sampler.units is None or sampler.matched or not hypothesis.by or by_seed or modelled:
         return
     shared = {}
     for member in _distinct(members):

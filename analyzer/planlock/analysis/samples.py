@@ -13,6 +13,7 @@ from planlock.core.errors import DataError, listing
 from planlock.core.release import FIRST_RELEASE, RELEASE
 from planlock.data.cells import as_text
 from planlock.data.prepare import Prepared
+from planlock.methods.capabilities import Balanced
 from planlock.methods.designs import Design
 from planlock.plan.comparisons import Planned
 from planlock.plan.schema import Hypothesis
@@ -150,8 +151,14 @@ class Sampler:
             ]
             present = [self.cells.get(cell, slice(0, 0)) for cell in cells]
             complete = present if known is None else [indices(rows)[known[rows]] for rows in present]
-            self._selections[key] = Selection(cells, present, *self._by_unit(cells, complete))
+            self._selections[key] = Selection(cells, present, *self._by_unit(cells, self._balanced(complete)))
         return self._selections[key]
+
+    def _balanced(self, groups: Sequence[Rows]) -> Sequence[Rows]:
+        if not isinstance(test := self.hypothesis.test, Balanced):
+            return groups
+        columns = [{name: values.array[rows] for name, values in self.needed.items()} for rows in groups]
+        return [indices(rows)[kept] for rows, kept in zip(groups, test.complete_rows(columns), strict=True)]
 
     def _by_unit(self, cells: Sequence[Cell], groups: Sequence[Rows]) -> tuple[Sequence[Rows], tuple[int, ...]]:
         if (units := self.units) is None:

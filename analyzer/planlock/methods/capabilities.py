@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from planlock.methods.base import Test
@@ -27,6 +27,14 @@ class CrossesFactors:
 
 class SimultaneousPairs:
     """Compares pairs of groups. It needs every group to do so, and corrects over all their pairs itself."""
+
+
+class Balanced(ABC):
+    """Needs every row of a block, such as an item under each run. A block that lacks one is missing altogether."""
+
+    @abstractmethod
+    def complete_rows(self, groups: Sequence[Mapping[str, Array]]) -> list[Array]:
+        """For each group, a mask of the rows to keep, from the columns that the test needs."""
 
 
 class Resamples:

@@ -1,7 +1,7 @@
 """Arithmetic that tells a real difference from rounding error."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -71,3 +71,12 @@ def crossing(rising: Callable[[float], float], low: float, high: float) -> float
         middle = (low + high) / 2
         low, high = (middle, high) if rising(middle) < 0 else (low, middle)
     return (low + high) / 2
+
+
+def combined_codes(columns: Sequence[Array]) -> Array:
+    """A number from 0 for each distinct combination of the columns' values."""
+    codes = np.zeros(len(columns[0]), dtype=np.int64)
+    for column in columns:
+        distinct, own = np.unique(column, return_inverse=True)
+        codes = np.unique(codes * len(distinct) + own, return_inverse=True)[1]
+    return codes
