@@ -20,11 +20,12 @@ from planlock.analysis.results import summarise
 from planlock.analysis.stages import Context
 from planlock.analysis.table import prepare
 from planlock.cli.commands import app
-from planlock.core.results import Counts, Results, Version
+from planlock.core.results import Counts, Version
 from planlock.data.dataset import Dataset
 from planlock.data.load import Purpose, request_for, typed
 from planlock.data.readers.binary import from_frame
 from planlock.data.twins import Parsed
+from planlock.history.results import of_analysis
 from planlock.plan.load import validate
 from planlock.plan.source import Source
 from planlock.report.document import plain
@@ -53,6 +54,7 @@ hypotheses:
     test: paired_t
     by: schedule
 """
+DIRECTED = PLAN + "    direction: greater\n"
 # Made up. R: t.test(WARM[1:8], COLD[1:8], paired = TRUE)$p.value
 WARM = [61.5, 58.2, 64.9, 60.3, 66.1, 59.8, 63.4, 62.7, 80.0]
 COLD = [59.9, 58.9, 62.1, 59.6, 63.2, 59.5, 61.0, 62.9, 50.0]
@@ -178,7 +180,7 @@ def analyse(plan, frame, seeds=()):
 def prose(plan, analysis):
     """The sentences of the first comparison, as plain text."""
     version = Version(name="study", hash="", version=1, locked_at="")
-    results = Results(**dict(analysis), plan=version, status="as_planned", counts=Counts())
+    results = of_analysis(plan, version, analysis, Counts(), lambda comparison: None)
     topic = topics(plan, results)[0]
     return plain(describe(topic, topic.comparisons[0]))
 

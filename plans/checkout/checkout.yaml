@@ -22,9 +22,10 @@ primary_outcome: purchased
 
 hypotheses:
   H1:
-    claim: In this simulated shop, the one-page checkout changes the share of visitors who buy.
+    claim: In this simulated shop, the one-page checkout raises the share of visitors who buy.
     test: two_proportion_z
     by: checkout
+    direction: greater
     expect: {proportions: [0.12, 0.10]}
   split:
     claim: Visitors are split evenly between the two checkouts.

@@ -30,6 +30,7 @@ hypotheses:
     rationale: Both classifiers see the same images, and each answer is right or wrong.
     by: classifier
     for_each: condition
+    direction: either
     require: any
 
 families:

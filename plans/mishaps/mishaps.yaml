@@ -22,6 +22,7 @@ primary_outcome: error
 
 hypotheses:
   H1:
-    claim: On this synthetic task, the two methods differ in held-out error.
+    claim: On this synthetic task, ridge has the lower held-out error.
     test: paired_t
     by: method
+    direction: less

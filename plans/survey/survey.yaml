@@ -41,6 +41,7 @@ hypotheses:
     test: welch_t
     outcome: conservatism
     by: side
+    direction: greater
   H3:
     claim: The two sides watch television news about equally often, to within half a day a week.
     test: welch_t

@@ -101,7 +101,10 @@ def test_a_corrected_number_accuses_nobody_and_is_shown_as_corrected(stored):
     [(status, detail)] = open_checks(stored, "corrected").values()
     assert status == "unverifiable" and "the rounding of halves" in detail and "recorded as" in detail
     study = stored.study_at("corrected.yaml")
-    assert study.run().status == "as_planned"
+    again = study.run()
+    assert (again.status, again.counts.earlier) == ("as_planned", 1)  # only the rounded values are other values
+    [clustered] = [found for found in again.comparisons if found.hypothesis == "clustered"]
+    assert clustered.method == "linear model with clustered errors (CR1)"
     study.report()
     assert "These numbers correct those of an earlier run" in stored.read("reports/corrected/results.md")
     assert open_checks(stored, "corrected") == {}

@@ -6,12 +6,12 @@ import sys
 import pytest
 
 from planlock.methods.choosing import CHOICES
-from support import PLAN, P, Repo, runs
+from support import DIRECTED, PLAN, P, Repo, runs
 
 
 def test_status_leads_through_the_whole_cycle(repo):
     assert repo.json("status")["next"] == "planlock init"
-    repo.write("study.yaml", PLAN)
+    repo.write("study.yaml", DIRECTED)
     assert repo.json("status")["next"] == "planlock lock study.yaml"
     assert repo.json("lock")["hash"] == repo.json("check")["hash"]
     assert "data/runs.csv" in repo.json("status")["next"]
@@ -32,7 +32,7 @@ def test_the_summary_leads_with_verdicts_and_deviations_within_80_columns(repo):
         "data/runs.csv", runs(range(1, 8)).replace("warm", "[red]a rather long name of a schedule[/] that goes on")
     )
     shown = repo.cli("run", status=3).stdout
-    assert shown.index("H1: supported") < shown.index("Deviation seeds_missing") < shown.index("estimate")
+    assert shown.index("H1: differs") < shown.index("Deviation seeds_missing") < shown.index("estimate")
     assert "[red]" in shown and "planlock explain seeds_missing-" in shown
     assert max(map(len, shown.splitlines())) <= 80
 

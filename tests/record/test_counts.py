@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from planlock import DataError, PlanError, UsageError
-from support import PLAN, P, kinds, runs, statuses
+from support import DIRECTED, PLAN, P, kinds, runs, statuses
 
 MINUTES = {"test": "paired_t", "by": "schedule", "outcome": "minutes"}
 EXISTING = PLAN.replace("  unit:", "  existing: Collected earlier.\n  unit:")
@@ -190,7 +190,7 @@ def test_audit_tells_of_every_plan_and_every_branch(repo):
 
 
 def test_each_value_of_a_standing_plan_is_a_study_of_its_own(repo):
-    repo.lock(PLAN.replace("data/runs.csv", "'data/{build}.csv'\n  repeat_for: build"))
+    repo.lock(DIRECTED.replace("data/runs.csv", "'data/{build}.csv'\n  repeat_for: build"))
     with pytest.raises(UsageError, match="--for"):
         repo.run()
     repo.write("data/a.csv", runs())

@@ -118,8 +118,8 @@ def test_a_report_must_follow_later_looks(paper):
 @pytest.mark.parametrize(
     ("release", "old", "new", "expected"),
     [
-        ("0.0.1", "was met", "was gloriously met", "failed"),
-        ("99.0.0", "was met", "was gloriously met", "unverifiable"),
+        ("0.0.1", "is statistically", "is gloriously", "failed"),
+        ("99.0.0", "is statistically", "is gloriously", "unverifiable"),
         ("99.0.0", ".042", ".002", "failed"),
     ],
 )

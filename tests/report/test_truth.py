@@ -11,7 +11,7 @@ from planlock.core.quantities import Kind
 from planlock.methods.registry import catalogue, quantity, register
 from planlock.report.wording.estimates import CLAUSES
 from stats.test_properties import CASES, crossed_rows
-from support import PLAN, analyse, plan_of, prose, runs
+from support import DIRECTED, PLAN, analyse, plan_of, prose, runs
 
 NUMBER = r"(-?[\d,]*\.?\d+|-?∞)%?"
 TAILS = {
@@ -105,7 +105,9 @@ def test_each_sentence_is_true_of_its_numbers(name):
     assert len(computed) >= 5
     for found, text in computed:
         assert {quantity(found.estimate.name), quantity(found.effect.name)} <= set(catalogue()[name].gives)
-        assert ("criterion was met" in text) == (found.verdict == "supported")
+        assert bool(re.search("criterion was met|is statistically significant;", text)) == (
+            found.verdict == "supported"
+        )
         assert_direction(found, text)
         assert_interval(found, text)
         assert_statistic(text)
@@ -162,7 +164,7 @@ def test_the_flow_ends_at_those_analysed(repo):
 
 def test_an_amended_test_is_not_called_preregistered(repo):
     second = "  H2: {claim: Time., test: paired_t, by: schedule, outcome: minutes}\n"
-    repo.lock(PLAN.replace("paired_t", "welch_t") + second)
+    repo.lock(DIRECTED.replace("paired_t", "welch_t") + second)
     repo.run(runs())
     repo.edit("study.yaml", "welch_t", "paired_t")
     repo.study.amend("The runs share their seeds.")

@@ -63,6 +63,11 @@ HYPOTHESES = [
     ({"name": "logistic_model", "predictors": "age"}, ONE | YES),
     ({"name": "mixed_model", "predictors": "arm + age", "groups": "who"}, {}),
     ({"name": "seeds_and_items", "runs": "flat", "items": "who"}, TWO),
+    ("shapiro_wilk", TWO | {"role": "check", "family": None}),
+    ("levene", SEVERAL | {"role": "check", "family": None}),
+    ({"name": "paired_t", "prior_scale": 0.707}, TWO | {"criterion": "bf10 > 10", "subgroups": "dose"}),
+    ("paired_t", TWO | {"direction": "less"}),
+    ("paired_t", TWO | {"direction": "greater", "only_if": "H23.supported"}),
 ]
 
 
@@ -84,7 +89,7 @@ def test_the_wording_of_every_test_and_role(repo):
     }
     repo.lock(PLAN + "".join(f"  {line}\n" for line in yaml.safe_dump(hypotheses).splitlines()))
     results = repo.run("\n".join(data()))
-    assert {one.test for one in results.comparisons} | {"chi_square"} == set(catalogue())
+    assert {one.test for one in results.comparisons} | {"chi_square"} == {*catalogue(), "cochran_q"}
     repo.study.report()
     text = repo.read("reports/study/results.md")
     assert not re.search(r"no effect|trend|marginal|\bnan\b|−0\.0+\b", text)

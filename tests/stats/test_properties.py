@@ -35,6 +35,7 @@ CASES = {
     "friedman": Case(3, paired=True),
     "kruskal_wallis": Case(3),
     "ks": Case(2),
+    "levene": Case(3),
     "linear_model": Case(1, dual=True, options=MODEL),
     "logistic_model": Case(1, binary=True, dual=True, options=MODEL),
     "mann_whitney": Case(2, dual=True),
@@ -49,6 +50,7 @@ CASES = {
     "permutation": Case(2),
     "proportion": Case(1, binary=True, dual=True),
     "seeds_and_items": Case(2, dual=True, options={"runs": "run", "items": ["item"]}),
+    "shapiro_wilk": Case(1),
     "spearman": Case(1, options={"with": "x"}),
     "sprt": Case(1, binary=True, options={"p1": 0.7, "order_by": "x"}, hypothesis={"alternative": "greater"}),
     "student_t": Case(2, dual=True),
@@ -129,6 +131,13 @@ def test_swapping_the_groups_mirrors_the_result(run, name, seed):
 
 
 @where(lambda case: True)
+def test_a_test_declares_what_it_lacks(run, name):
+    found, test = run(name, made_up(name)), catalogue()[name]
+    assert found.statistic or "statistic" in test.lacks
+    assert found.estimate.se or "se" in test.lacks or not test.gives[0].signed
+
+
+@where(lambda case: True)
 def test_row_order_changes_nothing(run, name):
     groups = made_up(name)
     found = run(name, groups)
@@ -191,7 +200,7 @@ def test_rounding_error_is_not_a_finding(run, name):
     assert found.verdict != "supported"
 
 
-@where(lambda case: case.groups > 1 and not case.binary)
+@where(lambda case: case.groups > 1 and not case.binary and case is not CASES["levene"])
 def test_a_huge_effect_has_a_positive_p(run, name):
     found = run(name, [values - at * 1e9 for at, values in enumerate(made_up(name))])
     assert_sound(found)

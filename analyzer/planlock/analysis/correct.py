@@ -7,7 +7,8 @@ import numpy as np
 from planlock.analysis.stages import Inferred
 from planlock.methods.base import Finding
 from planlock.methods.capabilities import PermutesJointly
-from planlock.plan.schema import Family, Plan
+from planlock.plan import comparisons
+from planlock.plan.schema import Plan
 from planlock.stats.corrections import CORRECTIONS, fixed_sequence
 from planlock.stats.sample import Array
 
@@ -17,40 +18,42 @@ def adjusted(plan: Plan, inferred: Mapping[str, Sequence[Inferred]]) -> dict[str
     by_hypothesis: dict[str, list[float]] = {}
     for name, family in plan.families.items():
         order = family.order or [key for key, hypothesis in plan.hypotheses.items() if hypothesis.family == name]
-        if order:
-            steps = [inferred[key] for key in order]
-            parts = np.split(_of_family(family, steps), np.cumsum(list(map(len, steps)))[:-1])
-            by_hypothesis |= {key: part.tolist() for key, part in zip(order, parts, strict=True)}
+        if inferred.keys() & order:
+            sizes = [comparisons.size(plan.hypotheses[key]) for key in order]
+            # A hypothesis that was not tested has no comparisons here, and keeps their places.
+            members = [
+                each for key, size in zip(order, sizes, strict=True) for each in inferred.get(key, [None] * size)
+            ]
+            starts = np.cumsum(sizes)[:-1]
+            if family.correction == "fixed_sequence":
+                needs_all = [plan.hypotheses[key].require == "all" for key in order]
+                p = fixed_sequence(list(zip(np.split(_p_values(members), starts), needs_all, strict=True)))
+            elif family.correction == "max_t":
+                p = _by_permutation(members)
+            else:
+                p = CORRECTIONS[family.correction].adjust(_p_values(members))
+            by_hypothesis |= {key: part.tolist() for key, part in zip(order, np.split(p, starts), strict=True)}
     return by_hypothesis
 
 
-def _of_family(family: Family, steps: Sequence[Sequence[Inferred]]) -> Array:
-    if family.correction == "fixed_sequence":
-        return fixed_sequence([(_p_values(step), step[0].sampler.hypothesis.require == "all") for step in steps])
-    members = [member for step in steps for member in step]
-    if family.correction == "max_t":
-        return _by_permutation(members)
-    return CORRECTIONS[family.correction].adjust(_p_values(members))
-
-
-def _p_values(members: Sequence[Inferred]) -> Array:
-    findings = (member.found for member in members)
+def _p_values(members: Sequence[Inferred | None]) -> Array:
+    findings = (member and member.found for member in members)
     return np.array([(found.p_corrected or found.p) if isinstance(found, Finding) else 1.0 for found in findings])
 
 
-def _by_permutation(members: Sequence[Inferred]) -> Array:
+def _by_permutation(members: Sequence[Inferred | None]) -> Array:
     from planlock.stats.resampling.max_t import step_down
 
     p = _p_values(members)
     permuted = {
         index: member.test.family_member(member.sample, member.question)
         for index, member in enumerate(members)
-        if isinstance(member.found, Finding) and isinstance(member.test, PermutesJointly)
+        if member and isinstance(member.found, Finding) and isinstance(member.test, PermutesJointly)
     }
     if permuted:
         places = list(permuted)
         with np.errstate(all="ignore"):  # a rearrangement without a value counts for nothing
-            shared = step_down(list(permuted.values()), members[0].question)
+            shared = step_down(list(permuted.values()), next(filter(None, members)).question)
         absent = len(members) - len(places)  # these get Bonferroni's share
         p[places] = np.minimum(1.0, np.maximum(shared, p[places]) + absent * p[places])
     return p

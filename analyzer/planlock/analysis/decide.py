@@ -3,32 +3,61 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
+from planlock.analysis import facts
 from planlock.analysis.stages import Inferred, Judged
 from planlock.core.quantities import Kind
 from planlock.core.results import passes
 from planlock.methods.base import Finding
 from planlock.methods.registry import quantity
-from planlock.plan.schema import Hypothesis, SmallestEffect
+from planlock.plan.conditions import CRITERION_COLUMNS
+from planlock.plan.hypothesis import Hypothesis, SmallestEffect
+from planlock.stats.question import Question
 from planlock.stats.sample import Undefined
 
 CHECK_ALPHA = 0.05
+SIGNS = {"greater": 1, "less": -1}
 
 
 def decided(members: Sequence[Inferred], p_adjusted: Sequence[float] | None, *, more_looks: bool) -> list[Judged]:
     """`p_adjusted` is None for a hypothesis that is in no family."""
     adjusted = [None] * len(members) if p_adjusted is None else p_adjusted
-    return [_judged(member, p, more_looks) for member, p in zip(members, adjusted, strict=True)]
+    if criterion := members[0].sampler.hypothesis.criterion:
+        held = facts.holds(criterion, CRITERION_COLUMNS, list(map(facts.of_comparison, members, adjusted)))
+        return [_by_criterion(*each, more_looks) for each in zip(members, adjusted, held, strict=True)]
+    return [_by_p(member, p, more_looks) for member, p in zip(members, adjusted, strict=True)]
 
 
-def _judged(member: Inferred, p_adjusted: float | None, more_looks: bool) -> Judged:
+def _by_criterion(member: Inferred, p_adjusted: float | None, holds: bool | None, more_looks: bool) -> Judged:
+    role = member.sampler.hypothesis.role
+    if isinstance(member.found, Undefined):
+        return Judged(*member, None, "not_computed")
+    if holds is None:
+        return Judged(*member, p_adjusted, "not_computed")
+    if role == "check":
+        return Judged(*member, None, "passed" if holds else "failed")
+    # An estimate's interval makes no allowance for looks, so it waits for the last.
+    if more_looks and (role == "estimate" or not holds):
+        return Judged(*member, p_adjusted, "continue")
+    return Judged(*member, p_adjusted, "supported" if holds else "not_supported")
+
+
+def _by_p(member: Inferred, p_adjusted: float | None, more_looks: bool) -> Judged:
     hypothesis, found = member.sampler.hypothesis, member.found
     if isinstance(found, Undefined):
         return Judged(*member, None, "not_computed")
     if hypothesis.role == "estimate":
         return Judged(*member, None, "estimated")
-    if p_adjusted is None:
+    if hypothesis.role == "check":
         return Judged(*member, None, "failed" if passes(found.p, CHECK_ALPHA) else "passed")
-    met = passes(p_adjusted, member.question.alpha) and found.criterion
+    deciding_p = p_adjusted or found.p_corrected or found.p
+    met = passes(deciding_p, member.question.alpha) and found.criterion
+    if met and hypothesis.direction in SIGNS:
+        agreement = SIGNS[hypothesis.direction] * _sign(found, member.question, deciding_p)
+        if agreement < 0:
+            return Judged(*member, p_adjusted, "opposite")
+        met = agreement > 0
     if hypothesis.smallest_effect:
         large_enough = _large_enough(hypothesis, hypothesis.smallest_effect, found)
         member = member._replace(found=found.noting({"large_enough": large_enough}))
@@ -36,6 +65,18 @@ def _judged(member: Inferred, p_adjusted: float | None, more_looks: bool) -> Jud
     if met:
         return Judged(*member, p_adjusted, "supported")
     return Judged(*member, p_adjusted, "continue" if more_looks else "not_supported")
+
+
+def _sign(found: Finding, question: Question, deciding_p: float) -> float:
+    """Of a significant result: at the first look that crossed its boundary, where looks were planned."""
+    value = found.estimate.value
+    looks = (look for look in found.details.get("looks", ()) if look)
+    if crossed := next((look for look in looks if passes(look["p"] * deciding_p / found.p, question.alpha)), None):
+        value = crossed["estimate"]
+    distance = (value or 0.0) - quantity(found.estimate.name).no_effect(question.null)
+    if not distance and found.effect.value is not None:  # ties can hold a shift on the null
+        distance = found.effect.value - quantity(found.effect.name).no_effect(0.0)
+    return float(np.sign(distance))
 
 
 def _large_enough(hypothesis: Hypothesis, smallest: SmallestEffect, found: Finding) -> bool:
@@ -50,5 +91,5 @@ def _large_enough(hypothesis: Hypothesis, smallest: SmallestEffect, found: Findi
     else:
         null = hypothesis.null_value if measured.name == estimate.name else None
         distance = measured.value - measure.no_effect(null or 0.0)
-    direction = {"greater": 1, "less": -1}.get(hypothesis.alternative) if measure.signed else None
+    direction = SIGNS.get(hypothesis.side or "") if measure.signed else None
     return (distance * direction if direction else abs(distance)) >= least * (1 - 1e-9)

@@ -12,9 +12,11 @@ from planlock.analysis.stages import Judged
 from planlock.analysis.table import SEED, seed_numbers
 from planlock.core.deviations import Deviation
 from planlock.core.errors import counted, listing
+from planlock.core.results import Comparison
 from planlock.data.cells import as_text
 from planlock.data.prepare import Prepared
 from planlock.methods.base import Finding
+from planlock.plan.dependencies import foreseen_checks
 from planlock.plan.schema import Plan
 from planlock.stats.sample import Array
 
@@ -39,11 +41,14 @@ def find(
     yield from _sample_size(plan, table, judged)
     if seeds:
         yield from _seeds_missing(judged, seeds)
+    foreseen = foreseen_checks(plan)
     for name, members in judged.items():
         if not plan.data.missing:
             yield from _missing_values(name, members, lost[name])
         yield from _units_shared(name, members, bool(seeds))
         yield from _without_result(name, members)
+        if name not in foreseen:
+            yield from _failed_check(name, members)
 
 
 def _title(member: Judged) -> str:
@@ -91,7 +96,7 @@ def _sample_size(plan: Plan, table: Prepared, judged: Mapping[str, Sequence[Judg
         if units < sample.looks[-1]:
             return
         units = sample.looks[-1] if sample.n and sample.n[1] <= sample.looks[-1] else units
-    tests = [members for name, members in judged.items() if plan.hypotheses[name].role == "test"]
+    tests = [members for name, members in judged.items() if plan.hypotheses[name].decides]
     sequential = bool(tests) and all(members[0].sampler.hypothesis.arrival_column for members in tests)
     collected = min(step.units for step in table.flow if step.step in ("read", "disowned"))
     for key, bounds, actual in ("n", sample.n, units), ("collected", sample.collected, collected):
@@ -209,17 +214,31 @@ def _units_shared(name: str, members: Sequence[Judged], seeded: bool) -> Iterato
 
 
 def _without_result(name: str, members: Sequence[Judged]) -> Iterator[Deviation]:
-    if absent := {_title(member): str(member.found) for member in members if member.verdict == "not_computed"}:
+    absent = {
+        _title(member): "its criterion is unknown" if isinstance(member.found, Finding) else str(member.found)
+        for member in members
+        if member.verdict == "not_computed"
+    }
+    if absent:
         actual = f"No result for {listing((f'{title} ({why})' for title, why in absent.items()), 3)}."
         planned = f"{counted(len(members), 'comparison')} in {name}."
         yield Deviation.of("not_computed", [name, sorted(absent)], planned, actual, [name])
+
+
+def of_subgroups(comparisons: Sequence[Comparison]) -> Iterator[Deviation]:
+    for test in comparisons:
+        if test.role == "subgroup" and test.verdict == "not_computed":
+            planned = f"A test that {test.hypothesis} is the same at every level of {test.term}."
+            facts = [test.hypothesis, "subgroups", test.term]
+            yield Deviation.of("not_computed", facts, planned, f"No result ({test.reason}).", [test.hypothesis])
+
+
+def _failed_check(name: str, members: Sequence[Judged]) -> Iterator[Deviation]:
     failed = {
-        _title(member): member.found.p
+        _title(member): f"{member.found.p:.3g}"
         for member in members
         if member.verdict == "failed" and isinstance(member.found, Finding)
     }
     if failed:
-        claim, facts = members[0].sampler.hypothesis.claim, [name, {title: f"{p:.3g}" for title, p in failed.items()}]
-        yield Deviation.of(
-            "check_failed", facts, claim, f"The check {name} rejected this for {listing(failed, 5)}.", [name]
-        )
+        actual = f"The check {name} rejected this for {listing(failed, 5)}."
+        yield Deviation.of("check_failed", [name, failed], members[0].sampler.hypothesis.claim, actual, [name])

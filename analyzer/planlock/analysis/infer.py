@@ -9,13 +9,12 @@ import numpy as np
 
 from planlock.analysis.samples import Sampler, values_of
 from planlock.analysis.stages import Context, Inferred
-from planlock.analysis.table import narrowed
-from planlock.data.prepare import Prepared
+from planlock.core.details import Details
 from planlock.methods.base import Finding, Test
 from planlock.methods.capabilities import ExpectsCounts, code_reference, resamples
 from planlock.methods.two_proportions import is_under
-from planlock.plan import comparisons
-from planlock.plan.schema import Fallback, Plan
+from planlock.plan import comparisons, conditions
+from planlock.plan.hypothesis import Fallback
 from planlock.stats.question import Question
 from planlock.stats.sample import Array, Sample, Undefined
 
@@ -23,11 +22,8 @@ SMALL_COUNT = 5
 OUT_OF_REACH = Undefined("the values are too large or too small to compute with: rescale them in a derive step")
 
 
-def infer(plan: Plan, name: str, table: Prepared, question: Question, context: Context) -> list[Inferred]:
-    hypothesis = plan.hypotheses[name]
-    family = plan.families.get(hypothesis.family or "")
-    jointly = bool(family and family.correction == "max_t")
-    sampler = Sampler(name, hypothesis, narrowed(table, hypothesis), name_units=jointly, release=context.release)
+def infer(sampler: Sampler, question: Question, context: Context) -> list[Inferred]:
+    hypothesis = sampler.hypothesis
     planned = list(comparisons.expand(hypothesis))
     selections = list(map(sampler.selection, planned))
     samples = list(map(sampler.sample, planned, selections))
@@ -80,19 +76,30 @@ def _gap(found: Finding) -> str | None:
     return "the effect size has no finite value" if found.effect.value is None else None
 
 
-def _falling_back(member: Inferred, fallback: Fallback, context: Context) -> Inferred:
-    if member.found is OUT_OF_REACH or not (why := _fallback_reason(fallback.when, member)):
+def _falling_back(member: Inferred, steps: Sequence[Fallback], context: Context) -> Inferred:
+    """Each step is judged on the latest result."""
+    planned, reasons = member.test.method_name(member.question), list[str]()
+    for step in steps:
+        if member.found is not OUT_OF_REACH and (why := _fallback_reason(step, member, context)):
+            reasons.append(f"with {member.test.method_name(member.question)}, {why}" if reasons else why)
+            asked = _asked_of(step.test, member.question, context)
+            [found] = _computed(step.test, [member.sample], asked)
+            member = member._replace(test=step.test, question=asked, found=found)
+    if not (reasons and isinstance(member.found, Finding)):
         return member
-    asked = _asked_of(fallback.test, member.question, context)
-    [found] = _computed(fallback.test, [member.sample], asked)
-    if isinstance(found, Finding):
-        found = found.noting({"fallback": {"from": member.test.method_name(member.question), "because": why}})
-    return member._replace(test=fallback.test, question=asked, found=found)
+    fallback: Details = {"fallback": {"from": planned, "because": ", and ".join(reasons)}}
+    return member._replace(found=member.found.noting(fallback))
 
 
-def _fallback_reason(when: str, member: Inferred) -> str | None:
-    if when == "not_computable":
-        return str(member.found) if isinstance(member.found, Undefined) else None
+def _fallback_reason(fallback: Fallback, member: Inferred, context: Context) -> str | None:
+    """None where the step does not fire."""
+    found = member.found
+    if fallback.condition:
+        return conditions.in_words(fallback.condition) if fallback.condition in context.held else None
+    if fallback.when == "not_computable":
+        return str(found) if isinstance(found, Undefined) else None
+    if fallback.when == "singular_fit":
+        return "the fit was singular" if isinstance(found, Finding) and found.details.get("singular_fit") else None
     if not (all(member.selection.n) and isinstance(member.test, ExpectsCounts)):
         return None
     smallest = member.test.smallest_expected_count(member.sample, member.question)

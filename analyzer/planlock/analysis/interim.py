@@ -7,25 +7,22 @@ from dataclasses import replace
 import scipy
 
 from planlock.analysis.infer import infer
+from planlock.analysis.samples import Sampler
 from planlock.analysis.stages import Context, Inferred
 from planlock.core.details import InterimLook
-from planlock.data.prepare import Prepared
 from planlock.methods.base import Finding
-from planlock.plan.schema import Plan
 from planlock.stats.looks import Schedule
 from planlock.stats.question import Question
 from planlock.stats.sample import Undefined
 
 
-def over_looks(
-    plan: Plan, name: str, tables: Sequence[Prepared], question: Question, context: Context
-) -> list[Inferred]:
-    schedule = plan.sample.schedule(question.alternative)
+def over_looks(samplers: Sequence[Sampler], schedule: Schedule, question: Question, context: Context) -> list[Inferred]:
+    """`samplers` are of the table at each look so far."""
     quiet = replace(context, advance=lambda share: None)
     at_looks = []
-    for table, level in zip(tables, _repeated_levels(schedule, question), strict=False):
-        watched = context if table is tables[-1] else quiet
-        at_looks.append(infer(plan, name, table, replace(question, level=level, advance=watched.advance), watched))
+    for sampler, level in zip(samplers, _repeated_levels(schedule, question), strict=False):
+        watched = context if sampler is samplers[-1] else quiet
+        at_looks.append(infer(sampler, replace(question, level=level, advance=watched.advance), watched))
     return [
         members[-1]._replace(found=_sequential([member.found for member in members], schedule, question.level))
         for members in zip(*at_looks, strict=True)

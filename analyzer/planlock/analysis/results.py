@@ -1,18 +1,20 @@
 """Turns judged comparisons into the plain data that a record keeps."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from planlock.analysis import deviations, identity
+from planlock.analysis import deviations, facts, identity, subgroups
 from planlock.analysis.losses import losses
 from planlock.analysis.samples import size
 from planlock.analysis.stages import Judged
-from planlock.core.results import LEAST_DESCRIBED, Analysis, Comparison, Descriptives, HypothesisVerdict, overall
+from planlock.core.digest import digest
+from planlock.core.results import LEAST_DESCRIBED, Analysis, Comparison, Descriptives, HypothesisVerdict
 from planlock.data.prepare import Prepared
 from planlock.methods.base import Finding
+from planlock.plan.comparisons import expand, family_sizes
 from planlock.plan.schema import Plan
 from planlock.stats.numeric import moments
 from planlock.stats.question import finite
@@ -30,20 +32,16 @@ def summarise(
 ) -> Analysis:
     """Of `private` data, it holds nothing that gives a unit's own values away."""
     lost = {name: losses(members) for name, members in judged.items()}
-    described: dict[int, tuple[Descriptives, ...]] = {}
-    comparisons = [
-        _comparison(member, key, described, bool(plan.sample.looks or member.sampler.hypothesis.arrival_column))
-        for members in judged.values()
-        for member, key in zip(members, identity.keys(members, code), strict=True)
-    ]
-    hypotheses = [
-        HypothesisVerdict(
-            id=name,
-            verdict=overall((member.verdict for member in members), plan.hypotheses[name].require),
-            flow=(*members[0].sampler.table.flow, *(loss.step for loss in lost[name])),
-        )
-        for name, members in judged.items()
-    ]
+    comparisons, hypotheses = [], []
+    for name in plan.hypotheses:
+        members = judged.get(name, ())
+        flow = (*members[0].sampler.table.flow, *(loss.step for loss in lost[name])) if members else ()
+        hypotheses.append(HypothesisVerdict(id=name, verdict=facts.verdict_of(plan, name, members), flow=flow))
+        if members:
+            comparisons += [*_comparisons(plan, members, code), *_of_subgroups(plan, members[0], code)]
+        else:
+            comparisons += _not_tested(plan, name)
+    found = [*deviations.find(plan, table, judged, seeds, lost, private=private), *deviations.of_subgroups(comparisons)]
     waiting = any(
         isinstance(member.found, Finding) and member.found.unfinished
         for members in judged.values()
@@ -53,9 +51,44 @@ def summarise(
         flow=table.flow,
         hypotheses=tuple(hypotheses),
         comparisons=tuple(map(_without_small_groups, comparisons) if private else comparisons),
-        deviations=tuple(deviations.find(plan, table, judged, seeds, lost, private=private)),
+        conclusions=facts.conclusions(plan, judged),
+        deviations=tuple(found),
         unfinished=waiting or bool(plan.sample.looks and table.units() < plan.sample.looks[-1]),
     )
+
+
+def _comparisons(plan: Plan, members: Sequence[Judged], code: Mapping[str, str | None]) -> list[Comparison]:
+    described: dict[int, tuple[Descriptives, ...]] = {}
+    sequential = bool(plan.sample.looks or members[0].sampler.hypothesis.arrival_column)
+    keyed = zip(members, identity.keys(members, code), strict=True)
+    return [_comparison(member, key, described, sequential) for member, key in keyed]
+
+
+def _of_subgroups(plan: Plan, whole: Judged, code: Mapping[str, str | None]) -> Iterator[Comparison]:
+    for each in subgroups.of(plan, whole):
+        levels = _comparisons(plan, each.levels, code)
+        yield from (level.model_copy(update={"subgroup": each.column}) for level in levels)
+        test = subgroups.heterogeneity(each, digest([level.key for level in levels])[:24])
+        yield test.model_copy(update={"sequential": levels[0].sequential})
+
+
+def _not_tested(plan: Plan, name: str) -> Iterator[Comparison]:
+    """What the plan alone says of them."""
+    hypothesis = plan.hypotheses[name]
+    size = family_sizes(plan)[hypothesis.family] if hypothesis.family else None
+    for planned in expand(hypothesis):
+        yield Comparison(
+            **planned._asdict(),
+            hypothesis=name,
+            test=hypothesis.test.name,
+            role=hypothesis.role,
+            family=hypothesis.family,
+            family_size=size,
+            criterion=hypothesis.criterion,
+            verdict="not_tested",
+        )
+    for column in hypothesis.subgroups:
+        yield subgroups.planned_test(name, hypothesis.outcome[0], column).model_copy(update={"verdict": "not_tested"})
 
 
 def _without_small_groups(comparison: Comparison) -> Comparison:
@@ -146,6 +179,7 @@ def _comparison(
         "descriptives": [described[id(sample.groups)][index] for index in shown],
         "dropped": sum(size(member.selection.present[index]) - size(member.selection.used[index]) for index in shown),
         "sequential": sequential,
+        "criterion": hypothesis.criterion,
         "key": key,
     }
     if not isinstance(found, Finding):
@@ -161,4 +195,5 @@ def _comparison(
         }
     else:
         fields["details"].pop("floor_basis", None)
-    return Comparison(**fields, estimate=found.estimate, effect=found.effect, reason=found.reason)
+    reason = "its criterion is unknown for these results" if member.verdict == "not_computed" else found.reason
+    return Comparison(**fields, estimate=found.estimate, effect=found.effect, bf10=found.bf10, reason=reason)

@@ -16,7 +16,7 @@ from planlock.data.prepare import Prepared
 from planlock.methods.capabilities import Balanced
 from planlock.methods.designs import Design
 from planlock.plan.comparisons import Planned
-from planlock.plan.schema import Hypothesis
+from planlock.plan.hypothesis import Hypothesis
 from planlock.stats.sample import Array, Group, Sample
 
 Rows = Array | slice

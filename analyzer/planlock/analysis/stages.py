@@ -1,6 +1,6 @@
 """What an analysis is given, and what a comparison is after each of its steps."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -22,6 +22,7 @@ class Context:
     tables: Mapping[str, Prepared] = field(default_factory=dict)  # made up for single hypotheses, in a rehearsal
     intervals: bool = True
     advance: Callable[[float], None] = lambda share: None  # in comparisons
+    held: Collection[str] = ()  # those of a hypothesis's conditions on others that hold
     release: str = RELEASE  # whose refusals hold: a recorded run is recomputed under its own
 
 

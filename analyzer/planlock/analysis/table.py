@@ -9,7 +9,8 @@ from planlock.core.errors import DataError
 from planlock.data.cells import as_text
 from planlock.data.dataset import Dataset
 from planlock.data.prepare import Prepared, Strays
-from planlock.plan.schema import Hypothesis, Plan
+from planlock.plan.hypothesis import Hypothesis
+from planlock.plan.schema import Plan
 
 SEED = "seed"
 

@@ -55,16 +55,19 @@ def collect(
 
 def run(
     plan: Plan = None,
-    gate: Annotated[bool, Option("--gate", help="Exit with 6 unless every hypothesis is supported.")] = False,
+    gate: Annotated[
+        bool,
+        Option("--gate", help="Exit with 6 unless the gate opens: by its conclusions, or else by every hypothesis."),
+    ] = False,
     value: Value = None,
     as_json: Json = False,
 ) -> None:
     """Execute the locked plan, record it, and show the results."""
-    results = call(plan, as_json, lambda study: study.run(value=value))
+    results = call(plan, as_json, lambda study: study.run(value=value, gate=gate))
     status = 0
     if results.status == "deviations_unexplained":
         status = UNEXPLAINED
-    elif gate and not results.supported:
+    elif gate and not results.gate_open:
         status = GATE_CLOSED
     finish(results, as_json, partial(views.results, plan=plan, gate=gate), status)
 

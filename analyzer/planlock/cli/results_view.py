@@ -38,9 +38,12 @@ def _comparisons(name: str, rows: Sequence[Comparison]) -> None:
     what = "" if mixed else _estimate_words(first)
     line(f"\n{name}: {', '.join([*common, first.method])}{what}", "bold")
     table(["", "estimate", "p", "adjusted", ""], (_row(row, common, mixed=mixed) for row in shown), numeric=(1, 2, 3))
+    remarks: dict[str, list[str]] = {}
     for row in shown:
         if remark := _remark(row):
-            line(f"{row.title}: {remark}.", "dim")
+            remarks.setdefault(remark, []).append(row.title)
+    for remark, titles in remarks.items():
+        line(f"{'; '.join(titles) if len(titles) < 3 else f'{len(titles)} of these'}: {remark}.", "dim")
     if len(rows) > MOST_ROWS:
         which = f"{MOST_ROWS} of {len(rows):,} with the smallest p" if ranked else f"first {MOST_ROWS} of {len(rows):,}"
         line(f"These are the {which}. The report has them all.", "dim")
@@ -49,6 +52,8 @@ def _comparisons(name: str, rows: Sequence[Comparison]) -> None:
 def _remark(row: Comparison) -> str | None:
     if row.verdict == "not_computed":
         return row.reason
+    if row.undirected and row.verdict == "supported":
+        return "no direction was planned, so read its sign from the estimate"
     if row.details.get("large_enough") is False:
         return "short of the smallest effect of interest"
     if zeros := row.details.get("zero_differences"):
@@ -66,6 +71,13 @@ def _estimate_words(comparison: Comparison) -> str:
     return f"; {words} with {numbers.percent(estimate.level)} CI"
 
 
+def _verdict(word: str, rows: Sequence[Comparison]) -> Text:
+    """A difference whose sign was not planned is no support for a claim."""
+    if word == "supported" and any(row.undirected and row.verdict == word for row in rows):
+        return Text("differs")
+    return verdict(word)
+
+
 def _row(comparison: Comparison, common: Sequence[str], *, mixed: bool) -> list[str | Text]:
     """In a table of `mixed` quantities, each row names its own."""
     title, cell = ", ".join(part for part in comparison.parts if part not in common), ""
@@ -73,7 +85,8 @@ def _row(comparison: Comparison, common: Sequence[str], *, mixed: bool) -> list[
         title += f" ({quantity(estimate.name).words})" if mixed else ""
         cell = numbers.NumberFormat.of([estimate], comparison.binary).cell(estimate)
     p_values = ["" if p is None else numbers.p_value(p) for p in (comparison.p, comparison.p_adjusted)]
-    return [title, cell, *p_values, verdict(comparison.verdict)]
+    title += " (are they equal?)" if comparison.role == "subgroup" else ""
+    return [title, cell, *p_values, _verdict(comparison.verdict, [comparison])]
 
 
 def _heading(found: Results) -> str:
@@ -100,20 +113,24 @@ def results(found: Results, plan: Path | None = None, gate: bool = False, advise
     for comparison in found.comparisons:
         by_id.setdefault(comparison.hypothesis, []).append(comparison)
     for hypothesis in found.hypotheses:
-        rows, met = by_id[hypothesis.id], ""
-        if len(rows) > 1 and rows[0].role == "test":
-            met = f" ({sum(row.verdict == 'supported' for row in rows):,} of {len(rows):,} comparisons)"
-        console.print(Text.assemble(f"  {clean(hypothesis.id)}: ", verdict(hypothesis.verdict), met))
+        rows, tally = [row for row in by_id[hypothesis.id] if not row.subgroup], ""
+        if len(rows) > 1 and rows[0].counted and hypothesis.verdict != "not_tested":
+            tally = f" ({sum(row.verdict == 'supported' for row in rows):,} of {len(rows):,} comparisons)"
+        console.print(Text.assemble(f"  {clean(hypothesis.id)}: ", _verdict(hypothesis.verdict, rows), tally))
+    for conclusion in found.conclusions:
+        line(f"Conclusion, {conclusion.id}: {conclusion.then}", "bold")
     for deviation in found.deviations:
         line(f"\nDeviation {deviation.id} ({deviation.timing.replace('_', ' ')})", "yellow")
         reason = deviation.reason or "not explained yet"
         line(f"Planned: {deviation.planned}\nActual: {deviation.actual}\nReason: {reason}", indent=2)
     for name, rows in by_id.items():
-        _comparisons(name, rows)
+        if rows[0].verdict != "not_tested":
+            _comparisons(name, [row for row in rows if not row.subgroup])
+            if parts := [row for row in rows if row.subgroup]:
+                _comparisons(f"{name} in subgroups", parts)
     line()
     on_record(found.counts)
     if gate:
-        is_open = found.supported and found.status != "deviations_unexplained"
-        line(f"The gate is {'open' if is_open else 'closed'}.", "bold")
+        line(f"The gate is {'open' if found.gate_open else 'closed'}.", "bold")
     if advise and not found.exploratory:
         command("Next: ", _next_command(found, plan))

@@ -10,7 +10,14 @@ from rich.text import Text
 
 from planlock.cli.output import clean
 
-COLOURS = {"supported": "green", "passed": "green", "failed": "red", "not_computed": "yellow", "unverifiable": "yellow"}
+COLOURS = {
+    "supported": "green",
+    "passed": "green",
+    "failed": "red",
+    "opposite": "red",
+    "not_computed": "yellow",
+    "unverifiable": "yellow",
+}
 
 console = Console(markup=False, highlight=False, emoji=False)
 

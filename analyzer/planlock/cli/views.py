@@ -199,14 +199,23 @@ def characteristics(answer: "Characteristics") -> None:
     )
     studies = "study" if answer.repeats == 1 else "studies"
     line(f"{answer.repeats:,} simulated {studies} of {answer.units:,} units; {world}.\n", "bold")
+    rarer = {
+        "opposite": [hypothesis.opposite for hypothesis in answer.hypotheses],
+        "not tested": [hypothesis.not_tested for hypothesis in answer.hypotheses],
+    }
+    shares = {name: column for name, column in rarer.items() if any(column)}
+    shares["not computed"] = [hypothesis.not_computed for hypothesis in answer.hypotheses]
     table(
-        ["hypothesis", "supported", "not computed"],
+        ["hypothesis", "supported", *shares],
         (
-            [hypothesis.id, rate(hypothesis.supported, hypothesis.supported_se), f"{hypothesis.not_computed:.1%}"]
-            for hypothesis in answer.hypotheses
+            [hypothesis.id, rate(hypothesis.supported, hypothesis.supported_se), *(f"{share:.1%}" for share in others)]
+            for hypothesis, *others in zip(answer.hypotheses, *shares.values(), strict=True)
         ),
-        (1, 2),
+        (1, 2, 3, 4),
     )
+    for conclusion in answer.conclusions:
+        line()
+        table([conclusion.id, "concluded"], ([then, f"{share:.1%}"] for then, share in conclusion.rates.items()), (1,))
     line()
     peeked = any(family.any_peeking is not None for family in answer.families)
     peeking = "when peeking" if peeked else ""
@@ -222,7 +231,7 @@ def characteristics(answer: "Characteristics") -> None:
     table(["family", "any finding", "without correction", peeking], rows, (1, 2, 3))
     line(
         "± is one Monte Carlo standard error, in percentage points. A hypothesis is supported when all of its "
-        "comparisons are, unless it has require: any.",
+        "comparisons are, unless its require says otherwise.",
         "dim",
     )
     if answer.figure:

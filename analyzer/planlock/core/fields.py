@@ -19,7 +19,8 @@ LABELS: Types = ("category", "binary", "id", "text", "number")
 ANY_TYPE: Types = (*LABELS, "datetime")
 
 Alternative = Literal["two_sided", "greater", "less", "equivalent"]
-Role = Literal["test", "estimate", "check"]
+Direction = Literal["greater", "less", "either"]
+Role = Literal["test", "estimate", "check", "sensitivity"]
 
 
 class Strict(BaseModel):
@@ -101,3 +102,4 @@ Texts = Annotated[tuple[Text, ...], BeforeValidator(as_list)]
 Positive = Annotated[float, Field(gt=0)]
 Probability = Annotated[float, Field(gt=0, lt=1)]
 Count = Annotated[int, Field(ge=0, lt=2**53)]
+Size = Annotated[Count, Field(ge=1)]

@@ -1,6 +1,7 @@
 """What an analysis finds, and the results object that users get."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from planlock.core.details import Details
@@ -11,7 +12,20 @@ from planlock.core.release import FORMAT
 if TYPE_CHECKING:
     import polars as pl
 
-Verdict = Literal["supported", "not_supported", "continue", "not_computed", "estimated", "passed", "failed"]
+Verdict = Literal[
+    "supported",
+    "not_supported",
+    "opposite",
+    "continue",
+    "not_computed",
+    "not_tested",
+    "estimated",
+    "passed",
+    "failed",
+    "differs",
+    "no_evidence",
+]
+UNDETERMINED = "undetermined"
 Status = Literal["as_planned", "deviations_explained", "deviations_unexplained"]
 LEAST_DESCRIBED = 3  # units in a group of private data
 
@@ -21,14 +35,20 @@ def passes(p: float, alpha: float) -> bool:
     return p <= alpha * (1 + 1e-12)
 
 
-def overall(verdicts: Iterable[Verdict], require: str) -> Verdict:
+def overall(verdicts: Iterable[Verdict], require: str | int) -> Verdict:
     """A hypothesis's verdict from those of its comparisons."""
-    seen = set(verdicts)
-    if require == "any" and "supported" in seen:
+    seen = Counter(verdicts)
+    needed = require if isinstance(require, int) else {"all": seen.total(), "any": 1}[require]
+    if seen["supported"] >= needed:
         return "supported"
-    if len(seen) > 1 and "supported" in seen:
-        seen = (seen - {"supported"}) | {"not_supported"}
-    order: list[Verdict] = ["continue", "not_supported", "supported", "estimated", "failed", "not_computed", "passed"]
+    still_open = seen["continue"] and not (seen["opposite"] and seen["supported"] + seen["continue"] < needed)
+    if still_open:
+        return "continue"
+    if seen["opposite"]:
+        return "opposite"
+    if seen["supported"] or seen["not_supported"]:
+        return "not_supported"
+    order: list[Verdict] = ["estimated", "failed", "not_computed", "passed", "not_tested"]
     return min(seen, key=order.index)
 
 
@@ -62,7 +82,7 @@ class Comparison(Frozen):
     slice: dict[str, str]
     term: str | None
     test: str
-    role: Role = "test"
+    role: Role | Literal["subgroup"] = "test"
     method: str = ""
     null: str = ""
     family: str | None = None
@@ -75,6 +95,7 @@ class Comparison(Frozen):
     p_floor: float | None = None
     p_adjusted: float | None = None
     p_history: float | None = None
+    bf10: float | None = None
     verdict: Verdict = "not_computed"
     reason: str | None = None
     details: Details = {}
@@ -82,7 +103,19 @@ class Comparison(Frozen):
     descriptives: tuple[Descriptives, ...] = ()
     dropped: int = 0
     sequential: bool = False  # a later planned look continues it
+    criterion: str | None = None  # that judged it, in place of its p
+    subgroup: str | None = None  # the column whose levels it describes, beside its hypothesis's own comparison
+    undirected: bool = False  # its verdict says only that there is a difference, of either sign
     key: str = ""  # equal for the same test on the same values
+
+    @property
+    def counted(self) -> bool:
+        """Whether it is one of the planned comparisons: all that is judged, but for checks."""
+        return self.role != "check" and (self.role != "estimate" or self.criterion is not None)
+
+    @property
+    def computed(self) -> bool:
+        return self.verdict not in ("not_computed", "not_tested")
 
     @property
     def parts(self) -> list[str]:
@@ -117,7 +150,7 @@ class Comparison(Frozen):
             "statistic_name": self.statistic and self.statistic.name,
             "statistic": self.statistic and self.statistic.value,
             "df": "; ".join(f"{df:.10g}" for df in self.statistic.df) if self.statistic else "",
-            **self.model_dump(include={"p", "p_floor", "p_adjusted", "p_history", "verdict", "reason"}),
+            **self.model_dump(include={"p", "p_floor", "p_adjusted", "p_history", "bf10", "verdict", "reason"}),
         }
 
 
@@ -138,12 +171,18 @@ class HypothesisVerdict(Frozen):
     flow: tuple[FlowStep, ...] = ()  # its own `where` and `prepare`, and the rows that it could not use
 
 
+class Conclusion(Frozen):
+    id: str
+    then: str
+
+
 class Analysis(Frozen):
     """All that follows from a plan and a table alone."""
 
     flow: tuple[FlowStep, ...]
     hypotheses: tuple[HypothesisVerdict, ...]
     comparisons: tuple[Comparison, ...]
+    conclusions: tuple[Conclusion, ...] = ()
     deviations: tuple[Deviation, ...] = ()
     unfinished: bool = False  # a planned look or a sequential stop is still to come
 
@@ -152,12 +191,27 @@ class Counts(Frozen):
     planned: int = 0
     computed: int = 0
     not_computed: int = 0
+    not_tested: int = 0
     earlier: int = 0
     exploratory: int = 0
     other_plans: int = 0
     declared: int = 0
     total: int = 0
     elsewhere: int = 0
+
+    @classmethod
+    def of(cls, planned: Sequence[Comparison], *, elsewhere: int = 0, **others: int) -> "Counts":
+        """`others` are the further comparisons that count towards the total."""
+        verdicts = Counter(comparison.verdict for comparison in planned)
+        return cls(
+            planned=len(planned),
+            computed=sum(comparison.computed for comparison in planned),
+            not_computed=verdicts["not_computed"],
+            not_tested=verdicts["not_tested"],
+            total=len(planned) + sum(others.values()),
+            elsewhere=elsewhere,
+            **others,
+        )
 
 
 class Version(Frozen):
@@ -177,16 +231,19 @@ class Results(Frozen):
     flow: tuple[FlowStep, ...]
     hypotheses: tuple[HypothesisVerdict, ...]
     comparisons: tuple[Comparison, ...]
+    conclusions: tuple[Conclusion, ...] = ()
     deviations: tuple[Deviation, ...]
     counts: Counts
+    gate_open: bool = False  # what `run --gate` asks
     exploratory: bool = False
     simulated: bool = False
     unreadable: tuple[str, ...] = ()  # records that could not be counted
 
     @property
     def supported(self) -> bool:
-        """Whether every tested hypothesis is supported: what `run --gate` asks."""
-        tested = {comparison.hypothesis for comparison in self.comparisons if comparison.role == "test"}
+        """Whether every test, and every estimate that has a criterion, is supported."""
+        deciding = (comparison for comparison in self.comparisons if comparison.role in ("test", "estimate"))
+        tested = {comparison.hypothesis for comparison in deciding if comparison.counted}
         return all(hypothesis.verdict == "supported" for hypothesis in self.hypotheses if hypothesis.id in tested)
 
     def to_frame(self) -> "pl.DataFrame":

@@ -77,7 +77,11 @@ def _summary(record: Record) -> str:
             version = f"version {record.version}, {record.plan_hash[:12]}"
             return f"{version}: {record.reason}" if record.reason else version
         case Run() | Exploration():
-            tests = [comparison for comparison in record.analysis.comparisons if comparison.role == "test"]
+            tests = [
+                comparison
+                for comparison in record.analysis.comparisons
+                if comparison.counted and comparison.verdict != "not_tested"
+            ]
             low = sum(test.p is not None and passes(test.p, ALPHA) for test in tests)
             data = f"data {record.data.values[:8]}" if record.data else "a data frame"
             return f"{_version(record)} on {data}: {counted(len(tests), 'comparison')}, {low:,} with p <= .05"

@@ -25,7 +25,8 @@ def tests_of(history: History, looks: Iterable[Look]) -> Iterator[Entry]:
         if look.plan not in continued:
             continued[look.plan] = {earlier for run in history.of(look.plan, Run) for earlier in run.continues}
         for comparison in look.analysis.comparisons:
-            counts = comparison.role == "test" or isinstance(look, Exploration)  # an explored estimate is a look too
+            counts = comparison.counted or isinstance(look, Exploration)  # an explored estimate is a look too
+            counts = counts and comparison.verdict != "not_tested"
             if counts and not (comparison.sequential and look.hash in continued[look.plan]):
                 yield look, comparison
 
@@ -82,7 +83,7 @@ class Tally:
 
 def tally(history: History, name: str, run: Run | None) -> Tally:
     planned: list[Entry] = (
-        [(run, comparison) for comparison in run.analysis.comparisons if comparison.role == "test"] if run else []
+        [(run, comparison) for comparison in run.analysis.comparisons if comparison.counted] if run else []
     )
     seen = {comparison.key for _, comparison in planned}
     earlier = unseen(tests_of(history, (other for other in history.of(name, Run) if other is not run)), seen)
@@ -99,19 +100,12 @@ def tally(history: History, name: str, run: Run | None) -> Tally:
         for names in ([name], sharing, apart)
     )
     within = {
-        "planned": len(planned),
         "earlier": len(earlier),
         "exploratory": len(explored),
         "other_plans": len(shared) + sum(declaration.comparisons for declaration in declared_shared),
         "declared": sum(declaration.comparisons for declaration in declared),
     }
-    computed = sum(comparison.p is not None for _, comparison in planned)
-    counts = Counts(
-        **within,
-        computed=computed,
-        not_computed=len(planned) - computed,
-        total=sum(within.values()),
-        elsewhere=len(elsewhere) + sum(declaration.comparisons for declaration in declared_elsewhere),
-    )
+    outside = len(elsewhere) + sum(declaration.comparisons for declaration in declared_elsewhere)
+    counts = Counts.of([comparison for _, comparison in planned], elsewhere=outside, **within)
     declared_p = [p for declaration in (*declared, *declared_shared) for p in declaration.p_values]
     return Tally(counts, [*planned, *earlier, *explored, *shared], declared_p, sharing)

@@ -78,6 +78,9 @@ def _in_summary(recorded: Analysis, again: Analysis, *, moved: bool) -> Iterator
     before, after = (
         [(hypothesis.id, hypothesis.verdict) for hypothesis in analysis.hypotheses] for analysis in (recorded, again)
     )
+    if recorded.conclusions != again.conclusions:
+        was, drawn = ([each.then for each in analysis.conclusions] for analysis in (recorded, again))
+        yield Difference(f"the conclusions are {drawn}, recorded as {was}", recorded.comparisons if moved else ())
     if before != after:
         yield Difference(f"the verdicts are {after}, recorded as {before}", recorded.comparisons if moved else ())
 

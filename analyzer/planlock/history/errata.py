@@ -72,7 +72,8 @@ def _eps_min_above_one(plan: Plan, comparison: Comparison) -> bool:
 
 
 def _test(plan: Plan, comparison: Comparison) -> Test:
-    return next(test for test in plan.hypotheses[comparison.hypothesis].tests if test.name == comparison.test)
+    tests = plan.hypotheses[comparison.hypothesis].tests
+    return next((test for test in tests if test.name == comparison.test), tests[0])
 
 
 def _small_ranks(plan: Plan, comparison: Comparison) -> bool:

@@ -1,16 +1,18 @@
 """The results object, and all else that a report tells, from the records alone."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from planlock.core.errors import RepositoryError
 from planlock.core.records import Collection, Declaration, Exploration, Lock, Look, Run, Witness
-from planlock.core.results import Comparison, HypothesisVerdict, Results, Version, overall, passes
+from planlock.core.results import Analysis, Comparison, Counts, HypothesisVerdict, Results, Version, overall, passes
 from planlock.history import deviations, errata
 from planlock.history.chain import History, position
 from planlock.history.counting import Tally, tally
 from planlock.history.differences import differences
+from planlock.methods.registry import quantity
+from planlock.plan import gate
 from planlock.plan.comparisons import family_sizes
 from planlock.plan.schema import Plan
 
@@ -39,19 +41,39 @@ def exploratory_alpha(plan: Plan) -> float:
 
 def of_run(history: History, run: Run, counted: Tally | None = None) -> Results:
     lock, counted = lock_of(history, run), counted or tally(history, run.plan, run)
-    found = deviations.of_run(history, run, history.plan(lock))
+    plan = history.plan(lock)
+    found = deviations.of_run(history, run, plan)
+    unreadable = tuple(damaged.file for damaged in history.unreadable)
+    return of_analysis(plan, version_of(lock, run.value), run.analysis, counted.counts, counted.history_p).model_copy(
+        update={
+            "status": deviations.status_of(found),
+            "deviations": found,
+            "gate_open": gate.is_open(plan, run.analysis) and all(deviation.reason for deviation in found),
+            "unreadable": unreadable,
+        }
+    )
+
+
+def of_analysis(
+    plan: Plan, version: Version, analysis: Analysis, counts: Counts, history_p: Callable[[Comparison], float | None]
+) -> Results:
+    """Without deviations."""
+    undirected = {name for name, hypothesis in plan.hypotheses.items() if hypothesis.undirected}
+
+    def completed(comparison: Comparison) -> Comparison:
+        signed = comparison.estimate and quantity(comparison.estimate.name).signed and not comparison.subgroup
+        either_sign = bool(signed and comparison.hypothesis in undirected)
+        return comparison.model_copy(update={"p_history": history_p(comparison), "undirected": either_sign})
+
     return Results(
-        plan=version_of(lock, run.value),
-        status=deviations.status_of(found),
-        flow=run.analysis.flow,
-        hypotheses=run.analysis.hypotheses,
-        comparisons=tuple(
-            comparison.model_copy(update={"p_history": counted.history_p(comparison)})
-            for comparison in run.analysis.comparisons
-        ),
-        deviations=found,
-        counts=counted.counts,
-        unreadable=tuple(damaged.file for damaged in history.unreadable),
+        plan=version,
+        status="as_planned",
+        flow=analysis.flow,
+        hypotheses=analysis.hypotheses,
+        comparisons=tuple(map(completed, analysis.comparisons)),
+        conclusions=analysis.conclusions,
+        deviations=(),
+        counts=counts,
     )
 
 
@@ -113,7 +135,7 @@ class Dossier:
     lock: Lock | None = None
     locks: Sequence[Lock] = ()
     witnesses: Sequence[tuple[Witness, bool]] = ()  # each with whether it came before the first look
-    registered: Run | None = None  # the last run before the plan was amended in the light of results
+    registered: Results | None = None  # of the last run before the plan was amended in the light of results
     explorations: Sequence[tuple[Exploration, Results]] = ()
     declarations: Sequence[Declaration] = ()
     collections: Sequence[Collection] = ()
@@ -147,6 +169,11 @@ def _corrected(history: History, run: Run) -> str:
     return ""
 
 
+def _as_recorded(history: History, run: Run) -> Results:
+    lock = lock_of(history, run)
+    return of_analysis(history.plan(lock), version_of(lock, run.value), run.analysis, Counts(), lambda comparison: None)
+
+
 def _amended(registered: Plan, plan: Plan) -> list[str]:
     """The hypotheses that the plan tests otherwise than its last version from before the data."""
 
@@ -157,7 +184,7 @@ def _amended(registered: Plan, plan: Plan) -> list[str]:
         family = hypothesis.family or ""
         keys = hypothesis.model_dump(exclude={"claim", "rationale", "expect"})
         shared = version.data.prepare, version.sample.looks, version.resampling, version.confidence
-        return keys, version.families.get(family), family_sizes(version)[family], shared
+        return keys, version.family_of(hypothesis), family_sizes(version)[family], shared
 
     if registered == plan:
         return []
@@ -201,7 +228,7 @@ def dossier_of(history: History, run: Run) -> Dossier:
         lock=lock,
         locks=locks,
         witnesses=[(witness, position(witness) < first_look) for witness in history.of(name, Witness)],
-        registered=before[-1] if before else None,
+        registered=_as_recorded(history, before[-1]) if before else None,
         explorations=[
             (exploration, of_exploration(history, exploration, counted))
             for exploration in _distinctly_named(history, name)

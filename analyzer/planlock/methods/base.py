@@ -34,6 +34,7 @@ class Finding(NamedTuple):
     p_corrected: float | None = None  # by the test's own correction
     criterion: bool = True  # the test's own further condition for support
     unfinished: bool = False
+    bf10: float | None = None
     variant: str = ""  # whatever else tells it from the same test on the same values
     magnitude: tuple[Estimate, Estimate] | None = None  # what a smallest effect is held against, if not the two above
 
@@ -57,6 +58,7 @@ class Test(Strict):
     alternatives: ClassVar[tuple[Alternative, ...]] = DIRECTED
     honours: ClassVar[tuple[str, ...]] = ()  # of null_value, cluster and strata
     outcome_types: ClassVar[Types] = NUMERIC
+    lacks: ClassVar[tuple[str, ...]] = ()  # of se and statistic
     default_null: ClassVar[float] = 0.0
     iterative: ClassVar[bool] = False  # so that its numbers agree to fewer digits between machines
 

@@ -20,6 +20,10 @@ class HasTerms(ABC):
     @abstractmethod
     def tested_terms(self) -> tuple[str, ...]: ...
 
+    def joint_terms(self, levels: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
+        """Those that are tested by several coefficients together, and so have no sign."""
+        return self.tested_terms()
+
 
 class CrossesFactors:
     """Takes several columns in `by`."""
@@ -35,6 +39,10 @@ class Balanced(ABC):
     @abstractmethod
     def complete_rows(self, groups: Sequence[Mapping[str, Array]]) -> list[Array]:
         """For each group, a mask of the rows to keep, from the columns that the test needs."""
+
+
+class HasRandomEffects:
+    """Says whether its fit is singular."""
 
 
 class Resamples:
@@ -88,6 +96,12 @@ class Cautions(ABC):
         """A warning for a plan whose sample suits this test badly."""
 
 
+class WeighsEvidence(ABC):
+    @abstractmethod
+    def has_prior(self) -> bool:
+        """Whether it gives a Bayes factor."""
+
+
 class PowerFormula(ABC):
     largest_effect: ClassVar[float] = math.inf
 
@@ -98,6 +112,11 @@ class PowerFormula(ABC):
 
 def terms_of(test: Test) -> tuple[str, ...]:
     return test.tested_terms() if isinstance(test, HasTerms) else ()
+
+
+def is_signed(test: Test) -> bool:
+    """Whether its p is about the sign of its estimate."""
+    return test.gives[0].signed and ("greater" in test.alternatives or isinstance(test, SimultaneousPairs))
 
 
 def resamples(test: Test) -> bool:

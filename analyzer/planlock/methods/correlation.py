@@ -68,6 +68,7 @@ class Pearson(Correlation, PowerFormula):
     label = "Pearson correlation"
     null = "{outcome} and {with} are uncorrelated"
     gives = (PEARSON_R,)
+    lacks = ("se",)
     largest_effect: ClassVar[float] = 1.0
 
     def compute(self, sample: Sample, question: Question) -> Finding:
@@ -98,6 +99,7 @@ class Spearman(Correlation, HasFloor, PermutesSmallSamples):
     label = "Spearman correlation"
     null = "the ranks of {outcome} and {with} are unrelated"
     gives = (SPEARMAN_RHO,)
+    lacks = "se", "statistic"
 
     def compute(self, sample: Sample, question: Question) -> Finding:
         sample.require(3)

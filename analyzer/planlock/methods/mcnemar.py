@@ -49,6 +49,7 @@ class McNemar(ProportionDifference, ExpectsCounts, HasFloor, PowerFormula):
     label = "McNemar test"
     designs = (Design.PAIRS,)
     gives = RISK_DIFFERENCE, ODDS_RATIO
+    lacks = ("statistic",)
     alternatives = ALL_ALTERNATIVES
     honours = ("null_value",)
 

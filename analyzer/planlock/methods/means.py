@@ -1,13 +1,13 @@
 """The t family and its relatives, computed for a whole family of comparisons at once."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 
-from planlock.core.fields import Positive, Probability
+from planlock.core.fields import Positive, Probability, added
 from planlock.core.quantities import (
     COHEN_D,
     COHEN_DZ,
@@ -16,11 +16,13 @@ from planlock.core.quantities import (
     Quantity,
 )
 from planlock.core.results import Estimate, Statistic
-from planlock.methods.base import ALL_ALTERNATIVES, OMNIBUS, Finding, Test
+from planlock.methods.base import ALL_ALTERNATIVES, OMNIBUS, Finding, Objection, Test
 from planlock.methods.capabilities import (
     PowerFormula,
+    WeighsEvidence,
 )
-from planlock.methods.designs import Design, Process
+from planlock.methods.designs import Design, Process, Setting
+from planlock.stats.bayes import jzs
 from planlock.stats.distributions import t_noncentrality, t_tails, wald
 from planlock.stats.numeric import magnitude, moments
 from planlock.stats.power import Assumption, normal_power, t_power
@@ -119,12 +121,39 @@ class MeanTest(Test, PowerFormula):
         return t_power(assumed, assumed.effect, math.sqrt(groups / assumed.n), groups * (assumed.n - 1))
 
 
+class WithPrior(MeanTest, WeighsEvidence):
+    """With `prior_scale`, a t-test also gives the JZS Bayes factor."""
+
+    prior_scale: Positive | None = added(None)
+
+    def has_prior(self) -> bool:
+        return self.prior_scale is not None
+
+    def particulars(self) -> str:
+        return f"a Cauchy prior of scale {self.prior_scale:g} for its Bayes factor" if self.prior_scale else ""
+
+    def objections(self, setting: Setting) -> Iterator[Objection]:
+        if self.prior_scale and setting.margin:
+            yield "test.prior_scale", "A Bayes factor weighs a point null, and this is a test of equivalence."
+
+    def _findings(self, summaries: list[Summary], question: Question) -> list[Finding]:
+        findings = super()._findings(summaries, question)
+        if not (scale := self.prior_scale):
+            return findings
+        factors = (
+            jzs((estimate - question.null) / se, df, (sd / se) ** 2, scale, question.alternative)
+            for estimate, se, df, sd, _ in summaries
+        )
+        return [found._replace(bf10=factor) for found, factor in zip(findings, factors, strict=True)]
+
+
 def t_or_z(value: float, df: float) -> Statistic:
     return Statistic(name="z", value=value) if math.isinf(df) else Statistic(name="t", value=value, df=(df,))
 
 
-class OneSampleT(MeanTest):
-    """Is the mean a given value? Gives the mean with its t interval, and Cohen's d from `null_value`."""
+class OneSampleT(WithPrior):
+    """Is the mean a given value? Gives the mean with its t interval, and Cohen's d from `null_value`. With
+    `prior_scale`, such as 0.707, also the JZS Bayes factor (Rouder et al. 2009)."""
 
     name: str = "one_sample_t"
     label = "one-sample t-test"
@@ -133,13 +162,16 @@ class OneSampleT(MeanTest):
     gives = MEAN, COHEN_D
 
 
-class ZTest(OneSampleT):
+class ZTest(MeanTest):
     """Is the mean a given value, where the standard deviation `sigma` is known? Gives the mean with its normal
     interval, and Cohen's d in units of `sigma`."""
 
     name: str = "z_test"
     sigma: Positive
     label = "z-test"
+    null = OneSampleT.null
+    designs = (Design.ONE,)
+    gives = MEAN, COHEN_D
 
     def particulars(self) -> str:
         return f"a known standard deviation of {self.sigma:g}"
@@ -191,20 +223,23 @@ class WelchT(MeanTest):
     gives = MEAN_DIFFERENCE, COHEN_D
 
 
-class StudentT(WelchT):
+class StudentT(WithPrior):
     """Do two groups of equal spread differ in their means? Gives the difference with its t interval, and the pooled
-    Cohen's d."""
+    Cohen's d. `prior_scale` adds a Bayes factor, as in `one_sample_t`."""
 
     name: str = "student_t"
     label = "Student's t-test"
+    null = WelchT.null
+    designs = (Design.TWO,)
+    gives = MEAN_DIFFERENCE, COHEN_D
 
     def summarise(self, sample: Sample, question: Question) -> Summary:
         return two_samples(sample, pooled=True)
 
 
-class PairedT(MeanTest):
+class PairedT(WithPrior):
     """Do the same units score differently under two conditions? Gives the mean difference with its t interval, and
-    Cohen's dz."""
+    Cohen's dz. `prior_scale` adds a Bayes factor, as in `one_sample_t`."""
 
     name: str = "paired_t"
     label = "paired t-test"
@@ -213,13 +248,16 @@ class PairedT(MeanTest):
     gives = MEAN_DIFFERENCE, COHEN_DZ
 
 
-class CorrectedCvT(PairedT):
+class CorrectedCvT(MeanTest):
     """Do two learners differ over cross-validation folds, which share training data? The paired t-test with Nadeau
     and Bengio's variance, 1/k + f/(1 - f) for the `test_fraction` f."""
 
     name: str = "corrected_cv_t"
     test_fraction: Probability
     label = "paired t-test corrected for cross-validation"
+    null = PairedT.null
+    designs = (Design.PAIRS,)
+    gives = MEAN_DIFFERENCE, COHEN_DZ
 
     def summarise(self, sample: Sample, question: Question) -> Summary:
         plain = one_sample(sample)

@@ -49,6 +49,7 @@ class OneProportion(Test):
     null = "the proportion of {outcome} is {null}"
     designs = (Design.ONE,)
     gives = PROPORTION, COHEN_H
+    lacks = ("se",)
     honours = ("null_value",)
     outcome_types = BINARY
     default_null = 0.5

@@ -77,6 +77,7 @@ class MannWhitney(Test, HasFloor):
     null = "{outcome} for {first} is distributed as for {second}, shifted by {null}"
     designs = (Design.TWO,)
     gives = SHIFT, CLIFFS_DELTA
+    lacks = ("se",)
     honours = ("null_value",)
 
     def compute(self, sample: Sample, question: Question) -> Finding:
@@ -133,6 +134,7 @@ class Wilcoxon(Test, HasFloor):
     null = "the differences in {outcome} within pairs, {first} minus {second}, are symmetric about {null}"
     designs = Design.PAIRS, Design.ONE
     gives = PSEUDOMEDIAN, RANK_BISERIAL
+    lacks = ("se",)
     honours = ("null_value",)
 
     def null_template(self, design: Design) -> str:

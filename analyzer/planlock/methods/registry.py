@@ -4,6 +4,7 @@ from planlock.core.errors import PlanlockError
 from planlock.core.quantities import Quantity
 from planlock.methods import (
     aso,
+    assumptions,
     correlation,
     ks,
     mcnemar,
@@ -25,6 +26,8 @@ TESTS: list[type[Test]] = [
     anova.TukeyHsd,
     anova.WelchAnova,
     aso.AlmostStochasticOrder,
+    assumptions.Levene,
+    assumptions.ShapiroWilk,
     correlation.Pearson,
     correlation.Spearman,
     ks.KolmogorovSmirnov,

@@ -48,6 +48,7 @@ class Resampled(Test, Resamples, CallsCode, HasFloor):
     tokenize: translation.Tokeniser | None = added(None)
     gives = (*DIFFERENCES.values(), *DIFFERENCES, COHEN_D, COHEN_DZ)
     honours = "null_value", "cluster", "strata"
+    lacks = ("statistic",)
     averages_clusters: ClassVar[bool] = False  # so that each counts once in the mean of its group
 
     @field_validator("statistic")

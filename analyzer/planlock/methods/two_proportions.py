@@ -191,6 +191,7 @@ class FisherExact(ProportionDifference, HasFloor):
     name: str = "fisher_exact"
     label = "Fisher's exact test"
     gives = RISK_DIFFERENCE, ODDS_RATIO
+    lacks = "se", "statistic"
     designs = (Design.TWO,)
 
     def compute(self, sample: Sample, question: Question) -> Finding:

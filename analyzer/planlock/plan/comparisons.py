@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from planlock.plan.schema import Hypothesis, Plan
+from planlock.plan.hypothesis import Hypothesis
+from planlock.plan.schema import Plan
 from planlock.stats.question import DEFAULT_DRAWS, Question
 
 
@@ -20,6 +21,12 @@ class Planned(NamedTuple):
 def _group_sets(hypothesis: Hypothesis) -> tuple[tuple[str, ...], ...]:
     compare = hypothesis.compare
     return (compare.pairs or (compare.levels,)) if compare else ((),)
+
+
+def parts(planned: Planned) -> set[str]:
+    """What a condition may pick it by: its outcome, groups, term and levels."""
+    pair = [" vs ".join(planned.groups)] if len(planned.groups) == 2 else []
+    return {planned.outcome, *planned.groups, *pair, *filter(None, [planned.term]), *planned.slice.values()}
 
 
 def size(hypothesis: Hypothesis) -> int:
@@ -42,12 +49,18 @@ def family_sizes(plan: Plan) -> Counter[str]:
     return sizes
 
 
+def counted(plan: Plan) -> int:
+    """The planned comparisons: all that is judged, and a test for each column of subgroups."""
+    judged = sum(size(hypothesis) for hypothesis in plan.hypotheses.values() if hypothesis.is_judged)
+    return judged + sum(len(hypothesis.subgroups) for hypothesis in plan.hypotheses.values())
+
+
 def question(plan: Plan, hypothesis: Hypothesis, family_size: int) -> Question:
     """What the plan asks of each comparison of this hypothesis."""
-    family = plan.families.get(hypothesis.family or "")
+    family = plan.family_of(hypothesis)
     alpha = family.alpha if family else 0.05
     missed = 2 * alpha if hypothesis.margin else 1 - plan.confidence
-    widened = family_size if family and family.intervals == "simultaneous" else 1
+    widened = family_size if family and hypothesis.family and family.intervals == "simultaneous" else 1
     return Question(
         alternative=hypothesis.alternative,
         null=hypothesis.null_value or 0.0,

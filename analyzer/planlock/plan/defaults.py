@@ -36,9 +36,15 @@ def _changed_options(test: Test) -> dict[str, Any]:
     return {change.option: change.old for change in changes}
 
 
+def _without_defaults(test: Test, context: str | None = None) -> dict[str, Any]:
+    """pydantic's own exclusion passes over a field that has a serialiser."""
+    unchanged = {name for name, field in type(test).model_fields.items() if getattr(test, name) == field.default}
+    return test.model_dump(mode="json", exclude=unchanged, exclude_defaults=True, context=context)
+
+
 def spelt_out(test: Test, *, with_defaults: bool = True) -> dict[str, Any]:
     """The options as a user would write them today. The hashed form leaves out some that are no longer the default."""
-    options = test.model_dump(mode="json", exclude_defaults=not with_defaults)
+    options = test.model_dump(mode="json") if with_defaults else _without_defaults(test)
     for option, old in _changed_options(test).items():
         if getattr(test, option) == old:
             options.setdefault(option, old)
@@ -47,7 +53,7 @@ def spelt_out(test: Test, *, with_defaults: bool = True) -> dict[str, Any]:
 
 def first_differences(test: Test) -> dict[str, Any]:
     """The options that differ from the first release's defaults, in the hashed form. They identify a comparison."""
-    options = test.model_dump(mode="json", exclude_defaults=True, context=HASHED)
+    options = _without_defaults(test, HASHED)
     for option, old in _changed_options(test).items():
         if getattr(test, option) == old:
             options.pop(option, None)
@@ -78,6 +84,8 @@ class Defaults:
         return content | {"hypotheses": hypotheses}
 
     def _in_hypothesis(self, name: str, keys: Any) -> Any:
+        if isinstance(keys, list):  # the steps of a fallback
+            return [self._in_hypothesis(name, step) for step in keys]
         if not isinstance(keys, dict):
             return keys
         changed = {}

@@ -8,9 +8,17 @@ from typing import Any
 from planlock.core.errors import listing, suggestion
 from planlock.core.fields import DISCRETE, Types
 from planlock.methods.base import OMNIBUS, Test
-from planlock.methods.capabilities import CrossesFactors, ExpectsCounts, Sequential, SimultaneousPairs, terms_of
+from planlock.methods.capabilities import (
+    CrossesFactors,
+    ExpectsCounts,
+    HasRandomEffects,
+    Sequential,
+    SimultaneousPairs,
+    terms_of,
+)
 from planlock.methods.designs import Design, Setting
-from planlock.plan.schema import Compare, Hypothesis, Plan
+from planlock.plan.hypothesis import Compare, Hypothesis
+from planlock.plan.schema import Plan
 from planlock.plan.source import Location, Problem
 from planlock.plan.steps import Catalog, Misfit, check_condition, check_steps, require_columns
 
@@ -59,7 +67,8 @@ def complete(
     except ValueError as error:
         problems.append(Problem((*location, "test"), str(error)))
         return hypothesis
-    attempt(_check_fallback, hypothesis)
+    for index in range(len(hypothesis.fallback)):
+        attempt(_check_fallback, hypothesis, index)
     return hypothesis
 
 
@@ -100,13 +109,13 @@ def _objections(hypothesis: Hypothesis, setting: Setting) -> Iterator[Misfit]:
 
 
 def _with_tests_completed(hypothesis: Hypothesis, setting: Setting) -> Hypothesis:
-    fallback = hypothesis.fallback
-    fallback = fallback and fallback.model_copy(update={"test": fallback.test.completed(setting)})
+    fallback = tuple(step.model_copy(update={"test": step.test.completed(setting)}) for step in hypothesis.fallback)
     return hypothesis.model_copy(update={"test": hypothesis.test.completed(setting), "fallback": fallback})
 
 
 def _key(hypothesis: Hypothesis, test: Test) -> str:
-    return "test" if test is hypothesis.test else "fallback.test"
+    index = next(index for index, other in enumerate(hypothesis.tests) if other is test)
+    return f"{hypothesis.fallback_key(index - 1)}.test" if index else "test"
 
 
 def _family(plan: Plan, hypothesis: Hypothesis) -> str | None:
@@ -224,12 +233,11 @@ def _unhonoured(hypothesis: Hypothesis) -> Iterator[Misfit]:
         yield Misfit("margin", "alternative: equivalent and margin go together. Give both or neither.")
     elif hypothesis.margin and null and not hypothesis.margin[0] < null < hypothesis.margin[1]:
         yield Misfit("margin", f"[low, high] are values of the estimate, so they lie around null_value ({null:g}).")
-    if hypothesis.smallest_effect and (hypothesis.margin or hypothesis.role != "test"):
+    tests = hypothesis.role in ("test", "sensitivity")
+    if hypothesis.smallest_effect and (hypothesis.margin or not tests):
         yield Misfit("smallest_effect", "Only a test for a difference has a smallest effect. Remove it.")
-    if hypothesis.role != "test" and hypothesis.margin:
+    if not tests and hypothesis.margin:
         yield Misfit("alternative", "Only a test can show equivalence. Remove alternative and margin, or the role.")
-    if hypothesis.role != "test" and hypothesis.require != "all":
-        yield Misfit("require", "Only a test can require any. Remove it.")
     if (
         hypothesis.expect
         and len(hypothesis.expect.proportions) == 1
@@ -239,12 +247,13 @@ def _unhonoured(hypothesis: Hypothesis) -> Iterator[Misfit]:
         yield Misfit("expect.proportions", "Give a proportion for each of the two groups.")
 
 
-def _check_fallback(hypothesis: Hypothesis) -> None:
-    if not (fallback := hypothesis.fallback):
-        return
+def _check_fallback(hypothesis: Hypothesis, index: int) -> None:
     test, design, compare = hypothesis.test, hypothesis.design, hypothesis.compare
-    if fallback.when == "small_expected_counts" and not isinstance(test, ExpectsCounts):
-        raise Misfit("fallback.when", f"{test.name} has no expected counts. Write when: not_computable.")
+    fallback, key, before = hypothesis.fallback[index], hypothesis.fallback_key(index), hypothesis.tests[: index + 1]
+    if fallback.when == "small_expected_counts" and not any(isinstance(each, ExpectsCounts) for each in before):
+        raise Misfit(f"{key}.when", f"{test.name} has no expected counts. Write when: not_computable.")
+    if fallback.when == "singular_fit" and not any(isinstance(each, HasRandomEffects) for each in before):
+        raise Misfit(f"{key}.when", f"Only a mixed model's fit can be singular, and this is {test.name}.")
     two = bool(compare and (compare.pairs or len(compare.levels) == 2))
     alike = [{Design.TWO, Design.SEVERAL}, {Design.PAIRS, Design.MATCHED}]
     fits = any(other is design or (two and {design, other} in alike) for other in fallback.test.designs)
@@ -253,6 +262,6 @@ def _check_fallback(hypothesis: Hypothesis) -> None:
     lacks_terms = bool(terms) and not set(hypothesis.terms or hypothesis.by) <= set(terms)
     if not fits or special or lacks_terms or len(hypothesis.terms) > max(1, len(terms)):
         raise Misfit(
-            "fallback.test",
+            f"{key}.test",
             f"{fallback.test.name} cannot stand in for {test.name} here: it must test the same {design.value}.",
         )

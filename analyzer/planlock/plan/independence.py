@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from planlock.plan.schema import Hypothesis
+from planlock.plan.hypothesis import Hypothesis
 from planlock.plan.steps import Misfit
 
 SINCE = "0.2.0"

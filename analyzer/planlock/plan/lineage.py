@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from planlock.plan.data_schema import Files, Join, Step
-from planlock.plan.schema import Hypothesis, Plan
+from planlock.plan.hypothesis import Hypothesis
+from planlock.plan.schema import Plan
 from planlock.plan.steps import Catalog, columns_after
 
 

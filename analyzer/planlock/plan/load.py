@@ -15,7 +15,9 @@ from planlock.methods.base import Test
 from planlock.methods.registry import catalogue
 from planlock.plan import rules
 from planlock.plan.defaults import CURRENT, Defaults
-from planlock.plan.schema import Hypothesis, Plan
+from planlock.plan.hypothesis import Hypothesis
+from planlock.plan.schema import Plan
+from planlock.plan.sensitivity import with_inherited_keys
 from planlock.plan.source import MOST_BYTES, Location, Problem, Source, parse
 
 _AS_HASHED = Defaults(FIRST_RELEASE)  # what the hashed form leaves out means what it meant at first
@@ -69,6 +71,7 @@ def stored_hypotheses(content: dict[str, Any]) -> dict[str, Hypothesis]:
 
 
 def validate(source: Source, defaults: Defaults = CURRENT) -> Plan:
+    source = replace(source, content=with_inherited_keys(source.content))
     problems = list(source.problems)
     try:
         plan = rules.complete(Plan.model_validate(source.content), problems, defaults)
@@ -115,6 +118,7 @@ def _check_the_rest(
 
 def _problem(detail: ErrorDetails, content: Any) -> Problem:
     location: Location = tuple(part for part in detail["loc"] if part != "[key]")
+    location = _as_written(location, content)
     kind, context = detail["type"], detail.get("ctx", {})
     if kind == "extra_forbidden":
         message = f"There is no such key here. {suggestion(str(location[-1]), _keys(location, content))}"
@@ -130,11 +134,30 @@ def _problem(detail: ErrorDetails, content: Any) -> Problem:
     return Problem(location, FIXES.get(kind) or (message if message.endswith("?") else f"{message}."))
 
 
+def _as_written(location: Location, content: Any) -> Location:
+    """Without the place in a list that the user did not write, as for a fallback of one step."""
+    written: list[str | int] = []
+    for part in location:
+        if isinstance(part, int) and isinstance(content, dict):
+            continue
+        written.append(part)
+        if isinstance(content, dict):
+            content = content.get(part)
+        elif isinstance(content, list) and isinstance(part, int) and part < len(content):
+            content = content[part]
+        else:
+            content = None
+    return tuple(written)
+
+
 def _keys(location: Location, content: Any) -> list[str]:
     """The keys of the part of a plan that holds this one."""
     model: type[BaseModel] = Plan
     within_names = False
     for part in location[:-1]:
+        if isinstance(content, list) and isinstance(part, int):
+            content = content[part]
+            continue
         content = content.get(part) if isinstance(content, dict) else None
         fields = {field.alias or key: field.annotation for key, field in model.model_fields.items()}
         if within_names or part not in fields:

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from planlock.core.errors import listing
 from planlock.core.fields import ColumnType
 from planlock.methods.capabilities import PermutesJointly, PermutesSmallSamples
-from planlock.plan import comparisons, hypothesis_rules, independence
+from planlock.plan import comparisons, decision_rules, hypothesis_rules, independence
 from planlock.plan.defaults import Defaults
-from planlock.plan.schema import MOST_DRAWS, Family, Hypothesis, Plan
+from planlock.plan.hypothesis import Hypothesis
+from planlock.plan.schema import MOST_DRAWS, Family, Plan
 from planlock.plan.source import Problem
 from planlock.plan.steps import Catalog, Misfit, check_files, check_steps, require_columns
 from planlock.stats.corrections import CORRECTIONS
@@ -34,6 +35,8 @@ def complete(plan: Plan, problems: list[Problem], defaults: Defaults, *, whole: 
         return plan
     problems += _plan_problems(plan, columns)
     problems += _family_problems(plan)
+    if len(problems) == before:
+        problems += decision_rules.problems(plan)
     draws = plan.resampling.draws or _default_draws(plan, defaults)
     return plan.model_copy(update={"resampling": plan.resampling.model_copy(update={"draws": draws})})
 
@@ -114,9 +117,9 @@ def _plan_problems(plan: Plan, columns: Catalog) -> Iterator[Problem]:
                 ("hypotheses", name, "test"),
                 f"{arrival} tells added units from changed ones, so it must be a column of the file.",
             )
-        if plan.sample.looks and hypothesis.role == "test":
-            family = plan.families[hypothesis.family or ""]
-            if hypothesis.arrival_column or hypothesis.corrects_itself or family.correction == "max_t":
+        if plan.sample.looks and hypothesis.role in ("test", "sensitivity"):
+            jointly = hypothesis.family and plan.families[hypothesis.family].correction == "max_t"
+            if hypothesis.arrival_column or hypothesis.corrects_itself or jointly:
                 yield Problem(
                     ("hypotheses", name, "test"), "This test or its correction cannot be combined with planned looks."
                 )

@@ -4,7 +4,13 @@ import itertools
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, SerializeAsAny, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    field_validator,
+    model_validator,
+)
 from pydantic_core import PydanticCustomError
 
 from planlock.core.digest import digest
@@ -14,37 +20,25 @@ from planlock.core.fields import (
     Alternative,
     Count,
     Names,
-    Positive,
     Probability,
-    Role,
+    Size,
     Strict,
     Text,
+    added,
     as_list,
     distinct,
     expand_ranges,
 )
 from planlock.core.release import FORMAT
-from planlock.methods.base import Test
-from planlock.methods.capabilities import SimultaneousPairs, arrival_column, code_reference, resamples, terms_of
-from planlock.methods.designs import Design
-from planlock.methods.registry import catalogue
-from planlock.plan.data_schema import Data, Files, Join, RelativePath, Step, Steps
+from planlock.methods.capabilities import (
+    code_reference,
+)
+from planlock.plan.data_schema import Data, Files, Join, RelativePath, Step
+from planlock.plan.hypothesis import Hypothesis
 from planlock.stats.corrections import CORRECTIONS
 from planlock.stats.looks import Schedule, Spending
 
 MOST_DRAWS, MOST_SEEDS, MOST_LOOKS = 10_000_000, 100_000, 20
-
-
-def _test(given: Any) -> Test:
-    if isinstance(given, Test):
-        return given
-    options = given if isinstance(given, dict) else {"name": given}
-    name = options.get("name")
-    if not isinstance(name, str):
-        raise ValueError("Name the test: write its name, or {name: NAME, option: value}.")
-    if name.strip() not in catalogue():
-        raise ValueError(f"There is no test called '{name}'. {suggestion(name, catalogue())}")
-    return catalogue()[name.strip()].model_validate(options)
 
 
 def _bounds(given: Any) -> Any:
@@ -66,8 +60,6 @@ def natural(name: str) -> list[tuple[int, str]]:
     ]
 
 
-AnyTest = Annotated[SerializeAsAny[Test], BeforeValidator(_test)]
-Size = Annotated[Count, Field(ge=1)]
 Bounds = Annotated[tuple[Size, Size], BeforeValidator(_bounds), AfterValidator(_ordered)]
 
 
@@ -124,144 +116,6 @@ class SamplePlan(Strict):
         return Schedule(fractions, self.spending, 2 if alternative == "two_sided" else 1)
 
 
-class Compare(Strict):
-    """Checking the plan rewrites the last two forms as the first or the second."""
-
-    pairs: tuple[Annotated[tuple[Text, Text], AfterValidator(distinct)], ...] = ()
-    levels: Names = ()
-    each_vs: str = ""  # not None, so that a level may be called null
-    all_pairs: bool = False
-
-    @classmethod
-    def longhand(cls, given: Any) -> Any:
-        if given == "all_pairs" or isinstance(given, dict):
-            return given if isinstance(given, dict) else {"all_pairs": True}
-        if isinstance(given, str) and ".." not in given:
-            raise ValueError("Write [a, b], a list of such pairs, all_pairs or {each_vs: control}.")
-        return {"pairs" if any(isinstance(item, list | tuple) for item in as_list(given)) else "levels": given}
-
-
-def _slices(given: Any) -> Any:
-    """As a list of one-key mappings, since the order of keys is not part of a plan."""
-    slices: list[dict[str, Any]] = []
-    for item in as_list(given):
-        if isinstance(item, dict):
-            slices += [{column: item[column]} for column in sorted(item)]
-        else:
-            slices += [{column: []} for column in expand_ranges(item)]
-    return slices
-
-
-class SmallestEffect(Strict):
-    estimate: Positive | None = None
-    effect: Positive | None = None
-
-    @classmethod
-    def longhand(cls, given: Any) -> Any:
-        return given if isinstance(given, dict) else {"estimate": given}
-
-    @model_validator(mode="after")
-    def _one(self) -> Self:
-        if (self.estimate is None) == (self.effect is None):
-            raise ValueError("Give a number in the estimate's units, or {effect: NUMBER}.")
-        return self
-
-
-class Fallback(Strict):
-    when: Literal["small_expected_counts", "not_computable"]
-    test: AnyTest
-
-
-class Expectation(Strict):
-    effect: float | None = None
-    proportions: Annotated[tuple[Annotated[float, Field(ge=0, le=1)], ...], BeforeValidator(as_list)] = ()
-    sd: Positive | None = None
-    within: Names = ()  # for a model of repeated rows: the factors that vary within a unit
-    rows: Size | None = None  # and a unit's rows at each of their levels
-
-    @classmethod
-    def longhand(cls, given: Any) -> Any:
-        return given if isinstance(given, dict) else {"effect": given}
-
-    @model_validator(mode="after")
-    def _one(self) -> Self:
-        if (self.effect is None) != bool(self.proportions):
-            raise ValueError("Give either {effect: 0.5} or {proportions: [0.87, 0.85]}.")
-        return self
-
-    def directed(self, hypothesis: "Hypothesis") -> float | None:
-        """The effect, in the predicted direction however its sign was typed. Against a margin, the sign is kept."""
-        falls = hypothesis.alternative == "less" and not (hypothesis.null_value and hypothesis.by)
-        return -abs(self.effect) if falls and self.effect else self.effect
-
-
-class Hypothesis(Strict):
-    """In a checked plan, every key that has a default holds it."""
-
-    claim: Text
-    test: AnyTest
-    rationale: Text | None = None
-    role: Role = "test"
-    outcome: Names = ()
-    by: Names = ()
-    compare: Compare | None = None
-    for_each: Annotated[tuple[dict[Text, Names], ...], BeforeValidator(_slices)] = ()
-    where: Text | None = None
-    prepare: Steps = ()
-    unit: Names | None = None
-    cluster: Names = ()
-    strata: Names = ()
-    alternative: Alternative = "two_sided"
-    null_value: float | None = None
-    margin: Annotated[tuple[float, ...], BeforeValidator(as_list)] = ()
-    smallest_effect: SmallestEffect | None = None
-    family: Text | None = None
-    require: Literal["all", "any"] = "all"
-    fallback: Fallback | None = None
-    expect: Expectation | None = None
-
-    @field_validator("margin")
-    @classmethod
-    def _number_or_bounds(cls, margin: tuple[float, ...]) -> tuple[float, ...]:
-        if len(margin) > 2 or (len(margin) == 2 and margin[0] >= margin[1]) or (len(margin) == 1 and margin[0] <= 0):
-            raise ValueError("A margin is a positive number, or [low, high]. Write decimals with a point, not a comma.")
-        return margin
-
-    @property
-    def design(self) -> Design:
-        grouped = [design for design in self.test.designs if (design is not Design.ONE) == bool(self.by)]
-        return (grouped or self.test.designs)[0]
-
-    @property
-    def tests(self) -> list[Test]:
-        return [self.test, self.fallback.test] if self.fallback else [self.test]
-
-    @property
-    def terms(self) -> tuple[str, ...]:
-        return terms_of(self.test)
-
-    @property
-    def arrival_column(self) -> str | None:
-        """The column that a sequential test follows."""
-        return arrival_column(self.test)
-
-    @property
-    def corrects_itself(self) -> bool:
-        return isinstance(self.test, SimultaneousPairs)
-
-    @property
-    def resamples(self) -> bool:
-        return any(map(resamples, self.tests))
-
-    @property
-    def slices(self) -> dict[str, tuple[str, ...]]:
-        return {column: levels for entry in self.for_each for column, levels in entry.items()}
-
-    @property
-    def bounds(self) -> tuple[float, float] | None:
-        return (self.margin[0], self.margin[-1]) if self.margin else None
-
-
 class Family(Strict):
     correction: str = "holm"
     alpha: Annotated[float, Field(gt=0, lt=0.5)] = 0.05
@@ -274,6 +128,14 @@ class Family(Strict):
         if name not in CORRECTIONS:
             raise ValueError(f"There is no such correction. {suggestion(name, CORRECTIONS)}")
         return name
+
+
+class Line(Strict):
+    """Of a conclusion. The first that holds decides."""
+
+    when: Text | None = None
+    then: Text
+    gate: Literal["open"] | None = None
 
 
 class Resampling(Strict):
@@ -315,6 +177,7 @@ class Plan(Strict):
     confidence: Annotated[Probability, Field(ge=0.5)] = 0.95
     resampling: Resampling = Field(default_factory=Resampling)
     collect: Collect | None = None
+    conclusions: dict[Text, Annotated[tuple[Line, ...], Field(min_length=1)]] = added({})
 
     @field_validator("planlock")
     @classmethod
@@ -335,7 +198,7 @@ class Plan(Strict):
             raise ValueError(f"A name becomes a folder and a git tag. Write it as {as_name(name)}.")
         return name
 
-    @field_validator("hypotheses", "families", "registration")
+    @field_validator("hypotheses", "families", "registration", "conclusions")
     @classmethod
     def _in_natural_order(cls, named: dict[str, Any]) -> dict[str, Any]:
         return {name: named[name] for name in sorted(named, key=natural)}
@@ -345,6 +208,11 @@ class Plan(Strict):
 
     def hash(self) -> str:
         return digest(self.canonical())
+
+    def family_of(self, hypothesis: Hypothesis) -> Family | None:
+        """Whose alpha it is judged at. A sensitivity analysis takes that of its hypothesis, and is no member."""
+        parent = self.hypotheses.get(hypothesis.of or "", hypothesis)
+        return self.families.get(parent.family or "")
 
     def steps(self) -> list[Step]:
         """Of the data, and then of each hypothesis."""

@@ -19,7 +19,8 @@ class Misfit(Exception):
         self.message = message
 
     def at(self, location: Location) -> Problem:
-        return Problem((*location, *filter(None, self.key.split("."))), self.message)
+        parts = filter(None, self.key.split("."))
+        return Problem((*location, *(int(part) if part.isdecimal() else part for part in parts)), self.message)
 
 
 def require_columns(key: str, names: Iterable[str], columns: Catalog, types: Sequence[ColumnType] = ()) -> None:

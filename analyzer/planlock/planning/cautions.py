@@ -1,16 +1,26 @@
 """Warnings that a plan cannot succeed, or can succeed too easily."""
 
+import re
 from collections.abc import Iterator
 
 from planlock.core.errors import PlanlockError
 from planlock.methods.capabilities import Cautions, HasFloor, resamples
 from planlock.methods.designs import Design
-from planlock.plan import comparisons
-from planlock.plan.schema import Hypothesis, Plan
+from planlock.plan import comparisons, gate
+from planlock.plan.decision_rules import with_columns
+from planlock.plan.hypothesis import Hypothesis
+from planlock.plan.schema import Plan
 from planlock.planning.layout import stacked_factors
 from planlock.planning.power import PowerAnalysis
 
 STARTER_TITLE, STARTER_CLAIM = "What this study asks", "What you expect, in words."
+DIRECTED = re.compile(
+    r"""\b(higher|lower(s|ed)?|greater|larger|bigger|smaller|more|less|fewer|better|worse(ns?)?|faster|slower|longer
+    |shorter|stronger|weaker|above|below|superior|inferior|positive(ly)?|negative(ly)?
+    |(increas|decreas|reduc|rais|improv|enhanc|ris|declin)(e|es|ed|ing)
+    |(outperform|exceed|boost|help|harm|hurt|impair|beat|fall|drop|cut|lift|slow|shorten|lengthen|prevent)(s|ed)?)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 WANTED_POWER, QUICK_REPEATS, QUICK_ROWS = 0.8, 300, 5000
 
 
@@ -18,12 +28,15 @@ def cautions(plan: Plan) -> Iterator[str]:
     if plan.title == STARTER_TITLE or any(hypothesis.claim == STARTER_CLAIM for hypothesis in plan.hypotheses.values()):
         yield "The title or a claim is still the starter's. Write your own: reports quote them."
     for name, hypothesis in plan.hypotheses.items():
-        if hypothesis.family:
+        if hypothesis.decides:
             analysis = PowerAnalysis(plan, name, QUICK_REPEATS)
             found = [*_about_pairing(plan, hypothesis)]
             if analysis.layout.size_is_planned(plan, hypothesis):
-                found += [*_about_size(analysis), *_about_power(analysis)]
+                found += _about_size(analysis) if hypothesis.family and not hypothesis.criterion else []
+                found += _about_power(analysis)
             yield from (f"{name}: {caution}" for caution in found)
+    yield from _about_directions(plan)
+    yield from _about_criteria(plan)
     yield from _about_families(plan)
 
 
@@ -71,6 +84,29 @@ def _about_power(analysis: PowerAnalysis) -> Iterator[str]:
             f"the expected effect gives {power:.0%} power, under {WANTED_POWER:.0%}. `planlock power` says how many "
             "units it needs."
         )
+
+
+def _about_directions(plan: Plan) -> Iterator[str]:
+    for name in gate.without_direction(plan):
+        hypothesis = plan.hypotheses[name]
+        if hypothesis.decides and (word := DIRECTED.search(hypothesis.claim)):
+            yield (
+                f"{name}: the claim says '{word[0]}', and a result of either sign would pass. Add direction: greater "
+                "or less, about the first group; or direction: either."
+            )
+
+
+def _about_criteria(plan: Plan) -> Iterator[str]:
+    if not any(hypothesis.criterion for hypothesis in plan.hypotheses.values()):
+        return
+    from planlock.planning.foregone import foregone
+
+    for name, (hypothesis, columns) in with_columns(plan).items():
+        if hypothesis.criterion and (always := foregone(hypothesis, columns)) is not None:
+            yield (
+                f"{name}: within the range of its outcome, the criterion {'always' if always else 'never'} holds. "
+                "Proportions are written as shares: 90% is 0.9."
+            )
 
 
 def _about_families(plan: Plan) -> Iterator[str]:

@@ -10,7 +10,7 @@ import numpy as np
 from planlock.core.errors import UsageError
 from planlock.methods.designs import Process
 from planlock.plan.data_schema import Column
-from planlock.plan.schema import Expectation, Hypothesis
+from planlock.plan.hypothesis import Expectation, Hypothesis
 from planlock.plan.steps import Catalog
 from planlock.stats.sample import Array
 
@@ -53,7 +53,7 @@ def plant(
     column: Column, users: Sequence[Hypothesis], columns: Catalog, fixed: Mapping[str, Array], *, null: bool
 ) -> Planted:
     """Where several hypotheses speak of the same contrast of an outcome, the first test with an `expect` decides."""
-    users = sorted(users, key=lambda hypothesis: (hypothesis.role != "test", hypothesis.expect is None))
+    users = sorted(users, key=lambda hypothesis: (not hypothesis.decides, hypothesis.expect is None))
     processes = [hypothesis.test.process() for hypothesis in users]
     centre, sd = spread(column)
     stated = [*(hypothesis.expect.sd for hypothesis in users if hypothesis.expect), *(each.sd for each in processes)]
@@ -68,11 +68,7 @@ def plant(
     done: set[object] = set()
     for hypothesis in users:
         contrast = hypothesis.by, _tied_columns(hypothesis.test.process())
-        if (
-            contrast not in done
-            and all(name in fixed for name in hypothesis.by)
-            and (hypothesis.role == "test" or not done)
-        ):
+        if contrast not in done and all(name in fixed for name in hypothesis.by) and (hypothesis.decides or not done):
             done.add(contrast)
             _Planter(hypothesis, None if null else hypothesis.expect, column, columns, fixed, planted, null).plant()
     return planted
@@ -120,7 +116,7 @@ class _Planter:
     def _one_sample(self) -> None:
         planted, effect, proportions = self.planted, self.effect or 0.0, self.expect.proportions if self.expect else ()
         if self.continuous:
-            planted.centre = self.null_value if self.hypothesis.role == "test" else planted.centre
+            planted.centre = self.null_value if self.hypothesis.is_judged else planted.centre
             planted.shift = planted.shift + effect * planted.sd
         elif self.column.levels and not self.hypothesis.test.process().truth:
             planted.shares = (

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from planlock.plan.expressions import columns_in
-from planlock.plan.schema import Hypothesis, Plan
+from planlock.plan.hypothesis import Hypothesis
+from planlock.plan.schema import Plan
 from planlock.plan.steps import Catalog, columns_after_all
 
 ROWS_PER_CELL = 6  # where a model needs repeated rows, and `expect` does not count them
@@ -99,7 +100,13 @@ class Layout:
             *(
                 name
                 for hypothesis in hypotheses
-                for name in (*hypothesis.by, *hypothesis.slices, *hypothesis.strata, *_predictors(hypothesis))
+                for name in (
+                    *hypothesis.by,
+                    *hypothesis.slices,
+                    *hypothesis.strata,
+                    *hypothesis.subgroups,
+                    *_predictors(hypothesis),
+                )
             ),
             *unit,
         ]

@@ -1,6 +1,7 @@
 """Power, sample size and smallest detectable effect: by a test's formula, or by simulating its real analysis."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -9,7 +10,8 @@ from planlock.core.errors import UsageError
 from planlock.methods.capabilities import PowerFormula
 from planlock.methods.designs import Design
 from planlock.plan import comparisons
-from planlock.plan.schema import Expectation, Family, Hypothesis, Plan
+from planlock.plan.hypothesis import Expectation, Hypothesis
+from planlock.plan.schema import Family, Plan
 from planlock.planning.layout import Layout
 from planlock.stats.corrections import CORRECTIONS
 from planlock.stats.power import Assumption
@@ -72,7 +74,9 @@ class PowerAnalysis:
     @cached_property
     def alpha(self) -> float:
         hypothesis = self.hypothesis
-        family = self.plan.families[hypothesis.family or ""]
+        family = self.plan.family_of(hypothesis) or Family()
+        if not hypothesis.family:
+            return family.alpha
         if CORRECTIONS[family.correction].divides_alpha and not hypothesis.corrects_itself:
             return family.alpha / comparisons.family_sizes(self.plan)[hypothesis.family or ""]
         if family.correction == "fixed_sequence" and hypothesis.require != "all":
@@ -94,10 +98,11 @@ class PowerAnalysis:
         effect = expect.directed(hypothesis)
         groups = len(hypothesis.compare.levels) or 2 if hypothesis.compare else 2
         categories = max(2, len(outcome.groups)) if outcome else 2
+        side = None if hypothesis.direction == "either" else hypothesis.direction  # which takes one of two tails
         return Assumption(
             n,
-            self.alpha,
-            hypothesis.alternative,
+            self.alpha / 2 if side else self.alpha,
+            side or hypothesis.alternative,
             effect,
             expect.proportions or None,
             groups,
@@ -111,7 +116,7 @@ class PowerAnalysis:
         hypothesis = self.hypothesis
         if hypothesis.design.matched and sum(expect.proportions) > 1:
             raise UsageError("For pairs, the proportions are the two discordant shares, which add up to at most 1.")
-        if self.plan.sample.looks or hypothesis.smallest_effect or len(hypothesis.by) > 1:
+        if self.plan.sample.looks or hypothesis.smallest_effect or hypothesis.criterion or len(hypothesis.by) > 1:
             return None
         if not isinstance(hypothesis.test, PowerFormula):
             return None
@@ -122,6 +127,14 @@ class PowerAnalysis:
                 "These proportions leave no variance to test against. Give ones between 0 and 1."
             ) from None
         return 0.0 if power is not None and math.isnan(power) else power
+
+    def _criterion_alone(self) -> str | None:
+        """For one comparison without its family, whose correction is then Bonferroni's."""
+        if not (criterion := self.hypothesis.criterion):
+            return None
+        alpha = (self.plan.family_of(self.hypothesis) or Family()).alpha
+        criterion = re.sub(r"\bp_adjusted\b", f"least(1.0, p * {alpha / self.alpha})", criterion)
+        return re.sub(r"\balpha\b", str(alpha), criterion)
 
     def by_simulation(self, n: int, expect: Expectation) -> float:
         from planlock.planning.rehearsal import Trial
@@ -137,13 +150,22 @@ class PowerAnalysis:
                 "compare": compare and compare.model_copy(update={"pairs": compare.pairs[:1]}),
                 "test": hypothesis.test.model_copy(update={"terms": terms[:1]}) if terms else hypothesis.test,
                 "expect": expect,
+                "role": "test" if hypothesis.role == "sensitivity" else hypothesis.role,
+                "family": None if hypothesis.role == "estimate" else self.name,
+                "criterion": self._criterion_alone(),
+                "require": "all",
+                "only_if": None,
+                "of": None,
+                "subgroups": (),
+                "fallback": tuple(step for step in hypothesis.fallback if not step.condition),
             }
         )
         draws = min(plan.resampling.draws or 0, max(999, round(20 / self.alpha)))
         alone = plan.model_copy(
             update={
                 "hypotheses": {self.name: single},
-                "families": {single.family: Family(correction="none", alpha=self.alpha)},
+                "conclusions": {},
+                "families": {self.name: Family(correction="none", alpha=self.alpha)},
                 "resampling": plan.resampling.model_copy(update={"draws": draws}),
             }
         )
@@ -157,14 +179,14 @@ class PowerAnalysis:
             *single.outcome,
             *single.by,
             *layout.unit,
-            *(name for _, name, _ in single.test.needs()),
+            *(name for test in single.tests for _, name, _ in test.needs()),
             *single.cluster,
             *single.strata,
             plan.sample.order_by,
         }
         layout = replace(layout, columns={name: column for name, column in layout.columns.items() if name in needed})
         self.advance(1)
-        return int(Trial(alone, layout).count(range(self.repeats))[0]) / self.repeats
+        return Trial(alone, layout).count(range(self.repeats))["verdict", self.name, "supported"] / self.repeats
 
     def simulated(self, expect: Expectation) -> bool:
         return self.by_formula(30, expect) is None

@@ -1,28 +1,36 @@
 """The real analysis on made-up data, many times over."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
+from planlock.analysis import facts
 from planlock.analysis.stages import Judged
 from planlock.core.deviations import Frozen
-from planlock.core.results import overall, passes
+from planlock.core.results import UNDETERMINED, passes
 from planlock.methods.base import Finding
 from planlock.plan.schema import Plan
 from planlock.planning.layout import Layout
 from planlock.planning.scenario import Scenario
-from planlock.stats.sample import Array
 
 BINS = 20
+Tally = Counter[tuple[str | int, ...]]  # how often each thing happened, such as ("verdict", "H1", "supported")
 
 
 class HypothesisRate(Frozen):
     id: str
     supported: float
     supported_se: float
+    not_supported: float
+    opposite: float
+    not_tested: float
     not_computed: float
+
+
+class ConclusionRates(Frozen):
+    id: str
+    rates: dict[str, float]  # by what was concluded
 
 
 class FamilyRate(Frozen):
@@ -41,6 +49,7 @@ class Characteristics(Frozen):
     units: int
     hypotheses: tuple[HypothesisRate, ...]
     families: tuple[FamilyRate, ...]
+    conclusions: tuple[ConclusionRates, ...] = ()
     p_histogram: tuple[int, ...]
     figure: str | None = None
     simulated: bool = True
@@ -58,32 +67,31 @@ class Trial:
 
     @property
     def tested(self) -> list[str]:
-        return [name for name, hypothesis in self.plan.hypotheses.items() if hypothesis.role == "test"]
+        return [name for name, hypothesis in self.plan.hypotheses.items() if hypothesis.is_judged]
 
-    def count(self, repeats: range) -> Array:
-        """Two counts for each hypothesis, three for each family, and then the histogram of p."""
-        scenario = Scenario(self.plan, self.layout, null=self.null)
-        rows, p_values = [], []
+    def count(self, repeats: range) -> Tally:
+        plan, scenario, tally = self.plan, Scenario(self.plan, self.layout, null=self.null), Tally()
+        # Only a rule of the plan's own can read an interval.
+        intervals = bool(plan.conclusions) or any(
+            each.criterion or each.conditions for each in plan.hypotheses.values()
+        )
         for repeat in repeats:
             frames = scenario.draw(self.seed, repeat)
-            _, judged = scenario.judge(frames, intervals=False)
-            verdicts = [
-                overall((member.verdict for member in judged[name]), self.plan.hypotheses[name].require)
-                for name in self.tested
-            ]
+            _, judged = scenario.judge(frames, intervals=intervals)
+            tally.update(("verdict", name, facts.verdict_of(plan, name, judged.get(name, ()))) for name in self.tested)
+            tally.update(("conclusion", drawn.id, drawn.then) for drawn in facts.conclusions(plan, judged))
             families = self._by_family(judged)
-            supported = peeked = _any_supported(families)
+            finding = peeked = _with_findings(families)
             for units in self._peeks():
-                if not peeked.all():
-                    _, so_far = scenario.judge(frames, intervals=False, peek_at=units)
-                    peeked = peeked | _any_supported(self._by_family(so_far))
-            raw = list(map(_plain_p_values, families))
-            alphas = (family.alpha for family in self.plan.families.values())
-            unadjusted = [passes(min(some, default=1.0), alpha) for some, alpha in zip(raw, alphas, strict=True)]
-            by_hypothesis = [verdict == wanted for wanted in ("supported", "not_computed") for verdict in verdicts]
-            rows.append([*by_hypothesis, *supported, *unadjusted, *peeked])
-            p_values += [p for some in raw for p in some]
-        return np.append(np.sum(rows, axis=0), np.histogram(p_values, BINS, (0, 1))[0])
+                if len(peeked) < len(families):
+                    _, so_far = scenario.judge(frames, intervals=intervals, peek_at=units)
+                    peeked = peeked | _with_findings(self._by_family(so_far))
+            tally.update([*(("any_supported", name) for name in finding), *(("any_peeking", name) for name in peeked)])
+            for name, members in families.items():
+                plain = _plain_p_values(members)
+                tally["any_unadjusted", name] += passes(min(plain, default=1.0), plan.families[name].alpha)
+                tally.update(("p", min(int(p * BINS), BINS - 1)) for p in plain)
+        return tally
 
     def _peeks(self) -> list[int]:
         """The units at each peek. Without planned looks, one at the end is the analysis itself."""
@@ -92,43 +100,44 @@ class Trial:
         peeks = list(range(self.peek_every, self.layout.units, self.peek_every))
         return [*peeks, self.layout.units] if self.plan.sample.looks else peeks
 
-    def _by_family(self, judged: dict[str, list[Judged]]) -> list[list[Judged]]:
-        return [
-            [member for name in self.tested if self.plan.hypotheses[name].family == family for member in judged[name]]
-            for family in self.plan.families
-        ]
+    def _by_family(self, judged: Mapping[str, Sequence[Judged]]) -> dict[str, list[Judged]]:
+        families: dict[str, list[Judged]] = {name: [] for name in self.plan.families}
+        for name, members in judged.items():
+            if family := self.plan.hypotheses[name].family:
+                families[family] += members
+        return families
 
-    def characteristics(self, counts: Array, repeats: int) -> Characteristics:
-        def rate(name: str, count: int) -> dict[str, float]:
-            return {name: count / repeats, f"{name}_se": math.sqrt(count * (repeats - count) / repeats**3)}
+    def characteristics(self, tally: Tally, repeats: int) -> Characteristics:
+        def with_error(field: str, count: int) -> dict[str, float]:
+            return {field: count / repeats, f"{field}_se": math.sqrt(count * (repeats - count) / repeats**3)}
 
-        each, families = (
-            counts[: 2 * len(self.tested)].reshape(2, -1),
-            counts[2 * len(self.tested) : -BINS].reshape(3, -1),
-        )
+        def of_hypothesis(name: str) -> HypothesisRate:
+            others = "not_supported", "opposite", "not_tested", "not_computed"
+            rates = {verdict: tally["verdict", name, verdict] / repeats for verdict in others}
+            return HypothesisRate(id=name, **with_error("supported", tally["verdict", name, "supported"]), **rates)
+
+        def of_family(name: str) -> FamilyRate:
+            fields = ["any_supported", "any_unadjusted", *(["any_peeking"] if self.peek_every else [])]
+            rates = {key: rate for field in fields for key, rate in with_error(field, tally[field, name]).items()}
+            return FamilyRate(name=name, **rates)
+
+        def of_conclusion(name: str) -> ConclusionRates:
+            endings = [*(line.then for line in self.plan.conclusions[name]), UNDETERMINED]
+            return ConclusionRates(id=name, rates={then: tally["conclusion", name, then] / repeats for then in endings})
+
         return Characteristics(
             repeats=repeats,
             null=self.null,
             units=self.layout.units,
-            hypotheses=tuple(
-                HypothesisRate(id=name, **rate("supported", supported), not_computed=absent / repeats)
-                for name, (supported, absent) in zip(self.tested, each.T.tolist(), strict=True)
-            ),
-            families=tuple(
-                FamilyRate(
-                    name=name,
-                    **rate("any_supported", corrected),
-                    **rate("any_unadjusted", raw),
-                    **(rate("any_peeking", peeked) if self.peek_every else {}),
-                )
-                for name, (corrected, raw, peeked) in zip(self.plan.families, families.T.tolist(), strict=True)
-            ),
-            p_histogram=tuple(counts[-BINS:].tolist()),
+            hypotheses=tuple(map(of_hypothesis, self.tested)),
+            families=tuple(map(of_family, self.plan.families)),
+            conclusions=tuple(map(of_conclusion, self.plan.conclusions)),
+            p_histogram=tuple(tally["p", index] for index in range(BINS)),
         )
 
 
-def _any_supported(families: Sequence[Sequence[Judged]]) -> Array:
-    return np.array([any(member.verdict == "supported" for member in members) for members in families])
+def _with_findings(families: Mapping[str, Sequence[Judged]]) -> set[str]:
+    return {name for name, members in families.items() if any(member.verdict == "supported" for member in members)}
 
 
 def _plain_p_values(members: Sequence[Judged]) -> list[float]:

@@ -8,7 +8,8 @@ import polars as pl
 from planlock.analysis.judge import judge
 from planlock.analysis.stages import Context, Judged
 from planlock.data.prepare import Prepared
-from planlock.plan.schema import Hypothesis, Plan
+from planlock.plan.hypothesis import Hypothesis
+from planlock.plan.schema import Plan
 from planlock.planning.layout import Layout
 from planlock.planning.simulation import Simulator
 
@@ -27,13 +28,17 @@ class Scenario:
         )
         self.apart: dict[str, Simulator] = {}
         assumed: dict[object, object] = {}
-        for name, hypothesis in sorted(plan.hypotheses.items(), key=lambda item: item[1].role != "test"):
+        for name, hypothesis in sorted(plan.hypotheses.items(), key=lambda item: not item[1].decides):
             own, stated = (
                 layout.alone(plan, hypothesis),
                 (hypothesis.margin or hypothesis.null_value) if null else hypothesis.expect,
             )
-            assumption = (stated, hypothesis.compare, hypothesis.alternative, hypothesis.design) if stated else None
-            speaks = hypothesis.role == "test" and (stated or null)
+            assumption = (
+                (stated, hypothesis.compare, hypothesis.alternative, hypothesis.side, hypothesis.design)
+                if stated
+                else None
+            )
+            speaks = hypothesis.decides and (stated or null)
             fits = not hypothesis.prepare and (set(own.within), own.repeats) == (set(layout.within), layout.repeats)
             contrasts = [(outcome, hypothesis.by) for outcome in hypothesis.outcome if speaks and fits]
             if not fits or any(assumed.setdefault(contrast, assumption) != assumption for contrast in contrasts):

@@ -10,7 +10,8 @@ import scipy
 from planlock.core.errors import UsageError
 from planlock.data.prepare import Prepared
 from planlock.plan.data_schema import Column
-from planlock.plan.schema import Hypothesis, Plan
+from planlock.plan.hypothesis import Hypothesis
+from planlock.plan.schema import Plan
 from planlock.planning.effects import Planted, plant
 from planlock.planning.layout import Layout
 from planlock.stats.sample import Array

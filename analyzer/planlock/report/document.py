@@ -133,6 +133,7 @@ class Table:
 class Drawing(Enum):
     POINTS = "points"
     FOREST = "forest"
+    SUBGROUPS = "subgroups"
     RANKED = "ranked"
     PATH = "path"
     LOOKS = "looks"

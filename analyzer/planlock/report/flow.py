@@ -46,10 +46,12 @@ class Flow:
     @classmethod
     def of(cls, plan: Plan, results: Results, topics: Sequence[Topic]) -> "Flow":
         noun, outcome = unit_noun(plan.data.unit), plan.primary_outcome
-        candidates = [topic for topic in topics if outcome in topic.hypothesis.outcome]
+        candidates = [
+            topic for topic in topics if outcome in topic.hypothesis.outcome and topic.verdict != "not_tested"
+        ]
         if not candidates:
             return cls(results.flow, None, noun, len(results.flow))
-        topic = min(candidates, key=lambda topic: topic.hypothesis.role != "test")
+        topic = min(candidates, key=lambda topic: not topic.hypothesis.decides)
         own = next(hypothesis.flow for hypothesis in results.hypotheses if hypothesis.id == topic.id)
         several = len(topic.hypothesis.outcome) > 1
         others = [step for step in own if step.step == "missing_outcome" and step.note != outcome]

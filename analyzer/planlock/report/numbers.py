@@ -40,6 +40,13 @@ def exact(value: float, *, bounded: bool = False) -> Trusted:
     )
 
 
+def significant(value: float) -> Trusted:
+    """To three digits, for a ratio that may be of any size."""
+    if not 1e-4 <= value < 1e6:
+        return Trusted(f"{value:.2e}".replace("-", "−"))
+    return fixed(value, max(0, 2 - math.floor(math.log10(value))))
+
+
 def percent(level: float) -> Trusted:
     decimals = max(1, 1 - math.floor(math.log10(100 * (1 - level))))
     return Trusted(f"{100 * level:.{decimals}f}".rstrip("0").rstrip(".") + "%")
@@ -76,8 +83,8 @@ def statistic(value: Statistic, n: int | None = None) -> Rich:
     symbol = SYMBOLS.get(value.name, f"*{value.name}*")
     if inside:
         symbol += f"({', '.join(inside)})"
-    counts = not value.df and value.name not in ("z", "D", "eps_min") and value.value % 0.5 == 0
-    shown = exact(value.value) if counts else fixed(value.value, 2, bounded=value.name == "D")
+    counts = not value.df and value.name not in ("z", "D", "W", "eps_min") and value.value % 0.5 == 0
+    shown = exact(value.value) if counts else fixed(value.value, 2, bounded=value.name in ("D", "W"))
     return say(symbol + " = {value}", value=shown)
 
 

@@ -10,12 +10,14 @@ from planlock.report.flow import Flow
 from planlock.report.topic import Topic, topics
 from planlock.report.wording import (
     amended,
+    conclusions,
     counts,
     deviations,
     explorations,
     hypotheses,
     preregistered,
     reproducibility,
+    robustness,
     sample,
 )
 
@@ -31,6 +33,8 @@ def results_section(dossier: Dossier) -> Document:
     deviations.write(document, results.deviations)
     sample.write(document, results, every, Flow.of(plan, results, every), plan.sample.rationale)
     _outcomes(document, dossier, every)
+    _sensitivity_analyses(document, dossier, every)
+    conclusions.write(document, plan, results.conclusions)
     amended.write(document, dossier)
     explorations.write(document, dossier)
     counts.write(document, dossier, every)
@@ -39,14 +43,16 @@ def results_section(dossier: Dossier) -> Document:
 
 
 def _outcomes(document: Document, dossier: Dossier, every: Sequence[Topic]) -> None:
-    tests = [topic for topic in every if topic.hypothesis.role == "test"]
+    tests = [topic for topic in every if topic.hypothesis.decides]
     primary = [topic for topic in tests if dossier.plan.primary_outcome in topic.hypothesis.outcome]
     parts = {
         "Primary outcome": primary,
         "Secondary outcomes": [
             topic for topic in tests if dossier.plan.primary_outcome not in topic.hypothesis.outcome
         ],
-        "Planned estimates": [topic for topic in every if topic.hypothesis.role == "estimate"],
+        "Planned estimates": [
+            topic for topic in every if topic.hypothesis.role == "estimate" and not topic.hypothesis.decides
+        ],
         "Planned checks": [topic for topic in every if topic.hypothesis.role == "check"],
     }
     families: dict[tuple[str, str], list[Topic]] = {}
@@ -64,6 +70,19 @@ def _outcomes(document: Document, dossier: Dossier, every: Sequence[Topic]) -> N
                 figures += captions.overviews(family)
             for figure in figures[: max(0, MOST_FIGURES - len(document.figures))]:
                 document.figure(figure)
+            robustness.subgroups(document, topic)
+
+
+def _sensitivity_analyses(document: Document, dossier: Dossier, every: Sequence[Topic]) -> None:
+    if any(topic.hypothesis.of for topic in every):
+        document.heading(Trusted("Sensitivity analyses"))
+    for topic in every:
+        variants = [other for other in every if other.hypothesis.of == topic.id]
+        for variant in variants:
+            hypotheses.write(document, variant, deviations.marks(dossier.results.deviations, variant))
+            robustness.subgroups(document, variant)
+        if variants:
+            robustness.side_by_side(document, topic, variants)
 
 
 def _family(topic: Topic) -> tuple[str, str]:

@@ -8,7 +8,8 @@ from planlock.core.quantities import Kind
 from planlock.core.results import Comparison, Estimate, Results, Verdict
 from planlock.methods.registry import quantity
 from planlock.plan.data_schema import Column
-from planlock.plan.schema import Family, Hypothesis, Plan
+from planlock.plan.hypothesis import Hypothesis
+from planlock.plan.schema import Family, Plan
 from planlock.plan.steps import Catalog, Misfit, columns_after_all
 from planlock.report.numbers import NumberFormat
 from planlock.stats.corrections import CORRECTIONS
@@ -24,6 +25,7 @@ class Topic:
     verdict: Verdict
     looks: tuple[int, ...] = ()
     exploratory: bool = False
+    subgroups: Sequence[Comparison] = ()  # the estimates in each level, and the tests of their being equal
     amended: bool = False  # its analysis changed after the data had arrived
     on_frame: bool = False  # explored on a data frame, and not on the plan's files
 
@@ -40,6 +42,11 @@ class Topic:
         return "criterion of the amended plan" if self.amended else "preregistered criterion"
 
     @property
+    def undirected(self) -> bool:
+        """Whether its verdicts say only that there is a difference, of either sign."""
+        return any(comparison.undirected for comparison in self.comparisons)
+
+    @property
     def unit_noun(self) -> str:
         return unit_noun(self.hypothesis.unit or ())
 
@@ -52,7 +59,9 @@ class Topic:
     @property
     def simultaneous(self) -> bool:
         """Whether its intervals cover their family together."""
-        return self.family.intervals == "simultaneous" or self.hypothesis.corrects_itself
+        return (
+            bool(self.hypothesis.family and self.family.intervals == "simultaneous") or self.hypothesis.corrects_itself
+        )
 
     @property
     def pairs(self) -> bool:
@@ -87,6 +96,10 @@ class Topic:
 
     def slice(self, comparison: Comparison) -> str:
         return ", ".join(self.level(column, comparison.slice[column]) for column in self.hypothesis.slices)
+
+    def subgroup(self, comparison: Comparison) -> str:
+        column = comparison.subgroup
+        return f"{self.label(column)}: {comparison.slice[column]}" if column else "overall"
 
     def _parts(self, comparison: Comparison) -> list[str]:
         pair = " vs ".join(self.groups(comparison)) if self.pairs else ""
@@ -139,7 +152,7 @@ class Topic:
         """The null, and the smallest effects or margins, on the scale of this quantity."""
         measure, smallest = quantity(found.name), self.hypothesis.smallest_effect
         null = measure.no_effect(0.0 if effects else self.null)
-        signs = {"greater": [1], "less": [-1]}.get(self.hypothesis.alternative, [1, -1]) if measure.signed else [1]
+        signs = {"greater": [1], "less": [-1]}.get(self.hypothesis.side or "", [1, -1]) if measure.signed else [1]
         marks = []
         if size := smallest and (smallest.effect if effects else smallest.estimate):
             marks = [size**sign if measure.kind is Kind.RATIO else null + sign * size for sign in signs]
@@ -176,8 +189,10 @@ def topics(
         except Misfit:  # an exploration may have had further columns
             columns = prepared
         strictest = Family(alpha=min(family.alpha for family in plan.families.values()))
-        family = strictest if hypotheses else plan.families.get(hypothesis.family or "", Family(correction="none"))
-        looks = plan.sample.looks if hypothesis.role == "test" and not hypotheses else ()
-        topic = Topic(judged.id, hypothesis, family, columns, by_id[judged.id], judged.verdict, looks)
+        family = strictest if hypotheses else plan.family_of(hypothesis) or Family(correction="none")
+        looks = plan.sample.looks if hypothesis.role in ("test", "sensitivity") and not hypotheses else ()
+        own = [comparison for comparison in by_id[judged.id] if not comparison.subgroup]
+        parts = [comparison for comparison in by_id[judged.id] if comparison.subgroup]
+        topic = Topic(judged.id, hypothesis, family, columns, own, judged.verdict, looks, subgroups=parts)
         made.append(replace(topic, exploratory=bool(hypotheses), amended=judged.id in amended))
     return made

@@ -39,7 +39,7 @@ def check(workspace: Workspace, data: Path | None) -> Checked:
     return Checked(
         name=plan.name or "",
         hash=plan.hash(),
-        planned=sizes.total(),
+        planned=comparisons.counted(plan),
         families=dict(sizes),
         warnings=(*cautions(plan), *absent),
         data=_pilot(plan, data) if data else None,

@@ -1,6 +1,6 @@
 """`explore`: unplanned comparisons, recorded and counted like any other."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from planlock.history.results import exploratory_alpha
 from planlock.plan.load import read_source, validate
 from planlock.plan.schema import Plan
 from planlock.plan.source import Problem, Source
-from planlock.plan.steps import columns_after_all
+from planlock.plan.steps import Misfit, columns_after_all
 from planlock.study import seen
 from planlock.study.analyse import analyse, is_private
 from planlock.study.workspace import Workspace, packages, shown
@@ -93,6 +93,16 @@ def explore(workspace: Workspace, source: Source, value: str | None, frame: Any 
         return results.of_exploration(history, ledger.append(draft) if fresh else draft)
 
 
+def _unexplorable(keys: Mapping[str, Any]) -> Iterator[Misfit]:
+    if "family" in keys or keys.get("role") in ("check", "sensitivity"):
+        key = "family" if "family" in keys else "role"
+        yield Misfit(key, "Every p of an exploration is counted and corrected. Remove this.")
+    for key in (key for key in ("criterion", "only_if", "of") if key in keys):
+        yield Misfit(key, "A rule for deciding belongs in the plan, before the results. Remove this.")
+    if "subgroups" in keys:
+        yield Misfit("subgroups", "Explore them with for_each, or with an interaction in a model.")
+
+
 def _as_plan(locked: Plan, data: dict[str, Any], source: Source) -> Plan:
     """The locked plan's data, with the explorer's hypotheses: each in a family of its own, corrected later over all."""
     content = source.content if isinstance(source.content, dict) else {}
@@ -107,11 +117,7 @@ def _as_plan(locked: Plan, data: dict[str, Any], source: Source) -> Plan:
     if not isinstance(columns, Mapping):
         problems.append(Problem(("columns",), "Write them as in a plan: {name: type}."))
     for name, hypothesis in hypotheses.items():
-        if hypothesis.get("role") == "check" or "family" in hypothesis:
-            key = "family" if "family" in hypothesis else "role"
-            problems.append(
-                Problem(("hypotheses", name, key), "Every p of an exploration is counted and corrected. Remove this.")
-            )
+        problems += [misfit.at(("hypotheses", name)) for misfit in _unexplorable(hypothesis)]
     if problems:
         raise source.error(problems)
     tests = [name for name, hypothesis in hypotheses.items() if hypothesis.get("role", "test") == "test"]

@@ -151,11 +151,14 @@ class Study:
 
         return collect(self._workspace(), value, jobs, timeout, scheduler)
 
-    def run(self, *, value: str | None = None) -> Results:
-        """Execute the locked plan, record it, and only then return the results."""
+    def run(self, *, value: str | None = None, gate: bool = False) -> Results:
+        """Execute the locked plan, record it, and only then return the results.
+
+        With `gate`, a plan is refused whose gate would open for a result of either sign. Read `gate_open` then.
+        """
         from planlock.study.run import run
 
-        return run(self._workspace(), value)
+        return run(self._workspace(), value, gated=gate)
 
     def explain(
         self, id: str, reason: str, *, type: str | None = None, impact: str | None = None, value: str | None = None

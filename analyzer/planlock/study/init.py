@@ -13,7 +13,6 @@ from planlock.core.deviations import Frozen
 from planlock.core.errors import NoDataError, UsageError, suggestion
 from planlock.data.paths import IN_FOLDER
 from planlock.methods.choosing import Measure, choose
-from planlock.methods.designs import Design
 from planlock.methods.registry import catalogue
 from planlock.plan.data_schema import Format, format_of
 from planlock.planning.cautions import STARTER_CLAIM, STARTER_TITLE
@@ -164,9 +163,9 @@ def _hypothesis_keys(draft: Draft, test: str, groups: int, *, pairwise: bool) ->
         keys.append(f"for_each: {_flow(list(draft.slices))}")
     if pairwise:
         keys.append("compare: all_pairs")
-    if groups == 2 and Design.SEVERAL not in method.designs:
-        keys.append("alternative: two_sided  # or greater or less, about the first group")
-    elif groups == 1 and "null_value" in method.honours:
+    if method.gives[0].signed and "greater" in method.alternatives:
+        keys.append("direction: either  # or the sign that you predict: greater or less, about the first group")
+    if groups == 1 and "null_value" in method.honours:
         keys.append(f"null_value: {method.default_null:g}  # the value that it is tested against")
     return keys
 

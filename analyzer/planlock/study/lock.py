@@ -16,7 +16,7 @@ from planlock.ledger import ancestry
 from planlock.ledger.git import Git
 from planlock.ledger.store import Ledger
 from planlock.ledger.survey import on_other_refs
-from planlock.plan.comparisons import family_sizes
+from planlock.plan import comparisons
 from planlock.plan.diff import changes
 from planlock.plan.names import require_portable
 from planlock.plan.schema import Plan
@@ -272,7 +272,7 @@ def _settle(workspace: Workspace, ledger: Ledger, lock: Lock, wanted: Witnesses,
         hash=lock.plan_hash,
         version=lock.version,
         seeds=lock.seeds,
-        planned=family_sizes(plan).total(),
+        planned=comparisons.counted(plan),
         tag=lock.tag,
         new=new,
         timing=_latest_timing(lock),

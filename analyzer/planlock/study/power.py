@@ -13,8 +13,9 @@ from planlock.core.errors import PlanError, UsageError, suggestion
 from planlock.methods.capabilities import PowerFormula
 from planlock.methods.designs import Design
 from planlock.methods.registry import catalogue
+from planlock.plan.hypothesis import Expectation
 from planlock.plan.load import validate
-from planlock.plan.schema import Expectation, Plan
+from planlock.plan.schema import Plan
 from planlock.plan.source import Source
 from planlock.planning.power import MOST_SIMULATED_UNITS, MOST_UNITS, PowerAnalysis, smallest_effect, smallest_n
 from planlock.study.own_files import write_figure
@@ -217,7 +218,7 @@ def of_plan(workspace: Workspace, n: int | None, power: float | None, plot: Path
 
     plan, target = workspace.plan(), power or TARGET
     _require_sensible(n, power, max(family.alpha for family in plan.families.values()))
-    tests = {name: hypothesis for name, hypothesis in plan.hypotheses.items() if hypothesis.role == "test"}
+    tests = {name: hypothesis for name, hypothesis in plan.hypotheses.items() if hypothesis.decides}
     if not (expected := {name: hypothesis.expect for name, hypothesis in tests.items() if hypothesis.expect}):
         raise UsageError(
             "No hypothesis says what it expects. Add expect: {effect: 0.5} or {proportions: [0.87, 0.85]} to one."

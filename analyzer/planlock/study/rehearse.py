@@ -11,14 +11,14 @@ import numpy as np
 from planlock.analysis.results import summarise
 from planlock.analysis.table import first_factor
 from planlock.core.errors import UsageError
-from planlock.core.results import Counts, Results, Version
+from planlock.core.results import Analysis, Comparison, Counts, Results, Version
 from planlock.data.paths import patterns
 from planlock.execution.executors import executor
-from planlock.history.results import Dossier
+from planlock.history.results import Dossier, of_analysis
 from planlock.ledger.store import write_whole
 from planlock.plan.schema import Plan
 from planlock.planning.layout import Layout
-from planlock.planning.rehearsal import Characteristics, Trial
+from planlock.planning.rehearsal import Characteristics, Tally, Trial
 from planlock.planning.scenario import Scenario
 from planlock.report.formats import files as formats
 from planlock.report.results_section import results_section
@@ -65,26 +65,7 @@ def mock_report(
     table.by = first_factor(plan)
     table.note("read")
     analysis = summarise(scenario.plan, table, judged, (), {})
-    tests = [comparison for comparison in analysis.comparisons if comparison.role == "test"]
-    over_all = dict(
-        zip(map(id, tests), holm(np.array([comparison.p or 1.0 for comparison in tests])).tolist(), strict=True)
-    )
-    computed = sum(comparison.p is not None for comparison in tests)
-    results = Results(
-        plan=Version(name=plan.name or "", hash=plan.hash(), version=0, locked_at=""),
-        status="as_planned",
-        flow=analysis.flow,
-        hypotheses=analysis.hypotheses,
-        comparisons=tuple(
-            comparison.model_copy(
-                update={"p_history": comparison.p_adjusted and max(comparison.p_adjusted, over_all[id(comparison)])}
-            )
-            for comparison in analysis.comparisons
-        ),
-        deviations=(),
-        counts=Counts(planned=len(tests), computed=computed, not_computed=len(tests) - computed, total=len(tests)),
-        simulated=True,
-    )
+    results = _as_results(plan, analysis)
     dossier, samplers = Dossier(plan, results), {name: members[0].sampler for name, members in judged.items()}.get
     document = results_section(dossier)
     files = formats.render(
@@ -94,6 +75,18 @@ def mock_report(
     if save_data:
         write_whole(save_data, table.frame.write_csv(float_precision=4).encode())
     return Report(results, [*written, *filter(None, [save_data])], dossier)
+
+
+def _as_results(plan: Plan, analysis: Analysis) -> Results:
+    planned = [comparison for comparison in analysis.comparisons if comparison.counted]
+    over_all = holm(np.array([comparison.p or 1.0 for comparison in planned])).tolist()
+    by_identity = dict(zip(map(id, planned), over_all, strict=True))
+
+    def history_p(comparison: Comparison) -> float | None:
+        return comparison.p_adjusted and max(comparison.p_adjusted, by_identity[id(comparison)])
+
+    version = Version(name=plan.name or "", hash=plan.hash(), version=0, locked_at="")
+    return of_analysis(plan, version, analysis, Counts.of(planned), history_p).model_copy(update={"simulated": True})
 
 
 def _require_harmless(workspace: Workspace, plan: Plan, target: Path) -> None:
@@ -130,7 +123,7 @@ def characteristics(
             f"--peek-every counts units, and may give at most {MOST_PEEKS:,} looks at the "
             f"{trial.layout.units:,} planned."
         )
-    advance, counts = workspace.advancing("Rehearsing", repeat), []
+    advance, counts = workspace.advancing("Rehearsing", repeat), Tally()
     with executor(jobs, scheduler, _local) as (pool, width):
         step = -(-repeat // max(BATCHES, 4 * width))
         batches = {
@@ -138,9 +131,9 @@ def characteristics(
             for batch in (range(repeat)[start : start + step] for start in range(0, repeat, step))
         }
         for done in as_completed(batches):
-            counts.append(done.result())
+            counts += done.result()
             advance(batches[done])
-    found = trial.characteristics(np.sum(counts, axis=0), repeat)
+    found = trial.characteristics(counts, repeat)
     if not null:
         return found
     from planlock.report.figures.planning import p_histogram

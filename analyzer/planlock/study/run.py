@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from planlock.core.deviations import Deviation
-from planlock.core.errors import PlanError, UsageError
+from planlock.core.errors import PlanError, UsageError, listing
 from planlock.core.records import Lock, Run
 from planlock.core.results import Results
 from planlock.data import growth
@@ -15,6 +15,7 @@ from planlock.history.chain import History
 from planlock.history.differences import differences
 from planlock.ledger.store import Ledger
 from planlock.ledger.survey import Survey
+from planlock.plan import gate
 from planlock.plan.load import checked
 from planlock.plan.names import require_portable
 from planlock.plan.schema import Plan
@@ -55,11 +56,22 @@ def is_stray(workspace: Workspace, surveyed: Survey, history: History, lock: Loc
         return True
 
 
-def run(workspace: Workspace, value: str | None) -> Results:
+def _require_directions(plan: Plan) -> None:
+    if names := sorted(gate.rests_on(plan).intersection(gate.without_direction(plan))):
+        raise UsageError(
+            f"The gate rests on {listing(names)}, where a difference of either sign counts as support, so it would "
+            "open for a result that is significantly worse. Amend the plan with direction: greater or less (about the "
+            "first group), or either. Nothing was looked at."
+        )
+
+
+def run(workspace: Workspace, value: str | None, *, gated: bool = False) -> Results:
     with workspace.repository.writing() as ledger:
         history = ledger.history
         lock = settled_lock(workspace, ledger)
         plan = history.plan(lock)
+        if gated:
+            _require_directions(plan)
         value = workspace.value(plan, value)
         require_portable(value, history.values(lock.plan), "--for")
         seen.require_whole_files(workspace, history, lock, value)

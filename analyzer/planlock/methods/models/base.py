@@ -2,7 +2,7 @@
 
 import itertools
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar, Self
 
 from pydantic import field_validator
@@ -102,6 +102,15 @@ class Model(Fitted, HasTerms):
     def tested_terms(self) -> tuple[str, ...]:
         return self.terms or tuple(map(":".join, self.model_terms()))
 
+    def joint_terms(self, levels: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
+        many = {name for name, groups in levels.items() if len(groups) > 2}
+        return tuple(term for term in self.tested_terms() if many.intersection(split_term(term)))
+
+    def without(self, column: str) -> Self:
+        """The model within one level of the column, where no term of it can be fitted."""
+        kept = (term for term in self.model_terms() if column not in term)
+        return self.model_copy(update={"predictors": " + ".join(map(":".join, kept))})
+
     def process(self) -> Process:
         return Process(predictors=tuple(self.variables()), effects=tuple(map(split_term, self.tested_terms())))
 
@@ -110,8 +119,7 @@ class Model(Fitted, HasTerms):
         yield from _without_lower_terms(self.model_terms(), setting)
         if set(setting.outcomes) & set(self.variables()):
             yield "test.predictors", "The outcome cannot predict itself. Remove it from the predictors."
-        many_levels = {name for name, levels in setting.levels.items() if len(levels) > 2}
-        joint = [term for term in self.tested_terms() if many_levels.intersection(split_term(term))]
+        joint = self.joint_terms(setting.levels)
         if joint and (setting.alternative != "two_sided" or setting.null):
             key = "null_value" if setting.alternative == "two_sided" else "alternative"
             yield key, f"{joint[0]} has several degrees of freedom, so its test is joint and has no direction."

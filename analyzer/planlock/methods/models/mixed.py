@@ -16,6 +16,7 @@ from planlock.fitting.random_effects import default_slopes
 from planlock.fitting.reml import mixed
 from planlock.fitting.terms import Term, split_term, variables_of
 from planlock.methods.base import Finding, Objection
+from planlock.methods.capabilities import HasRandomEffects
 from planlock.methods.designs import Process, Setting
 from planlock.methods.models.base import PREDICTOR, Model
 from planlock.methods.models.findings import eta_squared, f_finding, wald_finding
@@ -30,7 +31,7 @@ def _auto_or_names(given: Any) -> Any:
     return given if given == "auto" else distinct(tuple(map(str, expand_ranges(given))))
 
 
-class MixedModel(Model):
+class MixedModel(Model, HasRandomEffects):
     """Does the outcome depend on a term, where rows come in `groups` with their own intercepts and slopes? By default
     each tested term that varies within the groups has a slope (Barr et al. 2013); `slopes: []` leaves them out. REML
     with Satterthwaite's degrees of freedom. Gives the coefficient with its t interval, and the same in standard

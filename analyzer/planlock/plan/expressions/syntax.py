@@ -14,13 +14,16 @@ from planlock.plan.data_schema import Column
 DIALECT = Postgres()
 MOST_TOKENS = 2000
 QUOTED = r"'[^']*'" + r'|"[^"]*"'
-FUNCTIONS = frozenset(
+OVER_ROWS = frozenset(
+    """avg count min max sum median stddev stddev_samp stdev variance var var_samp quantile_cont quantile_disc corr
+    covar covar_pop covar_samp row_number rank dense_rank lag lead first_value last_value""".split()  # noqa: SIM905
+)
+FUNCTIONS = OVER_ROWS | frozenset(
     """abs ceil ceiling floor round sign trunc exp ln log log2 log10 log1p pow power sqrt cbrt mod div pi sin cos tan
     asin acos atan atan2 degrees radians coalesce greatest least if ifnull nullif cast try_cast concat concat_ws
     starts_with ends_with left right length char_length lower upper initcap trim ltrim rtrim lpad rpad replace reverse
-    regexp_like split_part strpos position substr substring strptime strftime date date_part extract avg count min max
-    sum median stddev stddev_samp stdev variance var var_samp quantile_cont quantile_disc corr covar covar_pop
-    covar_samp row_number rank dense_rank lag lead first_value last_value""".split()  # noqa: SIM905
+    regexp_like split_part strpos position substr substring strptime strftime date date_part
+    extract""".split()  # noqa: SIM905
 )
 WITH_OWN_SYNTAX = {"cast", "try_cast", "extract", "position", "substring", "trim"}
 SPELT_OTHERWISE = {"mean": "avg", "average": "avg", "sd": "stddev", "std": "stddev", "ifelse": "if", "n": "count"}
@@ -175,3 +178,8 @@ def _require_level(name: str, literal: exp.Literal, levels: Sequence[str] | None
         raise ExpressionError(f"The levels of {name} are text. Quote this: '{literal.name}'.")
     if levels and literal.name not in levels:
         raise ExpressionError(f"'{literal.name}' is not a level of {name}. {suggestion(literal.name, levels)}")
+
+
+def reads_other_rows(sql: str, columns: Mapping[str, Column]) -> bool:
+    """Whether it has an aggregate or a window."""
+    return any(call.name in OVER_ROWS for call in parse(sql, columns).find_all(exp.Anonymous))

@@ -137,7 +137,7 @@ def _forest(topics: Sequence[Topic], every: Sequence[Comparison]) -> Figure | No
     shown = [found for row in rows if (found := row.effect if of_effects else row.estimate)]
     if len(rows) < 2 or len({found.name for found in shown}) > 1:
         return None
-    tested, levels = topics[0].hypothesis.role == "test", sorted({found.level for found in shown})
+    tested, levels = topics[0].hypothesis.is_judged, sorted({found.level for found in shown})
     caption: list[Words] = [
         say(
             "{name} for {each} {rows} of {ids}{ranked}, with {kind} {level} confidence intervals.",
@@ -151,8 +151,11 @@ def _forest(topics: Sequence[Topic], every: Sequence[Comparison]) -> Figure | No
         )
     ]
     if tested:
-        criterion = "their criterion" if any(topic.amended for topic in topics) else "the preregistered criterion"
-        caption.append(Trusted(f"Filled blue points met {criterion}, and open grey ones did not."))
+        met = "met the preregistered criterion"
+        if any(topic.amended or topic.undirected for topic in topics):
+            met = "passed their test"
+        caption.append(Trusted(f"Filled blue points {met}, and open grey ones did not."))
+    if topics[0].hypothesis.role != "estimate":
         caption.append(Trusted("The dashed line marks the null hypothesis."))
     if any(topic.references(shown[0], effects=of_effects)[1] for topic in topics):
         caption.append(DOTTED)

@@ -14,6 +14,7 @@ from planlock.report.topic import topics
 DRAW: dict[Drawing, Callable[[Sheet, Figure, Subject], None]] = {
     Drawing.POINTS: points.draw,
     Drawing.FOREST: families.forest,
+    Drawing.SUBGROUPS: families.subgroups,
     Drawing.RANKED: families.ranked,
     Drawing.PATH: sequential.path,
     Drawing.LOOKS: sequential.looks,

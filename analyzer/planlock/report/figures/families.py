@@ -32,7 +32,7 @@ def forest(sheet: Sheet, figure: Figure, subject: Subject) -> None:
     rows, shown = [row for row, _ in pairs], [found for _, found in pairs]
     topics = [subject.topics[name] for name in dict.fromkeys(row.hypothesis for row in rows)]
     references = [topic.references(shown[0], effects=effects) for topic in topics]
-    nulls = {null for null, _ in references} if rows[0].role == "test" else set()
+    nulls = {null for null, _ in references} if rows[0].role != "estimate" else set()
     marks = {mark for _, some in references for mark in some}
     scale = topics[0].scale(rows[:1], effects=effects)
 
@@ -53,6 +53,23 @@ def forest(sheet: Sheet, figure: Figure, subject: Subject) -> None:
         sheet.set_figheight(4.2)
     axes.set_ylim(len(rows) + 0.6 + len(rows) / 100, 0.4 - len(rows) / 100)
     axes.set_xlabel(wrapped(axis_label(shown[0].name, scale), 60))
+
+
+def subgroups(sheet: Sheet, figure: Figure, subject: Subject) -> None:
+    """The overall estimate comes first, and a line carries it down through the subgroups."""
+    rows, axes = figure.comparisons, sheet.subplots()
+    topic, shown = subject.topics[rows[0].hypothesis], [row.estimate for row in rows if row.estimate]
+    scale, (null, _) = topic.scale(rows), topic.references(shown[0])
+    value, low, high = interval_ends(shown, scale.factor, [null])
+    places = np.arange(len(rows))
+    axes.hlines(places, low, high, color=BLUE, lw=1.5)
+    axes.plot(value[1:], places[1:], "o", color=BLUE, ms=5.5)
+    axes.plot(value[0], 0, "D", color=ORANGE, ms=7)
+    axes.axvline(value[0], color=ORANGE, lw=0.7, zorder=0)
+    axes.axvline(null * scale.factor, color=GREY, ls="--", lw=1.1, zorder=0)
+    axes.set_yticks(places, [wrapped(topic.subgroup(row), 44, 1) for row in rows])
+    axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=wrapped(axis_label(shown[0].name, scale), 60))
+    sheet.set_figheight(min(9.0, 0.9 + 0.25 * len(rows)))
 
 
 def _title(subject: Subject, row: Comparison, *, with_id: bool) -> str:

@@ -134,7 +134,7 @@ class _Record:
         self.comparisons = [
             *results.comparisons,
             *(comparison for _, explored in dossier.explorations for comparison in explored.comparisons),
-            *(dossier.registered.analysis.comparisons if dossier.registered else ()),
+            *(dossier.registered.comparisons if dossier.registered else ()),
         ]
         self.own = [[*_numbers(comparison.model_dump()), sum(comparison.n)] for comparison in self.comparisons]
         self.every = Index(itertools.chain(*self.own))

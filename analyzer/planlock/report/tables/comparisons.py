@@ -1,7 +1,7 @@
 """The table of a hypothesis that has many comparisons."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from planlock.core.errors import counted, listing
 from planlock.core.results import Comparison, Estimate
@@ -15,14 +15,21 @@ from planlock.report.wording.estimates import holding, name_of
 from planlock.report.wording.evidence import sample_size
 from planlock.report.wording.notes import cautions
 
-CRITERION = {"supported": "met", "not_supported": "not met", "continue": "not yet", "not_computed": "not computed"}
-SURVIVES = {"supported": "yes", "not_supported": "no", "not_computed": "not computed"}
+CRITERION = {
+    "supported": "met",
+    "not_supported": "not met",
+    "continue": "not yet",
+    "not_computed": "not computed",
+    "not_tested": "not tested",
+    "estimated": "",
+}
+SURVIVES = CRITERION | {"supported": "yes", "not_supported": "no"}
 MOST_REMARKS = 6
 
 
 def comparisons_table(document: Document, topic: Topic) -> tuple[Rich, list[Block]]:
     """How to cite it, and its blocks."""
-    rows, tested = topic.comparisons, topic.hypothesis.role == "test"
+    rows, tested = topic.comparisons, topic.hypothesis.is_judged
     adjustment = topic.adjustment((topic.computed or rows)[0]) if tested else None
     columns: list[Column] = [
         (Trusted("Comparison" if tested else "Slice"), [_title(topic, row) for row in rows]),
@@ -30,6 +37,7 @@ def comparisons_table(document: Document, topic: Topic) -> tuple[Rich, list[Bloc
         _quantities(topic, effects=False),
         _quantities(topic, effects=True),
         *_tests(topic, adjusted=bool(adjustment)),
+        (say("*BF*_{10}"), [numbers.significant(row.bf10) if row.bf10 else "" for row in rows]),
         _verdicts(topic),
     ]
     caption = f"Results for {topic.id} ({topic.common})." if topic.common else f"Results for {topic.id}."
@@ -116,10 +124,16 @@ def _tests(topic: Topic, *, adjusted: bool) -> Iterator[Column]:
         yield say("*p*_{adj}"), p_values([row.p_adjusted for row in rows])
 
 
+def verdict_cell(comparison: Comparison, words: Mapping[str, str] = CRITERION) -> Trusted:
+    """A difference whose sign was not planned is no support for a claim."""
+    if comparison.undirected and comparison.verdict == "supported":
+        return Trusted("differs")
+    return Trusted(words.get(comparison.verdict, comparison.verdict))
+
+
 def _verdicts(topic: Topic) -> Column:
-    words = (SURVIVES if topic.exploratory else CRITERION) | {"estimated": ""}
-    cells = [Trusted(words.get(row.verdict, row.verdict)) for row in topic.comparisons]
-    if topic.hypothesis.role != "test":
+    cells = [verdict_cell(row, SURVIVES if topic.exploratory else CRITERION) for row in topic.comparisons]
+    if not topic.hypothesis.is_judged or topic.undirected:
         return Trusted("Result"), cells
     return Trusted("Survives" if topic.exploratory else "Criterion"), cells
 
@@ -132,6 +146,8 @@ def _legend(topic: Topic, adjustment: str | None) -> Iterator[Words]:
         yield say("*n* counts pairs." if topic.pairs else f"*n* counts {topic.unit_noun}s.")
     if topic.order:
         yield f"Estimates are {topic.order}."
+    if topic.undirected:
+        yield Trusted("No direction was planned.")
     if topic.looks:
         yield say("Estimates and *p* are the latest look's, and *p*_{seq} allows for all looks so far.")
     if adjustment:

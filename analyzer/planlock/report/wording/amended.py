@@ -4,20 +4,20 @@ from planlock.core.results import Comparison
 from planlock.history.results import Dossier
 from planlock.report.document import Column, Document, Trusted, Words, join, say
 from planlock.report.numbers import NumberFormat, p_equals
-from planlock.report.tables.comparisons import CRITERION
+from planlock.report.tables.comparisons import verdict_cell
 from planlock.report.wording.estimates import name_of
 
 
 def _brief(comparison: Comparison | None, alpha: float) -> Words:
     if not (comparison and comparison.estimate):
-        return Trusted("not computed" if comparison else "not in this version")
+        return verdict_cell(comparison) if comparison else Trusted("not in this version")
     scale = NumberFormat.of([comparison.estimate], comparison.binary)
     figures: list[Words] = [scale.with_units(scale.cell(comparison.estimate))]
     if comparison.p:
         figures.append(p_equals(comparison.p, alpha))
     if comparison.p_adjusted and comparison.p_adjusted != comparison.p:
         figures.append(say("adjusted {p}", p=p_equals(comparison.p_adjusted, alpha)))
-    figures.append(Trusted(CRITERION.get(comparison.verdict, comparison.verdict)))
+    figures.append(verdict_cell(comparison))
     return say(
         "{method}: {name} {figures}", method=comparison.method, name=name_of(comparison), figures=join(figures, ", ")
     )
@@ -27,14 +27,14 @@ def write(document: Document, dossier: Dossier) -> None:
     if not (dossier.registered and dossier.run):
         return
     sides = [
-        {(comparison.hypothesis, comparison.title): comparison for comparison in comparisons}
-        for comparisons in (dossier.registered.analysis.comparisons, dossier.results.comparisons)
+        {(each.hypothesis, each.title): each for each in comparisons if not each.subgroup}
+        for comparisons in (dossier.registered.comparisons, dossier.results.comparisons)
     ]
     keys, alpha = list({**sides[0], **sides[1]}), min(family.alpha for family in dossier.plan.families.values())
     columns: list[Column] = [
         (Trusted("Comparison"), [f"{hypothesis}: {title}" for hypothesis, title in keys]),
         (
-            Trusted(f"As registered (version {dossier.registered.version})"),
+            Trusted(f"As registered (version {dossier.registered.plan.version})"),
             [_brief(sides[0].get(key), alpha) for key in keys],
         ),
         (Trusted(f"As amended (version {dossier.run.version})"), [_brief(sides[1].get(key), alpha) for key in keys]),

@@ -50,7 +50,6 @@ def _results(topic: Topic, comparison: Comparison) -> Iterator[Words]:
 def _result(topic: Topic, comparison: Comparison, lead: Words = "") -> Rich:
     assert comparison.estimate
     opening = estimates.opening(topic, comparison, comparison.estimate)
-    first, *rest = join(
-        [lead, *opening, *evidence.effect_sizes(topic, comparison), *evidence.test(topic, comparison)], ", "
-    )
+    figures = [*evidence.effect_sizes(topic, comparison), *evidence.test(topic, comparison)]
+    first, *rest = join([lead, *opening, *figures, evidence.bayes_factor(comparison)], ", ")
     return (first._replace(text=first.text[0].upper() + first.text[1:]), *rest, *say("."))

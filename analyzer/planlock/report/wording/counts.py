@@ -33,8 +33,11 @@ def write(document: Document, dossier: Dossier, topics: Sequence[Topic]) -> None
 def _parts(dossier: Dossier) -> list[str]:
     counts = dossier.results.counts
     planned = f"{counts.planned:,} {'in the amended plan' if dossier.amended else 'preregistered'}"
-    if counts.not_computed:
-        planned += f" ({counts.computed:,} computed, {counts.not_computed:,} not)"
+    if counts.computed < counts.planned:
+        parts = {"computed": counts.computed, "not computed": counts.not_computed, "not tested": counts.not_tested}
+        planned += (
+            f" ({', '.join(f'{count:,} {name}' for name, count in parts.items() if count or name == 'computed')})"
+        )
     shared = f"{counts.other_plans:,} from other plans on the same data"
     if dossier.sharing:
         shared += f" ({listing(dossier.sharing)})"
@@ -49,7 +52,13 @@ def _parts(dossier: Dossier) -> list[str]:
 
 def _sensitivity(total: int, topics: Sequence[Topic]) -> Iterator[Rich]:
     every = ((topic, comparison) for topic in topics for comparison in topic.comparisons)
-    findings = [(topic, found) for topic, found in every if found.verdict == "supported" and found.p_history]
+    findings = [
+        (topic, found)
+        for topic, found in every
+        if found.verdict == "supported" and found.p_history and not found.criterion
+    ]
+    if not findings and any(found.verdict == "supported" for topic in topics for found in topic.comparisons):
+        return  # what was supported has no adjusted p
     if not findings:
         yield say(
             "No criterion was met, so correcting over all of them, as a sensitivity analysis, changes no verdict."

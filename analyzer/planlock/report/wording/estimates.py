@@ -149,7 +149,9 @@ def _omnibus(stated: _Stated) -> Rich:
         factor += f", {where},"
     if len(topic.hypothesis.by) > 1:
         return stated.say("for {outcome}, {factor} had the size {symbol}", factor=factor)
-    return stated.say("the size of the association of {outcome} with {factor} was {symbol}", factor=factor)
+    return stated.say(
+        "the size of the association of {it} with {factor} was {symbol}", it=stated.subject, factor=factor
+    )
 
 
 CLAUSES: dict[Kind, Callable[[_Stated], Rich]] = {

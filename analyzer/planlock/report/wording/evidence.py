@@ -35,6 +35,10 @@ def effect_sizes(topic: Topic, comparison: Comparison) -> Iterator[Words]:
         yield say("AUC = {value}", value=numbers.fixed(details["auc"], 2, bounded=True))
 
 
+def bayes_factor(comparison: Comparison) -> Words:
+    return say("*BF*_{10} = {value}", value=numbers.significant(comparison.bf10)) if comparison.bf10 else ""
+
+
 def sample_size(topic: Topic, comparison: Comparison) -> int:
     return comparison.n[0] if topic.hypothesis.design.matched else sum(comparison.n)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from planlock.core.errors import counted, listing
 from planlock.core.results import Comparison
 from planlock.methods.registry import quantity
+from planlock.plan.conditions import in_words
 from planlock.report import numbers
 from planlock.report.document import Document, Rich, Trusted, Words, capital, definite, join, say, sentence
 from planlock.report.tables.comparisons import comparisons_table
@@ -15,14 +16,22 @@ from planlock.report.wording.verdicts import margin
 
 MOST_IN_PROSE = 3
 SIDES = {"two_sided": "", "equivalent": ", as two one-sided tests", "greater": ", one-sided", "less": ", one-sided"}
-OUTCOMES = {"supported": "was supported", "continue": "is still open", "not_computed": "could not be tested"}
+OUTCOMES = {
+    "supported": "was supported",
+    "opposite": "was not supported, and a result was significant in the opposite direction",
+    "continue": "is still open",
+    "not_computed": "could not be tested",
+}
 
 
 def write(document: Document, topic: Topic, marks: Words = "") -> None:
     """`marks` names the deviations that touch it."""
     claim = say("**{id}.** {claim}", id=topic.id, claim=sentence(topic.hypothesis.claim))
-    document.paragraph(claim, *_method(topic), marks)
-    concludes = topic.hypothesis.role == "test" and not topic.exploratory and len(topic.comparisons) > 1
+    if topic.verdict == "not_tested":
+        document.paragraph(claim, _not_tested(topic))
+        return
+    document.paragraph(claim, *_method(topic), *_rules(topic), marks)
+    concludes = topic.hypothesis.is_judged and not topic.exploratory and len(topic.comparisons) > 1
     conclusion = _conclusion(topic) if concludes else ""
     if len(topic.comparisons) <= MOST_IN_PROSE:
         for comparison in topic.comparisons:
@@ -34,22 +43,45 @@ def write(document: Document, topic: Topic, marks: Words = "") -> None:
     document.blocks += blocks
 
 
+def _not_tested(topic: Topic) -> Rich:
+    template = "The plan tests this only if {condition}. That was not established, so it was not tested."
+    said = say(template, condition=in_words(topic.hypothesis.only_if or ""))
+    return join([said, say("It keeps its place in its family, with *p* = 1.") if topic.hypothesis.family else ""])
+
+
+def _rules(topic: Topic) -> Iterator[Words]:
+    hypothesis = topic.hypothesis
+    if hypothesis.only_if:
+        yield say("The plan tests this only if {condition}, as was the case.", condition=in_words(hypothesis.only_if))
+    if hypothesis.criterion:
+        yield say("The criterion is that {rule}.", rule=in_words(hypothesis.criterion))
+    if hypothesis.direction in ("greater", "less"):
+        side = "above" if hypothesis.direction == "greater" else "below"
+        yield Trusted(f"The test is two-sided, and the plan predicts an estimate {side} the null.")
+
+
 def _method(topic: Topic) -> Iterator[Words]:
     hypothesis, shown = topic.hypothesis, topic.computed or topic.comparisons
     methods = " or ".join(dict.fromkeys(definite(comparison.method) for comparison in shown))
     rows = say(" on the rows where `{where}`", where=hypothesis.where) if hypothesis.where else ""
     rows = join([say(" on a data frame from outside the plan") if topic.on_frame else "", rows], "")
     if hypothesis.role == "estimate":
-        yield say("This is an estimate{rows}, with the interval of {test}; it tests nothing.", rows=rows, test=methods)
+        ending = Trusted("has no p" if hypothesis.criterion else "tests nothing")
+        yield say(
+            "This is an estimate{rows}, with the interval of {test}; it {ending}.",
+            rows=rows,
+            test=methods,
+            ending=ending,
+        )
         yield from _options(topic, shown)
         return
     yield say(
-        "This was {verb}{rows} with {test}{sides}, at α = {alpha}.",
+        "This was {verb}{rows} with {test}{sides}{level}.",
         verb=Trusted("checked" if hypothesis.role == "check" else "tested"),
         rows=rows,
         test=methods,
         sides=Trusted(SIDES[hypothesis.alternative]),
-        alpha=numbers.exact(topic.alpha, bounded=True),
+        level=Trusted("" if hypothesis.criterion else f", at α = {numbers.exact(topic.alpha, bounded=True)}"),
     )
     yield from _options(topic, shown)
     which = " of the first comparison" if len({comparison.null for comparison in topic.comparisons}) > 1 else ""
@@ -88,10 +120,17 @@ def _thresholds(topic: Topic, first: Comparison) -> Iterator[Words]:
 
 
 def _conclusion(topic: Topic) -> Rich:
+    require = topic.hypothesis.require
+    needed = Trusted({"all": "all", "any": "at least one"}.get(str(require), f"at least {require}"))
+    if topic.verdict == "supported" and topic.undirected:
+        template = (
+            "{id} required {needed} of its comparisons to be significant, and that is so; no direction was planned."
+        )
+        return say(template, id=topic.id, needed=needed)
     return say(
         "{id}, which required {needed} of its comparisons to meet the criterion, {outcome}.",
         id=topic.id,
-        needed=Trusted("all" if topic.hypothesis.require == "all" else "at least one"),
+        needed=needed,
         outcome=Trusted(OUTCOMES.get(topic.verdict, "was not supported")),
     )
 
@@ -103,7 +142,7 @@ def _tally(topic: Topic, cited: Rich) -> Rich:
         "all": numbers.count(len(topic.comparisons)),
         "cited": cited,
     }
-    if topic.hypothesis.role == "estimate":
+    if topic.hypothesis.role == "estimate" and not topic.hypothesis.criterion:
         return say("{cited} gives the {all} estimates.", **values)
     if topic.hypothesis.role == "check":
         return say("Of the {all} comparisons, {good} passed ({cited}).", **values)
@@ -111,6 +150,8 @@ def _tally(topic: Topic, cited: Rich) -> Rich:
         return say("Of the {all} comparisons, {good} survived correction over the whole record ({cited}).", **values)
     how = topic.adjustment(topic.comparisons[0])
     values |= {"criterion": Trusted(topic.criterion), "cited": join([Trusted(how or ""), cited], "; ")}
+    if topic.undirected:
+        return say("Of the {all} comparisons, {good} showed a significant difference ({cited}).", **values)
     return say("The {criterion} was met in {good} of {all} comparisons ({cited}).", **values)
 
 

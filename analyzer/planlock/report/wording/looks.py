@@ -14,12 +14,13 @@ def place(topic: Topic, look: int) -> Trusted:
 def earlier_crossing(topic: Topic, comparison: Comparison) -> int | None:
     """The look that met the criterion, where that came before the latest."""
     details = comparison.details
-    if not (comparison.verdict == "supported" and "look" in details and comparison.p and comparison.p_adjusted):
+    crossed = comparison.verdict in ("supported", "opposite") and not comparison.criterion
+    if not (crossed and "look" in details and comparison.p):
         return None
     if "looks" not in details:  # an older record has only the plain p of each
         nominal = [1.0 if p is None else p for p in details["p_at_looks"]]
         return nominal.index(min(nominal)) + 1 if nominal[-1] > comparison.p else None
-    correction = comparison.p_adjusted / comparison.p
+    correction = (comparison.p_adjusted or comparison.p) / comparison.p
     earlier = enumerate(details["looks"][:-1], 1)
     return next((number for number, look in earlier if look and passes(look["p"] * correction, topic.alpha)), None)
 
@@ -37,6 +38,7 @@ def as_at(comparison: Comparison, look: int) -> Comparison | None:
             "estimate": estimate,
             "effect": None,
             "statistic": None,
+            "bf10": None,
             "p": then["p"],
             "p_adjusted": None,
             "n": (),

@@ -7,13 +7,16 @@ from typing import Any
 from planlock.core.errors import counted
 from planlock.core.records import Lock
 from planlock.plan import comparisons
+from planlock.plan.conditions import in_words
 from planlock.plan.data_schema import Column, Step
 from planlock.plan.defaults import spelt_out
 from planlock.plan.diff import shown
-from planlock.plan.schema import Hypothesis, Plan
+from planlock.plan.hypothesis import Hypothesis
+from planlock.plan.schema import Plan
 from planlock.plan.text import fold
 from planlock.report import numbers
 from planlock.report.document import Bullets, Document, Rich, Trusted, Words, join, rich, say, sentence
+from planlock.report.wording.conclusions import rule
 from planlock.stats.corrections import CORRECTIONS
 from planlock.stats.question import Question
 
@@ -32,9 +35,14 @@ def _all(items: Iterable[object]) -> str:
 def _claims(plan: Plan) -> Iterator[Words]:
     directions = {"two_sided": "non-directional", "equivalent": "equivalence"}
     for name, hypothesis in plan.hypotheses.items():
-        kind = directions.get(hypothesis.alternative, "directional")
-        kind = kind if hypothesis.role == "test" else f"a planned {hypothesis.role}"
-        yield say("**{name}** ({kind}). {claim}", name=name, kind=Trusted(kind), claim=sentence(hypothesis.claim))
+        kind = "directional" if hypothesis.side else directions[hypothesis.alternative]
+        if hypothesis.of:
+            kind = f"a sensitivity analysis of {hypothesis.of}"
+        elif hypothesis.criterion and hypothesis.decides:
+            kind = "judged by its own criterion"
+        elif hypothesis.role != "test":
+            kind = f"a planned {hypothesis.role}"
+        yield say("**{name}** ({kind}). {claim}", name=name, kind=kind, claim=sentence(hypothesis.claim))
 
 
 def _existing(plan: Plan) -> Iterator[Words]:
@@ -156,8 +164,7 @@ def _analysis(name: str, hypothesis: Hypothesis) -> Rich:
     options = spelt_out(hypothesis.test)
     told_elsewhere = {"claim", "test", "rationale", "where", "prepare", "expect", "family", "role"}
     keys = hypothesis.model_dump(mode="json", exclude=told_elsewhere)
-    if hypothesis.fallback:
-        keys["fallback"]["test"] = spelt_out(hypothesis.fallback.test)
+    keys["fallback"] = [{"when": step.when, "test": spelt_out(step.test)} for step in hypothesis.fallback]
     keys["compare"] = hypothesis.compare and (keys["compare"]["pairs"] or keys["compare"]["levels"])
     return say(
         "**{name}**: {method}, {n}, with `{keys}`. {why}",
@@ -189,10 +196,18 @@ def _criteria(plan: Plan) -> Iterator[Words]:
             intervals=Trusted(family.intervals),
         )
     yield say(
-        "A comparison meets its criterion when its adjusted *p* is at most α and any smallest effect is reached. "
-        "Intervals are at {level}.",
+        "A comparison without a criterion of its own is supported when its adjusted *p* is at most α, in any planned "
+        "direction, and any smallest effect is reached. Intervals are at {level}.",
         level=numbers.percent(plan.confidence),
     )
+    for name, hypothesis in plan.hypotheses.items():
+        if hypothesis.criterion:
+            yield say("The criterion of {name} is that {rule}.", name=name, rule=in_words(hypothesis.criterion))
+        if hypothesis.only_if:
+            yield say("{name} is tested only if {condition}.", name=name, condition=in_words(hypothesis.only_if))
+    for name, lines in plan.conclusions.items():
+        exact = "; ".join(_whole(line.model_dump()) for line in lines)
+        yield say("Conclusion {name}: {rule} (`{exact}`).", name=name, rule=rule(lines), exact=exact)
 
 
 def _rationale(plan: Plan) -> Iterator[Words]:

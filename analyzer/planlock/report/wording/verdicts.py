@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from planlock.core.results import Comparison, Estimate, passes
+from planlock.methods.capabilities import is_signed
 from planlock.methods.registry import quantity
 from planlock.report import numbers
 from planlock.report.document import Rich, Trusted, Words, say
@@ -14,24 +15,34 @@ from planlock.report.wording.looks import earlier_crossing
 
 def verdict(topic: Topic, comparison: Comparison, estimate: Estimate) -> Iterator[Words]:
     met = comparison.verdict == "supported"
+    if comparison.verdict in ("estimated", "not_computed"):
+        return
     if comparison.role == "check":
         yield Trusted(f"The check {comparison.verdict}.")
-    elif comparison.role == "test" and topic.exploratory:
-        yield Trusted(f"It {'survives' if met else 'does not survive'} correction over the whole record.")
-    elif comparison.role == "test":
+    elif topic.exploratory:
+        survives = comparison.verdict in ("supported", "opposite")
+        yield Trusted(f"It {'survives' if survives else 'does not survive'} correction over the whole record.")
+        yield Trusted("Its sign is opposite to the one expected." if comparison.verdict == "opposite" else "")
+    else:
         scale = topic.scale([comparison])
         yield _criterion(topic, comparison, estimate, scale)
-        yield "" if met else _compatible(estimate, scale)
-        yield _seeming_conflict(topic, comparison, estimate, scale)
+        yield "" if met or comparison.verdict == "opposite" else _compatible(estimate, scale)
+        if not comparison.criterion:
+            yield _seeming_conflict(topic, comparison, estimate, scale)
 
 
 def _criterion(topic: Topic, comparison: Comparison, estimate: Estimate, scale: NumberFormat) -> Rich:
     criterion = Trusted(topic.criterion)
     if comparison.verdict == "continue":
         return say("The {it} has not been met so far, and the study continues to its next look.", it=criterion)
+    if comparison.verdict == "opposite":
+        return say("This is statistically significant, and opposite to the direction predicted.")
+    if comparison.verdict == "supported" and comparison.undirected:
+        return say("This is statistically significant; no direction was planned.")
     if comparison.verdict == "supported":
         return say("The {it} was met{what}.", it=criterion, what=_shown(topic, comparison, scale))
-    return say("The {it} was not met{why}.", it=criterion, why=_shortfall(topic, comparison, estimate, scale))
+    why = "" if comparison.criterion else _shortfall(topic, comparison, estimate, scale)
+    return say("The {it} was not met{why}.", it=criterion, why=why)
 
 
 def margin(topic: Topic, scale: NumberFormat) -> Rich:
@@ -44,6 +55,10 @@ def margin(topic: Topic, scale: NumberFormat) -> Rich:
 
 
 def _shown(topic: Topic, comparison: Comparison, scale: NumberFormat) -> Words:
+    if comparison.criterion:
+        return ""
+    if topic.hypothesis.direction in ("greater", "less"):
+        return Trusted(", in the predicted direction")
     if topic.hypothesis.margin:
         return say(": the data support equivalence within the margin of {margin}", margin=margin(topic, scale))
     if topic.guards and topic.pairs:
@@ -61,7 +76,7 @@ def _shortfall(topic: Topic, comparison: Comparison, estimate: Estimate, scale: 
         if low > bounds[1] or high < bounds[0]:
             return say(": the whole interval lies outside the margin of {margin}", margin=margin(topic, scale))
         return say(", so equivalence within the margin of {margin} was not shown", margin=margin(topic, scale))
-    if not passes(comparison.p_adjusted or 1.0, topic.alpha):
+    if not _rejects(topic, comparison):
         unshown = say(", so non-inferiority within the margin of {margin} was not shown", margin=margin(topic, scale))
         return unshown if topic.guards else ""
     if comparison.details.get("large_enough") is False:
@@ -70,6 +85,10 @@ def _shortfall(topic: Topic, comparison: Comparison, estimate: Estimate, scale: 
     if "threshold" in comparison.details:
         return say(": ε_{min} was not below its threshold of {it}", it=numbers.exact(comparison.details["threshold"]))
     return ""
+
+
+def _rejects(topic: Topic, comparison: Comparison) -> bool:
+    return passes(comparison.p_adjusted or comparison.p or 1.0, topic.alpha)
 
 
 def _ends(estimate: Estimate) -> tuple[float, float]:
@@ -90,7 +109,7 @@ def _compatible(estimate: Estimate, scale: NumberFormat) -> Words:
 def _seeming_conflict(topic: Topic, comparison: Comparison, estimate: Estimate, scale: NumberFormat) -> Words:
     """Why an interval and a verdict that seem to disagree do not."""
     measure = quantity(estimate.name)
-    if not (estimate.ci and measure.signed and comparison.p_adjusted is not None):
+    if not (estimate.ci and measure.signed and any(map(is_signed, topic.hypothesis.tests))):
         return ""
     (low, high), null = _ends(estimate), measure.no_effect(topic.null)
     if bounds := topic.hypothesis.bounds:
@@ -99,7 +118,7 @@ def _seeming_conflict(topic: Topic, comparison: Comparison, estimate: Estimate, 
     else:
         clear = not low <= null <= high
         seems = f"{'excludes' if clear else 'includes'} {scale.planned(null)}"
-    if clear == passes(comparison.p_adjusted, topic.alpha):
+    if clear == _rejects(topic, comparison):
         return ""
     why = _why_clear(topic, comparison, estimate, null) if clear else _why_unclear(topic, comparison, estimate, null)
     otherwise = say("because it and the *p* come from different methods, which need not agree")

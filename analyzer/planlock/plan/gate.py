@@ -1,0 +1,44 @@
+"""What `run --gate` rests on, and whether it is open."""
+
+from planlock.core.results import Analysis
+from planlock.plan import conditions
+from planlock.plan.decision_rules import with_columns
+from planlock.plan.dependencies import foreseen_checks
+from planlock.plan.schema import Line, Plan
+
+
+def _gated(plan: Plan) -> dict[str, tuple[Line, ...]]:
+    return {name: lines for name, lines in plan.conclusions.items() if any(line.gate for line in lines)}
+
+
+def is_open(plan: Plan, analysis: Analysis) -> bool:
+    verdicts = {hypothesis.id: hypothesis.verdict for hypothesis in analysis.hypotheses}
+    if any(verdicts[name] == "failed" for name in verdicts.keys() - foreseen_checks(plan)):
+        return False
+    if gated := _gated(plan):
+        drawn = {conclusion.id: conclusion.then for conclusion in analysis.conclusions}
+        return all(any(line.gate and line.then == drawn[name] for line in lines) for name, lines in gated.items())
+    return all(verdicts[name] == "supported" for name, hypothesis in plan.hypotheses.items() if hypothesis.decides)
+
+
+def without_direction(plan: Plan) -> list[str]:
+    """The hypotheses that would be supported by a result of either sign, and do not say so."""
+    if not any(hypothesis.undirected for hypothesis in plan.hypotheses.values()):
+        return []
+    return [
+        name
+        for name, (hypothesis, columns) in with_columns(plan).items()
+        if hypothesis.undirected and not all(conditions.is_joint(hypothesis, columns))
+    ]
+
+
+def rests_on(plan: Plan) -> set[str]:
+    """The hypotheses whose being supported can open it."""
+    if not (gated := _gated(plan)):
+        return {name for name, hypothesis in plan.hypotheses.items() if hypothesis.decides}
+    deciding = []
+    for lines in gated.values():
+        last = max(index for index, line in enumerate(lines) if line.gate)
+        deciding += [line.when for line in lines[: last + 1] if line.when]
+    references = (reference for text in deciding for reference in conditions.parsed(text).references)
+    return {reference.hypothesis for reference in references if reference.name in conditions.OF_VERDICTS}

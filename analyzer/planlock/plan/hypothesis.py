@@ -1,0 +1,247 @@
+"""A hypothesis, as a plan has it. Hashes depend on it: declare a new key with `added`."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SerializeAsAny,
+    SerializerFunctionWrapHandler,
+    field_serializer,
+    field_validator,
+    model_validator,
+)
+
+from planlock.core.errors import suggestion
+from planlock.core.fields import (
+    Alternative,
+    Direction,
+    Names,
+    Positive,
+    Role,
+    Size,
+    Strict,
+    Text,
+    added,
+    as_list,
+    distinct,
+    expand_ranges,
+)
+from planlock.methods.base import Test
+from planlock.methods.capabilities import SimultaneousPairs, arrival_column, is_signed, resamples, terms_of
+from planlock.methods.designs import Design
+from planlock.methods.registry import catalogue
+from planlock.plan.data_schema import Steps
+
+TRIGGERS = "small_expected_counts", "not_computable", "singular_fit"
+
+
+def _test(given: Any) -> Test:
+    if isinstance(given, Test):
+        return given
+    options = given if isinstance(given, dict) else {"name": given}
+    name = options.get("name")
+    if not isinstance(name, str):
+        raise ValueError("Name the test: write its name, or {name: NAME, option: value}.")
+    if name.strip() not in catalogue():
+        raise ValueError(f"There is no test called '{name}'. {suggestion(name, catalogue())}")
+    return catalogue()[name.strip()].model_validate(options)
+
+
+AnyTest = Annotated[SerializeAsAny[Test], BeforeValidator(_test)]
+
+
+class Compare(Strict):
+    """Checking the plan rewrites the last two forms as the first or the second."""
+
+    pairs: tuple[Annotated[tuple[Text, Text], AfterValidator(distinct)], ...] = ()
+    levels: Names = ()
+    each_vs: str = ""  # not None, so that a level may be called null
+    all_pairs: bool = False
+
+    @classmethod
+    def longhand(cls, given: Any) -> Any:
+        if given == "all_pairs" or isinstance(given, dict):
+            return given if isinstance(given, dict) else {"all_pairs": True}
+        if isinstance(given, str) and ".." not in given:
+            raise ValueError("Write [a, b], a list of such pairs, all_pairs or {each_vs: control}.")
+        return {"pairs" if any(isinstance(item, list | tuple) for item in as_list(given)) else "levels": given}
+
+
+def _slices(given: Any) -> Any:
+    """As a list of one-key mappings, since the order of keys is not part of a plan."""
+    slices: list[dict[str, Any]] = []
+    for item in as_list(given):
+        if isinstance(item, dict):
+            slices += [{column: item[column]} for column in sorted(item)]
+        else:
+            slices += [{column: []} for column in expand_ranges(item)]
+    return slices
+
+
+class SmallestEffect(Strict):
+    estimate: Positive | None = None
+    effect: Positive | None = None
+
+    @classmethod
+    def longhand(cls, given: Any) -> Any:
+        return given if isinstance(given, dict) else {"estimate": given}
+
+    @model_validator(mode="after")
+    def _one(self) -> Self:
+        if (self.estimate is None) == (self.effect is None):
+            raise ValueError("Give a number in the estimate's units, or {effect: NUMBER}.")
+        return self
+
+
+class Fallback(Strict):
+    when: Text  # one of TRIGGERS, or a condition on checks
+    test: AnyTest
+
+    @property
+    def condition(self) -> str | None:
+        return None if self.when in TRIGGERS else self.when
+
+
+def _steps(given: Any) -> Any:
+    return () if given in ("null", "~") else as_list(given)
+
+
+def _how_many(given: Any) -> Any:
+    if given in ("all", "any"):
+        return given
+    if not str(given).isdecimal() or not 0 < len(str(given).lstrip("0")) < 10:
+        raise ValueError("Write all, any, or how many of the comparisons must be supported.")
+    return int(given)
+
+
+class Expectation(Strict):
+    effect: float | None = None
+    proportions: Annotated[tuple[Annotated[float, Field(ge=0, le=1)], ...], BeforeValidator(as_list)] = ()
+    sd: Positive | None = None
+    within: Names = ()  # for a model of repeated rows: the factors that vary within a unit
+    rows: Size | None = None  # and a unit's rows at each of their levels
+
+    @classmethod
+    def longhand(cls, given: Any) -> Any:
+        return given if isinstance(given, dict) else {"effect": given}
+
+    @model_validator(mode="after")
+    def _one(self) -> Self:
+        if (self.effect is None) != bool(self.proportions):
+            raise ValueError("Give either {effect: 0.5} or {proportions: [0.87, 0.85]}.")
+        return self
+
+    def directed(self, hypothesis: "Hypothesis") -> float | None:
+        """The effect, in the predicted direction however its sign was typed. Against a margin, the sign is kept."""
+        falls = hypothesis.side == "less" and not (hypothesis.null_value and hypothesis.by)
+        return -abs(self.effect) if falls and self.effect else self.effect
+
+
+class Hypothesis(Strict):
+    """In a checked plan, every key that has a default holds it."""
+
+    claim: Text
+    test: AnyTest
+    rationale: Text | None = None
+    role: Role = "test"
+    outcome: Names = ()
+    by: Names = ()
+    compare: Compare | None = None
+    for_each: Annotated[tuple[dict[Text, Names], ...], BeforeValidator(_slices)] = ()
+    where: Text | None = None
+    prepare: Steps = ()
+    unit: Names | None = None
+    cluster: Names = ()
+    strata: Names = ()
+    alternative: Alternative = "two_sided"
+    null_value: float | None = None
+    margin: Annotated[tuple[float, ...], BeforeValidator(as_list)] = ()
+    smallest_effect: SmallestEffect | None = None
+    family: Text | None = None
+    require: Annotated[Literal["all", "any"] | int, BeforeValidator(_how_many)] = "all"
+    fallback: Annotated[tuple[Fallback, ...], BeforeValidator(_steps)] = ()
+    expect: Expectation | None = None
+    direction: Direction | None = added(None)
+    criterion: Text | None = added(None)
+    only_if: Text | None = added(None)
+    of: Text | None = added(None)
+    subgroups: Names = added(())
+
+    @field_serializer("fallback", mode="wrap")
+    def _one_step_alone(self, steps: tuple[Fallback, ...], dump: SerializerFunctionWrapHandler) -> Any:
+        """The hashed form has no list where there is no ladder."""
+        dumped = dump(steps)
+        return dumped if len(steps) > 1 else next(iter(dumped), None)
+
+    @field_validator("margin")
+    @classmethod
+    def _number_or_bounds(cls, margin: tuple[float, ...]) -> tuple[float, ...]:
+        if len(margin) > 2 or (len(margin) == 2 and margin[0] >= margin[1]) or (len(margin) == 1 and margin[0] <= 0):
+            raise ValueError("A margin is a positive number, or [low, high]. Write decimals with a point, not a comma.")
+        return margin
+
+    @property
+    def design(self) -> Design:
+        grouped = [design for design in self.test.designs if (design is not Design.ONE) == bool(self.by)]
+        return (grouped or self.test.designs)[0]
+
+    @property
+    def tests(self) -> list[Test]:
+        return [self.test, *(step.test for step in self.fallback)]
+
+    @property
+    def decides(self) -> bool:
+        """Whether it is a test, or an estimate with a criterion: what the gate rests on."""
+        return self.role == "test" or (self.role == "estimate" and self.criterion is not None)
+
+    @property
+    def is_judged(self) -> bool:
+        """Whether it can be supported."""
+        return self.decides or self.role == "sensitivity"
+
+    @property
+    def side(self) -> str | None:
+        """The predicted sign, `greater` or `less`, whether the p is one-sided or not."""
+        return next((side for side in (self.alternative, self.direction) if side in ("greater", "less")), None)
+
+    @property
+    def undirected(self) -> bool:
+        """Whether a result of either sign is supported, without the plan's having said so."""
+        says = self.direction or self.criterion or self.alternative != "two_sided"
+        return self.is_judged and not says and any(map(is_signed, self.tests))
+
+    @property
+    def conditions(self) -> dict[str, str]:
+        """Those that it has on other hypotheses, by their key."""
+        steps = {self.fallback_key(index) + ".when": step.condition for index, step in enumerate(self.fallback)}
+        return {key: condition for key, condition in ({"only_if": self.only_if} | steps).items() if condition}
+
+    def fallback_key(self, index: int) -> str:
+        return f"fallback.{index}" if len(self.fallback) > 1 else "fallback"
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return terms_of(self.test)
+
+    @property
+    def arrival_column(self) -> str | None:
+        """The column that a sequential test follows."""
+        return arrival_column(self.test)
+
+    @property
+    def corrects_itself(self) -> bool:
+        return isinstance(self.test, SimultaneousPairs)
+
+    @property
+    def resamples(self) -> bool:
+        return any(map(resamples, self.tests))
+
+    @property
+    def slices(self) -> dict[str, tuple[str, ...]]:
+        return {column: levels for entry in self.for_each for column, levels in entry.items()}
+
+    @property
+    def bounds(self) -> tuple[float, float] | None:
+        return (self.margin[0], self.margin[-1]) if self.margin else None

@@ -1,0 +1,35 @@
+"""What the plan's own rules conclude."""
+
+from collections.abc import Sequence
+
+from planlock.core.results import UNDETERMINED, Conclusion
+from planlock.plan.conditions import in_words
+from planlock.plan.schema import Line, Plan
+from planlock.report.document import (
+    Document,
+    Rich,
+    Trusted,
+    capital,
+    join,
+    say,
+)
+
+
+def rule(lines: Sequence[Line]) -> Rich:
+    """In words, to follow "The rule is"."""
+    parts = [say("if {when}, “{then}”", when=in_words(line.when), then=line.then) for line in lines if line.when]
+    return join([*parts, say("otherwise “{then}”" if parts else "always “{then}”", then=lines[-1].then)], "; ")
+
+
+def write(document: Document, plan: Plan, conclusions: Sequence[Conclusion]) -> None:
+    if conclusions:
+        document.heading(Trusted("Conclusions"))
+    for conclusion in conclusions:
+        if conclusion.then == UNDETERMINED:
+            drawn = say("The conclusion is undetermined, because a result that its rule needs is not known.")
+        else:
+            drawn = say("The conclusion is “{then}”.", then=conclusion.then)
+        stated = say(
+            "The rule, whose first line that holds decides, is: {rule}.", rule=rule(plan.conclusions[conclusion.id])
+        )
+        document.paragraph(say("**{id}.**", id=capital(conclusion.id)), drawn, stated)
