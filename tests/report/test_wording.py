@@ -68,6 +68,19 @@ HYPOTHESES = [
     ({"name": "paired_t", "prior_scale": 0.707}, TWO | {"criterion": "bf10 > 10", "subgroups": "dose"}),
     ("paired_t", TWO | {"direction": "less"}),
     ("paired_t", TWO | {"direction": "greater", "only_if": "H23.supported"}),
+    ({"name": "linear_model", "predictors": "age + dose + truth", "terms": "age + dose"}, ONE),
+    ({"name": "linear_model", "predictors": "age * dose"}, ONE | {"by": "age", "at": {"dose": ["low", "high"]}}),
+    ({"name": "linear_model", "predictors": "age * dose"}, ONE | {"by": "dose", "at": {"age": "mean + sd"}}),
+    ({"name": "logistic_model", "predictors": "dose"}, YES | {"by": "dose", "unit": [], "scale": "response"}),
+    ({"name": "count_model", "predictors": "dose"}, APART | {"outcome": "arrival"}),
+    ({"name": "ordinal_model", "predictors": "dose"}, ONE | {"outcome": "arrival"}),
+    ({"name": "cox_model", "predictors": "dose", "event": "truth"}, ONE),
+    ({"name": "log_rank", "event": "truth"}, APART),
+    ({"name": "mmrm", "predictors": "arm + age", "groups": "who", "visit": "arm"}, TWO),
+    ({"name": "rm_anova", "within": "arm", "between": "dose"}, {}),
+    ({"name": "rm_anova", "within": "arm"}, {"by": "arm", "compare": {"contrasts": {"trend": [1, 0, -1]}}}),
+    ({"name": "mediation", "treatment": "arrival", "mediator": "age"}, ONE),
+    ({"name": "paired_bootstrap", "statistic": "quantile", "q": 0.75}, TWO),
 ]
 
 
@@ -92,7 +105,7 @@ def test_the_wording_of_every_test_and_role(repo):
     assert {one.test for one in results.comparisons} | {"chi_square"} == {*catalogue(), "cochran_q"}
     repo.study.report()
     text = repo.read("reports/study/results.md")
-    assert not re.search(r"no effect|trend|marginal|\bnan\b|−0\.0+\b", text)
+    assert not re.search(r"no effect|a trend|marginally|\bnan\b|−0\.0+\b", text)
     assert_current(
         Path(__file__).with_name("every_result.md"),
         text[text.index("## Deviations") : text.index("## Reproducibility")],

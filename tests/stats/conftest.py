@@ -17,6 +17,11 @@ def reference(name):
     return json.loads((Path(__file__).parents[1] / "r" / f"{name}.json").read_text(encoding="utf-8"))
 
 
+def as_list(values):
+    values = np.asarray(values)
+    return (values.astype(int) if values.dtype == bool else values).tolist()
+
+
 @pytest.fixture(scope="session")
 def run_all():
     """The comparisons of a test on groups a, b, ... Rows at the same position are one unit where `paired`."""
@@ -28,11 +33,12 @@ def run_all():
             "y": y,
             "g": [name for name, group in zip(names, groups, strict=True) for _ in group],
             "unit": [f"{'' if paired else at}u{i:05}" for at, group in enumerate(groups) for i in range(len(group))],
-            **{name: np.asarray(values).tolist() for name, values in more.items()},
+            **{name: as_list(values) for name, values in more.items()},
         }
         if order is not None:
             frame = {name: [values[row] for row in order] for name, values in frame.items()}
         columns = {"y": kind, "unit": "id"} | dict.fromkeys(more, "number")
+        columns |= {name: "binary" for name, values in more.items() if np.asarray(values).dtype == bool}
         if "truth" in more:
             columns["truth"] = "binary" if set(more["truth"]) <= {0, 1} else kind
         if len(groups) > 1:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pytest
 
-from planlock.methods.registry import catalogue
+from planlock.methods.registry import catalogue, quantity
 
 pytestmark = pytest.mark.filterwarnings("error")
 ROWS = 24
@@ -17,6 +17,7 @@ class Case:
     groups: int
     paired: bool = False
     binary: bool = False
+    counts: bool = False  # small, whole and not negative
     dual: bool = False  # its interval and its p come from one method
     options: dict = field(default_factory=dict)
     hypothesis: dict = field(default_factory=dict)
@@ -31,15 +32,22 @@ CASES = {
     "chi_square": Case(3, binary=True),
     "chi_square_fit": Case(1, binary=True),
     "corrected_cv_t": Case(2, paired=True, dual=True, options={"test_fraction": 0.1}),
+    "count_model": Case(1, counts=True, dual=True, options=MODEL),
+    "cox_model": Case(1, counts=True, dual=True, options=MODEL | {"event": "ended"}),
     "fisher_exact": Case(2, binary=True),
     "friedman": Case(3, paired=True),
     "kruskal_wallis": Case(3),
     "ks": Case(2),
     "levene": Case(3),
     "linear_model": Case(1, dual=True, options=MODEL),
+    "log_rank": Case(2, counts=True, options={"event": "ended"}),
     "logistic_model": Case(1, binary=True, dual=True, options=MODEL),
     "mann_whitney": Case(2, dual=True),
     "mcnemar": Case(2, paired=True, binary=True, dual=True),
+    "mediation": Case(1, dual=True, options={"treatment": "x", "mediator": "w"}),
+    "mmrm": Case(1, dual=True, options=MODEL | {"predictors": "x + w + visit", "groups": "person", "visit": "visit"}),
+    "ordinal_model": Case(1, counts=True, dual=True, options=MODEL),
+    "rm_anova": Case(1, options={"within": "visit", "subject": "person"}),
     "mixed_model": Case(1, dual=True, options=MODEL | {"groups": "site"}),
     "normal_likelihood_ratio": Case(1, options={"sigma": 1}),
     "one_sample_t": Case(1, dual=True),
@@ -71,6 +79,8 @@ def made_up(name, seed=0, places=1):
     """Unequal groups, unless they are paired. One decimal place leaves ties."""
     case, random = CASES[name], np.random.default_rng(seed)
     groups = [random.normal(0.4 - 0.5 * at, 1, ROWS - 5 * at * (not case.paired)) for at in range(case.groups)]
+    if case.counts:
+        return [np.exp(values).round() for values in groups]
     return [(values > 0).astype(int) if case.binary else values.round(places) for values in groups]
 
 
@@ -85,6 +95,7 @@ def run(run):
         case, rows, random = CASES[name], sum(map(len, groups)), np.random.default_rng(99)
         more = {"x": random.normal(size=rows), "w": random.normal(size=rows), "site": np.arange(rows) % 5}
         more |= crossed_rows(list(map(len, groups)))
+        more |= {"person": np.arange(rows) // 2, "visit": np.arange(rows) % 2 == 0, "ended": np.ones(rows, dtype=bool)}
         return run(
             {"name": name, **case.options, **(options or {})},
             *groups,
@@ -124,7 +135,7 @@ def test_swapping_the_groups_mirrors_the_result(run, name, seed):
         if alternative in alternatives:
             one, other = run(name, groups, alternative=alternative), run(name, swapped, alternative=mirror)
             assert other.p == pytest.approx(one.p)
-            signed = one.estimate.name.endswith(("difference", "shift", "pseudomedian"))
+            signed = one.estimate.name.endswith(("difference", "log_hazard_ratio", "shift", "pseudomedian"))
             expected = [one.estimate.value, *one.estimate.ci]
             expected = [-expected[at] for at in (0, 2, 1)] if signed else expected
             assert [other.estimate.value, *other.estimate.ci] == pytest.approx(expected)
@@ -134,7 +145,7 @@ def test_swapping_the_groups_mirrors_the_result(run, name, seed):
 def test_a_test_declares_what_it_lacks(run, name):
     found, test = run(name, made_up(name)), catalogue()[name]
     assert found.statistic or "statistic" in test.lacks
-    assert found.estimate.se or "se" in test.lacks or not test.gives[0].signed
+    assert found.estimate.se or "se" in test.lacks or not quantity(found.estimate.name).signed
 
 
 @where(lambda case: True)
@@ -145,7 +156,7 @@ def test_row_order_changes_nothing(run, name):
     assert run(name, groups, order=np.random.default_rng(1).permutation(sum(map(len, groups)))) == found
 
 
-@where(lambda case: not case.binary)
+@where(lambda case: not (case.binary or case.counts))
 @pytest.mark.parametrize("scale", [1e-30, 0.37, 1e30])
 def test_a_change_of_scale_leaves_p_alone(run, name, scale):
     groups, options = made_up(name), {"sigma": scale} if "sigma" in CASES[name].options else {}
@@ -200,7 +211,7 @@ def test_rounding_error_is_not_a_finding(run, name):
     assert found.verdict != "supported"
 
 
-@where(lambda case: case.groups > 1 and not case.binary and case is not CASES["levene"])
+@where(lambda case: case.groups > 1 and not (case.binary or case.counts) and case is not CASES["levene"])
 def test_a_huge_effect_has_a_positive_p(run, name):
     found = run(name, [values - at * 1e9 for at, values in enumerate(made_up(name))])
     assert_sound(found)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from planlock.analysis.decide import is_opposite
 from planlock.analysis.stages import Inferred
 from planlock.methods.base import Finding
 from planlock.methods.capabilities import PermutesJointly
@@ -26,8 +27,7 @@ def adjusted(plan: Plan, inferred: Mapping[str, Sequence[Inferred]]) -> dict[str
             ]
             starts = np.cumsum(sizes)[:-1]
             if family.correction == "fixed_sequence":
-                needs_all = [plan.hypotheses[key].require == "all" for key in order]
-                p = fixed_sequence(list(zip(np.split(_p_values(members), starts), needs_all, strict=True)))
+                p = _in_sequence(members, starts, [plan.hypotheses[key].require == "all" for key in order])
             elif family.correction == "max_t":
                 p = _by_permutation(members)
             else:
@@ -39,6 +39,15 @@ def adjusted(plan: Plan, inferred: Mapping[str, Sequence[Inferred]]) -> dict[str
 def _p_values(members: Sequence[Inferred | None]) -> Array:
     findings = (member and member.found for member in members)
     return np.array([(found.p_corrected or found.p) if isinstance(found, Finding) else 1.0 for found in findings])
+
+
+def _in_sequence(members: Sequence[Inferred | None], starts: Array, needs_all: Sequence[bool]) -> Array:
+    """A result against its predicted direction keeps its own p, and counts as p = 1 for the hypotheses after it."""
+    own = _p_values(members)
+    passed_on = np.where([bool(member and is_opposite(member)) for member in members], 1.0, own)
+    earlier = list(zip(np.split(passed_on, starts), needs_all, strict=True))
+    steps = enumerate(zip(np.split(own, starts), needs_all, strict=True))
+    return np.concatenate([fixed_sequence([*earlier[:place], step])[-len(step[0]) :] for place, step in steps])
 
 
 def _by_permutation(members: Sequence[Inferred | None]) -> Array:

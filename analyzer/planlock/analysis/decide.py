@@ -37,8 +37,9 @@ def _by_criterion(member: Inferred, p_adjusted: float | None, holds: bool | None
         return Judged(*member, p_adjusted, "not_computed")
     if role == "check":
         return Judged(*member, None, "passed" if holds else "failed")
-    # An estimate's interval makes no allowance for looks, so it waits for the last.
-    if more_looks and (role == "estimate" or not holds):
+    # Only a boundary allows for looking early. Without its crossing, a criterion waits for the last look.
+    crossed = "look" in member.found.details and passes(member.found.p, member.question.alpha)
+    if more_looks and not (holds and crossed):
         return Judged(*member, p_adjusted, "continue")
     return Judged(*member, p_adjusted, "supported" if holds else "not_supported")
 
@@ -51,7 +52,8 @@ def _by_p(member: Inferred, p_adjusted: float | None, more_looks: bool) -> Judge
         return Judged(*member, None, "estimated")
     if hypothesis.role == "check":
         return Judged(*member, None, "failed" if passes(found.p, CHECK_ALPHA) else "passed")
-    deciding_p = p_adjusted or found.p_corrected or found.p
+    p_adjusted = p_adjusted or found.p_corrected
+    deciding_p = p_adjusted or found.p
     met = passes(deciding_p, member.question.alpha) and found.criterion
     if met and hypothesis.direction in SIGNS:
         agreement = SIGNS[hypothesis.direction] * _sign(found, member.question, deciding_p)
@@ -67,9 +69,14 @@ def _by_p(member: Inferred, p_adjusted: float | None, more_looks: bool) -> Judge
     return Judged(*member, p_adjusted, "continue" if more_looks else "not_supported")
 
 
+def is_opposite(member: Inferred) -> bool:
+    """Whether it is significant on its own, and against the direction predicted."""
+    return _by_p(member, None, more_looks=False).verdict == "opposite"
+
+
 def _sign(found: Finding, question: Question, deciding_p: float) -> float:
     """Of a significant result: at the first look that crossed its boundary, where looks were planned."""
-    value = found.estimate.value
+    value = found.sign or found.estimate.value
     looks = (look for look in found.details.get("looks", ()) if look)
     if crossed := next((look for look in looks if passes(look["p"] * deciding_p / found.p, question.alpha)), None):
         value = crossed["estimate"]

@@ -1,5 +1,6 @@
 """The deviations that follow from a plan and a table alone."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -7,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from planlock.analysis.losses import Loss
-from planlock.analysis.samples import Cell, Sampler, indices, size
+from planlock.analysis.samples import Cell, Rows, Sampler, indices, size
 from planlock.analysis.stages import Judged
 from planlock.analysis.table import SEED, seed_numbers
 from planlock.core.deviations import Deviation
@@ -115,7 +116,7 @@ def _group_sizes(
     for members in [members for members in tests if members[0].sampler.hypothesis.by] or tests:
         sampler = members[0].sampler
         for member in _distinct(members):
-            for cell, rows in zip(member.selection.cells, member.selection.present, strict=True):
+            for cell, rows in _groups_of(member):
                 held = size(rows) if sampler.units is None else len(np.unique(sampler.units[rows]))
                 if _misses(bounds, held, sequential=sequential):
                     off[", ".join(cell) or "the sample"] = held
@@ -124,6 +125,19 @@ def _group_sizes(
         actual = listing(f"{held:,} in {cell}" for cell, held in off.items())
         facts = ["per_group", bounds, off]
         yield Deviation.of("sample_size", facts, f"{_span(bounds)} in each group.", f"{actual}.", affected)
+
+
+def _groups_of(member: Judged) -> Iterator[tuple[Cell, Rows]]:
+    """The rows of each group. A model is fitted to all of them together, so there they are parted here."""
+    sampler, selection = member.sampler, member.selection
+    if not (sampler.hypothesis.contrasting and sampler.hypothesis.compare):
+        yield from zip(selection.cells, selection.present, strict=True)
+        return
+    by, rows = sampler.hypothesis.by, indices(selection.present[0])
+    labels = [as_text(sampler.table.frame[name]).to_numpy()[rows] for name in by]
+    for cell in itertools.product(*map(sampler.expected_levels, by)):
+        inside = np.logical_and.reduce([column == level for column, level in zip(labels, cell, strict=True)])
+        yield (*selection.cells[0], *cell), rows[inside]
 
 
 def _in_cell(frame: pl.DataFrame, sampler: Sampler, cell: Cell) -> pl.DataFrame:
@@ -198,7 +212,7 @@ def _units_shared(name: str, members: Sequence[Judged], seeded: bool) -> Iterato
     hypothesis = sampler.hypothesis
     by_seed = seeded and set(sampler.unit) <= {SEED, *sampler.factors, *hypothesis.strata}
     modelled = hypothesis.cluster or hypothesis.test.process().groupings
-    if sampler.units is None or sampler.matched or not hypothesis.by or by_seed or modelled:
+    if sampler.units is None or sampler.matched or not hypothesis.parted_by or by_seed or modelled:
         return
     shared = {}
     for member in _distinct(members):

@@ -1,7 +1,7 @@
 """The values that criteria and conditions are judged on, and their judging."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 import numpy as np
 import polars as pl
@@ -38,6 +38,8 @@ def _value(estimate: Estimate) -> Fact:
 def _groups(member: Inferred | Judged, found: Finding) -> dict[str, Fact]:
     """Each group's own value of the statistic: its median, for a test on ranks."""
     sample = member.sample
+    if sample.estimand:
+        return dict(zip(("first", "second"), (mean.value for mean in found.marginal_means), strict=False))
     ys = [sample.ys[index] for index in sample.pair] if member.sampler.hypothesis.corrects_itself else sample.ys
     typical = np.median if quantity(found.estimate.name).subject == SHIFT.subject else np.mean
     values = found.details.get("values") or [float(typical(y)) for y in ys]
@@ -87,11 +89,13 @@ def verdict_of(plan: Plan, name: str, members: Sequence[Judged]) -> Verdict:
     return overall((member.verdict for member in members), plan.hypotheses[name].require) if members else "not_tested"
 
 
-def _referred(plan: Plan, reference: Reference, members: Sequence[Judged]) -> Fact:
+def _referred(plan: Plan, reference: Reference, members: Sequence[Judged], pending: Collection[Verdict]) -> Fact:
     name, verdict = reference.name, verdict_of(plan, reference.hypothesis, members)
     if reference.pick and members:
         members = [members[place] for place in reference.places(plan.hypotheses[reference.hypothesis])]
         verdict = members[0].verdict
+    if verdict in pending:
+        return None
     if name == "verdict":
         return verdict
     if name == "n_supported":
@@ -103,18 +107,27 @@ def _referred(plan: Plan, reference: Reference, members: Sequence[Judged]) -> Fa
     return of_comparison(members[0], members[0].p_adjusted).get(name) if members else None
 
 
-def condition_holds(plan: Plan, text: str, outcome: Outcome) -> bool | None:
+def condition_holds(plan: Plan, text: str, outcome: Outcome, *, unfinished: bool) -> bool | None:
+    """While more data are to come, what they may yet change is unknown, unless the condition asks just that."""
     condition = conditions.parsed(text)
-    facts = {str(each): _referred(plan, each, outcome(each.hypothesis)) for each in condition.references}
+    pending: list[Verdict] = ["estimated", "not_tested"] if unfinished else []
+    pending += [] if "'continue'" in text else ["continue"]
+    facts = {str(each): _referred(plan, each, outcome(each.hypothesis), pending) for each in condition.references}
     return holds(condition.sql, condition.columns, [facts])[0]
 
 
-def conclusions(plan: Plan, judged: Mapping[str, Sequence[Judged]]) -> tuple[Conclusion, ...]:
+def conclusions(
+    plan: Plan, judged: Mapping[str, Sequence[Judged]], *, unfinished: bool = False
+) -> tuple[Conclusion, ...]:
     """The first line that holds decides, and one that is unknown ends the search."""
+
+    def outcome(name: str) -> Sequence[Judged]:
+        return judged.get(name, ())
+
     drawn = []
     for name, lines in plan.conclusions.items():
         for line in lines:
-            held = condition_holds(plan, line.when, lambda other: judged.get(other, ())) if line.when else True
+            held = condition_holds(plan, line.when, outcome, unfinished=unfinished) if line.when else True
             if held is not False:
                 drawn.append(Conclusion(id=name, then=line.then if held else UNDETERMINED))
                 break

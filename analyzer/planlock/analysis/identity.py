@@ -81,8 +81,11 @@ def keys(judged: Sequence[Judged], code: Mapping[str, str | None]) -> list[str]:
             seen[id(sample.groups)] = [*hashes, *map(_short, texts)]
             # Small whole numbers coincide by chance, so there the names tell two comparisons apart as well.
             if all(_whole(group.y) for group in sample.groups):
-                seen[id(sample.groups)] += [planned.outcome, *sample.names, *planned.slice.values(), *narrowing]
+                in_slice = [planned.slice[name] for name in hypothesis.slices]
+                seen[id(sample.groups)] += [planned.outcome, *sample.names, *in_slice, *narrowing]
         parts = [methods[id(member.test)], *seen[id(sample.groups)], sample.term, str(sample.pair)]
+        if estimand := sample.estimand:
+            parts.append(digest([estimand.by, estimand.at, estimand.cells, estimand.weights, estimand.response]))
         if isinstance(member.found, Finding) and member.found.variant:
             parts.append(member.found.variant)
         made.append(_short(parts))

@@ -62,7 +62,7 @@ def _sound(found: Finding | Undefined) -> Finding | Undefined:
     if isinstance(found, Undefined):
         return found
     infinite_statistic = found.statistic and not math.isfinite(found.statistic.value)
-    if math.isnan(found.p) or found.estimate.value is None or infinite_statistic:
+    if math.isnan(found.p) or (found.estimate.value is None and not found.sign) or infinite_statistic:
         return Undefined("the values are too extreme to compute with")
     p = min(1.0, max(float(found.p), sys.float_info.min))
     floor = None if found.p_floor is None else min(p, max(float(found.p_floor), sys.float_info.min))

@@ -28,7 +28,7 @@ def judge(plan: Plan, table: Prepared, context: Context) -> dict[str, list[Judge
             visible = inferred.keys() & dependencies.adjusted_with(name, asker)
             return _judged(plan, {other: inferred[other] for other in visible}, more_looks).get(name, ())
 
-        return bool(facts.condition_holds(plan, condition, outcome))
+        return bool(facts.condition_holds(plan, condition, outcome, unfinished=more_looks))
 
     for name in dependencies.order():
         hypothesis = plan.hypotheses[name]
@@ -49,7 +49,7 @@ def _inferred(plan: Plan, name: str, looks: Sequence[Prepared], family_size: int
         return Sampler(name, hypothesis, narrowed(table, hypothesis), name_units=jointly, release=context.release)
 
     tables = at_each_look(plan, context.tables[name]) if name in context.tables else looks
-    if plan.sample.spending and hypothesis.role in ("test", "sensitivity"):
+    if plan.sample.spending and hypothesis.role != "check" and not plan.only_estimates(hypothesis):
         return over_looks(list(map(select, tables)), plan.sample.schedule(question.alternative), question, context)
     return infer(select(tables[-1]), question, context)
 

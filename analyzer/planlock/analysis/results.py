@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from planlock.analysis import deviations, facts, identity, subgroups
+from planlock.analysis import deviations, facts, fits, identity, subgroups
 from planlock.analysis.losses import losses
 from planlock.analysis.samples import size
 from planlock.analysis.stages import Judged
 from planlock.core.digest import digest
 from planlock.core.results import LEAST_DESCRIBED, Analysis, Comparison, Descriptives, HypothesisVerdict
 from planlock.data.prepare import Prepared
+from planlock.fitting.terms import split_sum
 from planlock.methods.base import Finding
+from planlock.methods.capabilities import HasEstimands
 from planlock.plan.comparisons import expand, family_sizes
 from planlock.plan.schema import Plan
 from planlock.stats.numeric import moments
@@ -47,13 +49,15 @@ def summarise(
         for members in judged.values()
         for member in members
     )
+    unfinished = waiting or bool(plan.sample.looks and table.units() < plan.sample.looks[-1])
     return Analysis(
         flow=table.flow,
         hypotheses=tuple(hypotheses),
         comparisons=tuple(map(_without_small_groups, comparisons) if private else comparisons),
-        conclusions=facts.conclusions(plan, judged),
+        fits=tuple(fit for members in judged.values() for fit in fits.of(members)),
+        conclusions=facts.conclusions(plan, judged, unfinished=unfinished),
         deviations=tuple(found),
-        unfinished=waiting or bool(plan.sample.looks and table.units() < plan.sample.looks[-1]),
+        unfinished=unfinished,
     )
 
 
@@ -61,7 +65,15 @@ def _comparisons(plan: Plan, members: Sequence[Judged], code: Mapping[str, str |
     described: dict[int, tuple[Descriptives, ...]] = {}
     sequential = bool(plan.sample.looks or members[0].sampler.hypothesis.arrival_column)
     keyed = zip(members, identity.keys(members, code), strict=True)
-    return [_comparison(member, key, described, sequential) for member, key in keyed]
+    comparisons = [_comparison(member, key, described, sequential) for member, key in keyed]
+    return list(map(_without_test, comparisons)) if plan.only_estimates(members[0].sampler.hypothesis) else comparisons
+
+
+def _without_test(comparison: Comparison) -> Comparison:
+    details = {key: value for key, value in comparison.details.items() if key != "floor_basis"}
+    return comparison.model_copy(
+        update=dict.fromkeys(["statistic", "p", "p_floor", "p_adjusted"]) | {"details": details}
+    )
 
 
 def _of_subgroups(plan: Plan, whole: Judged, code: Mapping[str, str | None]) -> Iterator[Comparison]:
@@ -96,7 +108,9 @@ def _without_small_groups(comparison: Comparison) -> Comparison:
     if all(group.n >= LEAST_DESCRIBED or not group.n for group in comparison.descriptives):
         return comparison
     groups = [group if group.n >= LEAST_DESCRIBED else Descriptives(n=group.n) for group in comparison.descriptives]
-    details = {key: value for key, value in comparison.details.items() if key not in ("values", "adjusted_means")}
+    details = {
+        key: value for key, value in comparison.details.items() if key not in ("values", "adjusted_means", "medians")
+    }
     return comparison.model_copy(update={"descriptives": tuple(groups), "details": details})
 
 
@@ -140,12 +154,19 @@ def _null_in_words(member: Judged) -> str:
         "first": first,
         "second": second,
         "by": " and ".join(map(label, hypothesis.by)),
-        "term": " × ".join(map(label, (planned.term or "").split(":"))),
+        "term": " and ".join(" × ".join(map(label, term)) for term in split_sum(planned.term or "")),
         "null": f"{member.question.null:.10g}",
     }
     if member.question.margin:
         words["null"] = "at most {:.10g} or at least {:.10g}".format(*member.question.margin)
     template = member.test.null_template(hypothesis.design)
+    if (estimand := member.sample.estimand) and isinstance(member.test, HasEstimands):
+        template = member.test.estimand_null(estimand)
+        if planned.groups and first.isdigit():  # a bare number means nothing without its column
+            words |= {"first": f"{words['by']} {first}", "second": f"{words['by']} {second}"}
+        words["outcome"] += "".join(f" at {label(name)} {value}" for name, value in estimand.at.items())
+    elif "+" in (planned.term or ""):
+        template = "{term} together add nothing to the model of {outcome}"
     if member.question.one_sided and template.endswith(" is {null}"):
         words["null"] = f"at {'most' if member.question.alternative == 'greater' else 'least'} {words['null']}"
     if not member.question.null:
@@ -159,7 +180,9 @@ def _comparison(
     hypothesis, planned, sample, found = member.sampler.hypothesis, member.planned, member.sample, member.found
     kind = member.sampler.table.columns[planned.outcome].type
     if id(sample.groups) not in described:
-        described[id(sample.groups)] = tuple(_describe(values, kind) for values in sample.ys)
+        described[id(sample.groups)] = tuple(
+            _describe(values, "censored" if member.test.process().event else kind) for values in sample.ys
+        )
     shown = sample.pair if hypothesis.corrects_itself else range(len(sample.groups))
     fields: dict[str, Any] = {
         "hypothesis": member.sampler.name,
@@ -186,14 +209,13 @@ def _comparison(
         return Comparison(**fields, reason=str(found))
     details = found.details if found.bound is None else found.details | {"one_sided_bound": float(found.bound)}
     fields |= {"n": found.n or fields["n"], "method": found.method or fields["method"], "details": _plain(details)}
-    if hypothesis.role != "estimate":
-        fields |= {
-            "statistic": found.statistic,
-            "p": found.p,
-            "p_floor": found.p_floor,
-            "p_adjusted": member.p_adjusted,
-        }
-    else:
-        fields["details"].pop("floor_basis", None)
+    fields |= {"statistic": found.statistic, "p": found.p, "p_floor": found.p_floor, "p_adjusted": member.p_adjusted}
     reason = "its criterion is unknown for these results" if member.verdict == "not_computed" else found.reason
-    return Comparison(**fields, estimate=found.estimate, effect=found.effect, bf10=found.bf10, reason=reason)
+    return Comparison(
+        **fields,
+        estimate=found.estimate,
+        effect=found.effect,
+        bf10=found.bf10,
+        marginal_means=found.marginal_means,
+        reason=reason,
+    )

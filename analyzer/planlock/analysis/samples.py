@@ -16,7 +16,9 @@ from planlock.data.prepare import Prepared
 from planlock.methods.capabilities import Balanced
 from planlock.methods.designs import Design
 from planlock.plan.comparisons import Planned
+from planlock.plan.estimands import estimand_of
 from planlock.plan.hypothesis import Hypothesis
+from planlock.stats.numeric import combined_codes
 from planlock.stats.sample import Array, Group, Sample
 
 Rows = Array | slice
@@ -74,7 +76,7 @@ class Sampler:
     ) -> None:
         self.release = release
         self.name, self.hypothesis, self.table, self.name_units = name, hypothesis, table, name_units
-        self.factors = [*hypothesis.slices, *hypothesis.by]
+        self.factors = [*hypothesis.slices, *hypothesis.parted_by]
         self.matched, self.unit = hypothesis.design.matched, hypothesis.unit or ()
         self.needed = {name: values_of(table, name) for test in hypothesis.tests for _, name, _ in test.needs()}
         self.units, self.clusters, self.strata = (
@@ -132,7 +134,7 @@ class Sampler:
         return {name: self.expected_levels(name) for name in self.needed if self.table.columns[name].levels}
 
     def group_levels(self, planned: Planned) -> Mapping[str, Sequence[str]]:
-        by = self.hypothesis.by
+        by = self.hypothesis.parted_by
         if len(by) == 1 and not self.hypothesis.corrects_itself:
             return {by[0]: planned.groups}
         asked = set(planned.groups)
@@ -141,18 +143,35 @@ class Sampler:
 
     def selection(self, planned: Planned) -> Selection:
         known = values_of(self.table, planned.outcome).known
-        groups = () if self.hypothesis.corrects_itself and not self.table.excluded else planned.groups
-        key = *planned.slice.values(), groups, known is not None and planned.outcome
+        whole = self.hypothesis.contrasting or (self.hypothesis.corrects_itself and not self.table.excluded)
+        in_slice = [planned.slice[name] for name in self.hypothesis.slices]
+        key = *in_slice, () if whole else planned.groups, known is not None and planned.outcome
         if key not in self._selections:
             masks = [mask for mask in (known, self.known) if mask is not None]
             known = np.logical_and.reduce(masks) if masks else None
-            cells = [
-                (*planned.slice.values(), *levels) for levels in itertools.product(*self.group_levels(planned).values())
-            ]
+            cells = [(*in_slice, *levels) for levels in itertools.product(*self.group_levels(planned).values())]
             present = [self.cells.get(cell, slice(0, 0)) for cell in cells]
             complete = present if known is None else [indices(rows)[known[rows]] for rows in present]
+            for cell, rows in zip(cells, complete, strict=True):
+                self._require_one_row_per_occasion(cell, rows)
             self._selections[key] = Selection(cells, present, *self._by_unit(cells, self._balanced(complete)))
         return self._selections[key]
+
+    def _require_one_row_per_occasion(self, cell: Cell, rows: Rows) -> None:
+        process = self.hypothesis.test.process()
+        if not process.occasions:
+            return
+        names = *process.groupings, *process.occasions
+        codes = combined_codes([self.needed[name].array[rows] for name in names])
+        if len(repeats := np.flatnonzero(np.bincount(codes)[codes] > 1)):
+            raise DataError(
+                f"{self.name}: there are several rows for {self._named(names, int(indices(rows)[repeats[0]]))}"
+                f"{f' in {listing(cell)}' if cell else ''}, and {self.hypothesis.test.name} takes one. If one is a "
+                "slip, remove it. Otherwise amend the plan: combine them with an `aggregate` step, or use mixed_model."
+            )
+
+    def _named(self, columns: Sequence[str], row: int) -> str:
+        return listing(f"{name} {as_text(self.table.frame[name][row : row + 1])[0]}" for name in columns)
 
     def _balanced(self, groups: Sequence[Rows]) -> Sequence[Rows]:
         if not isinstance(test := self.hypothesis.test, Balanced):
@@ -190,7 +209,7 @@ class Sampler:
         return modelled or any(_one_to_one(self.units[rows], self.needed[name].array[rows]) for name in groupings)
 
     def _repeated(self, cell: Cell, row: int) -> DataError:
-        unit = listing(f"{name} {as_text(self.table.frame[name][row : row + 1])[0]}" for name in self.unit)
+        unit = self._named(self.unit, row)
         if self.matched:
             other = "add the column that tells them apart to `unit` and name the `cluster`"
         elif self.hypothesis.test.process().groupings:
@@ -205,13 +224,16 @@ class Sampler:
 
     def sample(self, planned: Planned, selection: Selection) -> Sample:
         """Comparisons that differ only in their term or pair share their arrays, and so can share a fit."""
-        shares = planned.term or self.hypothesis.corrects_itself
+        shares = planned.term or self.hypothesis.corrects_itself or self.hypothesis.contrasting
         if not shares or (key := (id(selection), planned.outcome)) not in self._samples:
             whole = self._gather(planned, selection)
             if not shares:
                 return whole
             self._samples[key] = whole
         whole = self._samples[key]
+        if self.hypothesis.contrasting:
+            estimand = estimand_of(self.hypothesis, self.table.columns, planned.groups, planned.term, planned.slice)
+            return replace(whole, term=planned.term or "", estimand=estimand)
         pair = (0, 1) if planned.term else (whole.names.index(planned.groups[0]), whole.names.index(planned.groups[1]))
         return replace(whole, pair=pair, term=planned.term or "")
 

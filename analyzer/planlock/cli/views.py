@@ -148,6 +148,8 @@ def exported(answer: "Exported") -> None:
 def _assumed(answer: "Power") -> str:
     if answer.proportions:
         return f"proportions {listing(f'{share:g}' for share in answer.proportions)}"
+    if answer.ratios:
+        return listing(f"the {name.replace('_', ' ')} {ratio:g}" for name, ratio in answer.ratios.items())
     return f"an effect of {answer.effect:.3g}"
 
 

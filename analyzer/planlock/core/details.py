@@ -53,6 +53,14 @@ class Details(TypedDict, total=False):
     random: str  # the structure, in lme4's notation
     singular_fit: bool
     items: int
+    r2_change: float
+    epsilon: float  # by which the degrees of freedom were corrected for sphericity
+    events: list[int]  # in each group
+    medians: list[float | None]  # of each group's time; None where it was not reached
+    a: float  # from the treatment to the mediator
+    b: float  # and from that to the outcome
+    direct: float
+    total: float
 
     # Sequential tests
     look: int

@@ -12,6 +12,8 @@ class Kind(Enum):
     RATIO = auto()  # the first group over the second
     SHARE_OF_PAIRS = auto()  # in which the first is the higher, among those that differ
     COEFFICIENT = auto()  # of a term in a model
+    CONTRAST = auto()  # a weighted sum of a model's marginal means
+    MEDIATED = auto()  # the part of an effect that passes through a mediator
     ASSOCIATION = auto()  # between the outcome and another column
     DISTANCE = auto()  # between two distributions, without a sign
     OMNIBUS = auto()  # the size of several differences together, without a sign

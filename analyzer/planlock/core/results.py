@@ -75,6 +75,35 @@ class Descriptives(Frozen):
     median: float | None = None
 
 
+class MarginalMean(Frozen):
+    """On the outcome's scale."""
+
+    group: str
+    value: float | None
+    se: float | None
+    ci: tuple[float | None, float | None]
+
+
+class Coefficient(Frozen):
+    """It has no p: only estimands are tested, and counted."""
+
+    term: str
+    estimate: float | None
+    se: float | None
+
+
+class FittedModel(Frozen):
+    hypothesis: str
+    outcome: str
+    slice: dict[str, str]
+    rows: int
+    coefficients: tuple[Coefficient, ...]
+    r2: float | None = None
+    random: str | None = None
+    variances: dict[str, dict[str, float]] | None = None  # by grouping and effect
+    singular: bool | None = None
+
+
 class Comparison(Frozen):
     hypothesis: str
     outcome: str
@@ -99,6 +128,7 @@ class Comparison(Frozen):
     verdict: Verdict = "not_computed"
     reason: str | None = None
     details: Details = {}
+    marginal_means: tuple[MarginalMean, ...] = ()
     binary: bool = False
     descriptives: tuple[Descriptives, ...] = ()
     dropped: int = 0
@@ -182,6 +212,7 @@ class Analysis(Frozen):
     flow: tuple[FlowStep, ...]
     hypotheses: tuple[HypothesisVerdict, ...]
     comparisons: tuple[Comparison, ...]
+    fits: tuple[FittedModel, ...] = ()
     conclusions: tuple[Conclusion, ...] = ()
     deviations: tuple[Deviation, ...] = ()
     unfinished: bool = False  # a planned look or a sequential stop is still to come
@@ -231,6 +262,7 @@ class Results(Frozen):
     flow: tuple[FlowStep, ...]
     hypotheses: tuple[HypothesisVerdict, ...]
     comparisons: tuple[Comparison, ...]
+    fits: tuple[FittedModel, ...] = ()
     conclusions: tuple[Conclusion, ...] = ()
     deviations: tuple[Deviation, ...]
     counts: Counts

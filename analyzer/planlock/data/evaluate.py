@@ -18,9 +18,9 @@ VALUE = "\x01value"
 
 def evaluate(sql: str, frame: pl.DataFrame, columns: Catalog, by: Sequence[str] = ()) -> pl.Series:
     """A value for each row or, with `by`, for each group in order of appearance."""
-    value = expression(sql, columns, aggregated=bool(by)).alias(VALUE)
-    read = [name for name in value.meta.root_names() if name != WHOLE_TABLE]
-    operands = _operands(frame, columns, [*by, *read]).lazy()
+    computation = expression(sql, columns, aggregated=bool(by))
+    value, read = computation.value.alias(VALUE), sorted(computation.reads())
+    operands = computation.prepared(_operands(frame, columns, [*by, *read]).lazy(), by)
     if by:
         # Asking for each group's rows makes polars add them in order, and not in parts that its threads decide.
         query = operands.group_by(by, maintain_order=True).agg(value, pl.col(WHOLE_TABLE).implode().list.len())
@@ -32,7 +32,7 @@ def evaluate(sql: str, frame: pl.DataFrame, columns: Catalog, by: Sequence[str] 
         raise DataError(f"`{sql}` cannot be computed on these data: {brief(error)}. Amend the plan.") from None
     if not result.dtype.is_numeric():
         return result
-    sizes = [frame[name].abs().max() for name in set(read) if columns[name].type == "number"]
+    sizes = [frame[name].abs().max() for name in read if columns[name].type == "number"]
     scale = max((size for size in sizes if isinstance(size, float)), default=1.0)
     values = as_typed(result.cast(pl.Float64).to_numpy(), scale)
     return pl.Series(np.where(np.isfinite(values), values, np.nan), nan_to_null=True)

@@ -9,6 +9,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from planlock.fitting.terms import Term, variables_of
+from planlock.stats.estimand import SPREAD
 from planlock.stats.sample import Array, Undefined
 
 
@@ -34,6 +35,9 @@ class Factor:
     def contrasts(self) -> Array:
         return 1 / len(self.levels) - np.eye(len(self.levels))[:, 1:]
 
+    def labels(self, name: str) -> list[str]:
+        return [f"{name} ({self.levels[0]} minus {level})" for level in self.levels[1:]]
+
     def coded(self, codes: Array) -> Array:
         return np.asarray(self.contrasts[self.places[codes]])
 
@@ -54,12 +58,17 @@ class Number:
         average = 0.5 if binary else float(values.mean())
         return cls(average, float(values.std(ddof=1)), average if centred else 0.0)
 
+    def labels(self, name: str) -> list[str]:
+        return [name]
+
     def coded(self, values: Array) -> Array:
         return np.asarray((values - self.origin)[:, None])
 
     def at(self, value: str | float | None) -> Array:
         """Without a value, the average."""
-        return np.array([(self.average if value is None else float(value)) - self.origin])
+        if value is None or value in SPREAD:
+            return np.array([self.average - self.origin + SPREAD.get(str(value), 0) * self.sd])
+        return np.array([float(value) - self.origin])
 
 
 def _products(first: Array, second: Array) -> Array:
@@ -107,13 +116,29 @@ class Coding:
     def width(self) -> int:
         return 1 + sum(map(len, self.spans.values()))
 
-    def matrix(self, columns: Mapping[str, Array], rows: int) -> Array:
-        return self._assembled({name: self.variables[name].coded(columns[name]) for name in self.variables}, rows)
+    @cached_property
+    def names(self) -> list[str]:
+        """Of its columns."""
+        labels = (itertools.product(*(self.variables[name].labels(name) for name in term)) for term in self.terms)
+        return ["intercept", *map(":".join, itertools.chain(*labels))]
+
+    def matrix(self, columns: Mapping[str, Array], rows: int, at: Mapping[str, str] | None = None) -> Array:
+        """With `at`, as if every row had these values."""
+        coded = {name: variable.coded(columns[name]) for name, variable in self.variables.items()}
+        coded |= {name: np.tile(self.variables[name].at(value), (rows, 1)) for name, value in (at or {}).items()}
+        return self._assembled(coded, rows)
 
     def point(self, values: Mapping[str, str | float]) -> Array:
         """The row at these values. Other factors are averaged with equal weights, and numbers stand at their means."""
-        coded = {name: variable.at(values.get(name))[None] for name, variable in self.variables.items()}
-        return np.asarray(self._assembled(coded, 1)[0])
+        return np.asarray(self._assembled(self._at(values), 1)[0])
+
+    def slope(self, name: str, values: Mapping[str, str | float]) -> Array:
+        """What one more unit of this number adds to that row."""
+        more, less = (self._assembled(self._at(values) | {name: np.full((1, 1), step)}, 1)[0] for step in (1.0, 0.0))
+        return np.asarray(more - less)
+
+    def _at(self, values: Mapping[str, str | float]) -> dict[str, Array]:
+        return {name: variable.at(values.get(name))[None] for name, variable in self.variables.items()}
 
     def picking(self, *terms: Collection[str]) -> Array:
         """The contrasts that pick out the coefficients of these terms."""
@@ -139,3 +164,9 @@ def orthonormal(x: Array) -> tuple[Array, Array]:
     if (left <= 1e-9 * np.linalg.norm(centred, axis=0) + 1e-14 * np.linalg.norm(x, axis=0)).any():
         raise Undefined("the predictors are collinear, or one of them does not vary")
     return basis, centring @ np.linalg.inv(triangle)
+
+
+def standard_basis(x: Array) -> tuple[Array, Array]:
+    """The same, with a mean square of 1 in each column and the intercept as it was."""
+    basis, to_coefficients = orthonormal(x)
+    return basis / basis[0, 0], to_coefficients / basis[0, 0]

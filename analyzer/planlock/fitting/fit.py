@@ -9,6 +9,8 @@ import numpy as np
 from planlock.fitting.coding import Coding
 from planlock.stats.sample import Array, Undefined
 
+NO_CONVERGENCE = "the fit did not converge"
+
 
 class Degrees(Protocol):
     """The error's degrees of freedom. They are infinite where the reference is the normal distribution."""
@@ -44,12 +46,14 @@ class Residual(NamedTuple):
     variance: float
     df: float
     covariance: Array  # of the coefficients, were the errors independent and alike
+    total: float  # the outcome's sum of squares about its mean
 
 
 class RandomEffects(NamedTuple):
     structure: str  # in lme4's notation
-    groups: int
+    groups: int  # of the first grouping
     singular: bool
+    variances: dict[str, dict[str, float]]  # by grouping and effect
 
 
 class Contrast(NamedTuple):
@@ -60,7 +64,7 @@ class Contrast(NamedTuple):
 
 class JointTest(NamedTuple):
     f: float
-    df: int
+    df: float
     error_df: float
 
 
@@ -76,6 +80,7 @@ class Fit:
     residual: Residual | None = None
     likelihood: Likelihood | None = None
     random: RandomEffects | None = None
+    has_intercept: bool = True  # otherwise a 0 holds its place
 
     def contrast(self, weights: Array) -> Contrast:
         variance = float(weights @ self.covariance @ weights)
@@ -92,6 +97,12 @@ class Fit:
         chi_square = self.chi_square(contrasts)
         scale, error_df = self.degrees.joint(contrasts)
         return JointTest(scale * chi_square / len(contrasts), len(contrasts), error_df)
+
+
+def without_intercept(coding: Coding, to_coefficients: Array, slopes: Array, covariance: Array, rows: int) -> Fit:
+    """From the coefficients of a basis's other columns, in a model whose baseline is not one number."""
+    back = np.pad(to_coefficients[1:, 1:], [(1, 0), (0, 0)])
+    return Fit(coding, back @ slopes, back @ covariance @ back.T, FixedDegrees(), rows, has_intercept=False)
 
 
 def wald_statistic(values: Array, covariance: Array) -> float:

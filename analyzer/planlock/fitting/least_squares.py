@@ -40,13 +40,15 @@ def least_squares(coding: Coding, columns: Mapping[str, Array], y: Array) -> Lea
         raise Undefined("the model fits exactly, which leaves no error to test against")
     coefficients = to_coefficients @ projection
     coefficients[0] += y.mean()
-    fit = _classical(coding, coefficients, to_coefficients, variance, df, len(y))
+    fit = _classical(coding, coefficients, to_coefficients, variance, df, len(y), float(centred @ centred))
     return LeastSquares(fit, basis, to_coefficients, residuals)
 
 
-def _classical(coding: Coding, coefficients: Array, root: Array, variance: float, df: int, rows: int) -> Fit:
+def _classical(
+    coding: Coding, coefficients: Array, root: Array, variance: float, df: int, rows: int, total: float
+) -> Fit:
     covariance = variance * root @ root.T
-    return Fit(coding, coefficients, covariance, FixedDegrees(df), rows, Residual(variance, df, covariance))
+    return Fit(coding, coefficients, covariance, FixedDegrees(df), rows, Residual(variance, df, covariance, total))
 
 
 def factorial(cells: Sequence[Group], factors: Mapping[str, Sequence[str]], covariates: Sequence[str] = ()) -> Fit:
@@ -86,4 +88,4 @@ def factorial(cells: Sequence[Group], factors: Mapping[str, Sequence[str]], cova
     root = np.linalg.inv(triangle[:-1, :-1])
     coefficients = root @ triangle[:-1, -1]
     coefficients[0] += origin[-1] + grand[-1]
-    return _classical(coding, coefficients, root, variance, df, rows)
+    return _classical(coding, coefficients, root, variance, df, rows, float(sds[-1] ** 2 * (rows - 1)))

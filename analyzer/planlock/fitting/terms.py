@@ -14,6 +14,11 @@ def split_term(text: str) -> Term:
     return tuple(dict.fromkeys(name.strip() for name in text.split(":")))
 
 
+def split_sum(text: str) -> list[Term]:
+    """The terms that are tested together."""
+    return list(map(split_term, text.split("+")))
+
+
 def crossed(parts: Sequence[Term]) -> list[Term]:
     """Every main effect and interaction of the parts."""
     if 2 ** len(parts) > MOST_TERMS:

@@ -40,12 +40,41 @@ def differences(recorded: Analysis, again: Analysis, plan: Plan) -> list[Differe
         if old != new
         for difference in _in_comparison(old, new, families[old.family] if old.family else [old], plan)
     ]
+    found += _in_fits(recorded, again, plan)
     return [*found, *_in_deviations(recorded, again), *_in_summary(recorded, again, moved=bool(found))]
 
 
+def _tolerance(plan: Plan, hypothesis: str) -> float:
+    return 1e-4 if any(test.iterative for test in plan.hypotheses[hypothesis].tests) else 1e-9
+
+
+def _in_fits(recorded: Analysis, again: Analysis, plan: Plan) -> Iterator[Difference]:
+    """A run of the first release has none. A variance at its boundary is 0 only to the root of the tolerance."""
+    if recorded.fits and len(recorded.fits) != len(again.fits):
+        yield Difference(
+            f"there are {len(again.fits):,} fits, recorded as {len(recorded.fits):,}", recorded.comparisons
+        )
+    for old, new in zip(recorded.fits, again.fits, strict=False):
+        tolerance, causes = (
+            _tolerance(plan, new.hypothesis),
+            [each for each in recorded.comparisons if each.hypothesis == new.hypothesis],
+        )
+        texts = [
+            *_unequal("", old.model_dump(exclude={"coefficients", "variances"}), new.model_dump(), tolerance, 1e-12)
+        ]
+        if len(old.coefficients) != len(new.coefficients):
+            texts.append(" has other coefficients than were recorded")
+        for then, now in zip(old.coefficients, new.coefficients, strict=False):
+            texts += _unequal(f" {now.term}", then.model_dump(), now.model_dump(), tolerance, tolerance * (now.se or 0))
+        largest = max(
+            (variance for effects in (new.variances or {}).values() for variance in effects.values()), default=0
+        )
+        texts += _unequal(" variances", old.variances, new.variances, tolerance**0.5, tolerance * largest)
+        yield from (Difference(f"the fit of {new.hypothesis} ({new.outcome}){text}", causes) for text in texts)
+
+
 def _in_comparison(old: Comparison, new: Comparison, family: Sequence[Comparison], plan: Plan) -> Iterator[Difference]:
-    iterative = any(test.iterative for test in plan.hypotheses[new.hypothesis].tests)
-    tolerance = 1e-6 if iterative else 1e-9
+    tolerance = _tolerance(plan, new.hypothesis)
     then, now = old.model_dump(exclude=WORDING), new.model_dump(exclude=WORDING)
     for sides in zip(then["descriptives"], now["descriptives"], strict=False):
         if any(group["n"] < LEAST_DESCRIBED and group["mean"] is None for group in sides):  # withheld
@@ -53,6 +82,8 @@ def _in_comparison(old: Comparison, new: Comparison, family: Sequence[Comparison
                 group |= {"mean": None, "sd": None, "median": None}
     for field in then:
         noise = 0.0 if field.startswith("p") else _noise(old)
+        if field in ("estimate", "effect", "statistic") and tolerance > 1e-9 and then[field]:
+            noise = tolerance * _spread(then[field])
         for text in _unequal(f"{new.hypothesis} ({new.title}) {field}", then[field], now[field], tolerance, noise):
             yield Difference(text, family if field in FROM_THE_FAMILY else [old])
 
@@ -88,7 +119,9 @@ def _in_summary(recorded: Analysis, again: Analysis, *, moved: bool) -> Iterator
 def _unequal(path: str, old: Any, new: Any, tolerance: float, noise: float) -> Iterator[str]:
     if isinstance(old, dict) and isinstance(new, dict):
         for key in (key for key in old if key in new):  # a later release may say more
-            yield from _unequal(f"{path} {key}", old[key], new[key], tolerance, 0.0 if key.startswith("p") else noise)
+            yield from _unequal(
+                f"{path} {key}", old[key], new[key], tolerance, 0.0 if key == "p" or key.startswith("p_") else noise
+            )
     elif isinstance(old, list | tuple) and isinstance(new, list | tuple) and len(old) == len(new):
         for then, now in zip(old, new, strict=True):
             yield from _unequal(path, then, now, tolerance, noise)
@@ -98,6 +131,14 @@ def _unequal(path: str, old: Any, new: Any, tolerance: float, noise: float) -> I
             yield f"{path} is {new:.10g}, recorded as {old:.10g}"
     elif old != new and not (isinstance(old, str) and " details" in path):  # words may improve
         yield f"{path} is {_shown(new)}, recorded as {_shown(old)}"
+
+
+def _spread(number: dict[str, Any]) -> float:
+    """An iterative fit is near its optimum in units of its own uncertainty, however near 0 that lies."""
+    if "ci" not in number:
+        return 1.0
+    low, high = number["ci"] or (None, None)
+    return 0.0 if low is None or high is None else float(high - low) / 4
 
 
 def _shown(value: Any) -> str:

@@ -13,7 +13,8 @@ from planlock.history.chain import History
 from planlock.history.counting import tally
 from planlock.methods.base import Test
 from planlock.methods.correlation import PERMUTED_UNITS
-from planlock.methods.models.logistic import LogisticModel
+from planlock.methods.models.generalised import LogisticModel
+from planlock.methods.models.mixed import MixedModel
 from planlock.methods.resampled import Resampled
 from planlock.methods.several_ranks import is_enumerated
 from planlock.plan.data_schema import Files, Format, format_of
@@ -108,6 +109,14 @@ def _wald_beside_another_test(plan: Plan, comparison: Comparison) -> bool:
     return isinstance(test, LogisticModel) and test.method != "wald"
 
 
+def _mixed_model_at_a_boundary(plan: Plan, comparison: Comparison) -> bool:
+    """There the optimum is flat, and two engines part."""
+    test = _test(plan, comparison)
+    return isinstance(test, MixedModel) and bool(
+        test.slopes or not comparison.computed or comparison.details.get("singular_fit")
+    )
+
+
 def _bleu(plan: Plan, comparison: Comparison) -> bool:
     test = _test(plan, comparison)
     return isinstance(test, Resampled) and test.statistic == "bleu"
@@ -140,6 +149,7 @@ ERRATA = [
     Erratum("0.2.0", "Wilcoxon's smallest effect, where pairs tie", numbers=_zeros_and_smallest_effect),
     Erratum("0.2.0", "a fixed sequence over `require: any`", numbers=_sequence_with_any),
     Erratum("0.2.0", "a Wald interval beside another test", numbers=_wald_beside_another_test),
+    Erratum("0.2.0", "the fitting of mixed models at a boundary", numbers=_mixed_model_at_a_boundary),
     Erratum("0.2.0", "the BLEU of text that was not split into words", numbers=_bleu),
     Erratum("0.2.0", "leaving explored estimates uncounted", counts=_explored_an_estimate),
 ]

@@ -71,6 +71,7 @@ def of_analysis(
         flow=analysis.flow,
         hypotheses=analysis.hypotheses,
         comparisons=tuple(map(completed, analysis.comparisons)),
+        fits=analysis.fits,
         conclusions=analysis.conclusions,
         deviations=(),
         counts=counts,

@@ -7,7 +7,8 @@ from typing import ClassVar, NamedTuple, Self
 from planlock.core.details import Details
 from planlock.core.fields import NUMERIC, Alternative, Strict, Types
 from planlock.core.quantities import Quantity
-from planlock.core.results import Estimate, Statistic
+from planlock.core.results import Estimate, MarginalMean, Statistic
+from planlock.fitting.fit import Fit
 from planlock.methods.designs import Design, Process, Setting
 from planlock.stats.question import Question
 from planlock.stats.sample import Sample, Undefined
@@ -37,6 +38,9 @@ class Finding(NamedTuple):
     bf10: float | None = None
     variant: str = ""  # whatever else tells it from the same test on the same values
     magnitude: tuple[Estimate, Estimate] | None = None  # what a smallest effect is held against, if not the two above
+    sign: float | None = None  # of the test, where the estimate comes from elsewhere and may not exist
+    marginal_means: tuple[MarginalMean, ...] = ()
+    fit: Fit | None = None  # of a model
 
     def noting(self, details: Details) -> "Finding":
         """With these further details."""

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from planlock.methods.base import Test
+from planlock.stats.estimand import Estimand
 from planlock.stats.power import Assumption
 from planlock.stats.question import Question
 from planlock.stats.sample import Array, Sample
@@ -25,6 +26,25 @@ class HasTerms(ABC):
         return self.tested_terms()
 
 
+class HasEstimands(ABC):
+    """With `by`, it compares the marginal means of one fit, in place of its terms."""
+
+    @abstractmethod
+    def variables(self) -> list[str]:
+        """The columns that `by` and `at` may name."""
+
+    @abstractmethod
+    def has_means(self) -> bool:
+        """Whether it estimates levels, and not only their differences."""
+
+    @abstractmethod
+    def estimand_null(self, estimand: Estimand) -> str: ...
+
+
+class Standardises:
+    """Can compare its average predictions, on the outcome's own scale."""
+
+
 class CrossesFactors:
     """Takes several columns in `by`."""
 
@@ -41,8 +61,12 @@ class Balanced(ABC):
         """For each group, a mask of the rows to keep, from the columns that the test needs."""
 
 
-class HasRandomEffects:
+class HasRandomEffects(ABC):
     """Says whether its fit is singular."""
+
+    @abstractmethod
+    def unfixed_slopes(self) -> list[tuple[str, ...]]:
+        """The random slopes that are no terms of the model."""
 
 
 class Resamples:

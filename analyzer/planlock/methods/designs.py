@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, auto
 from typing import Any
 
 from planlock.core.fields import Alternative, ColumnType
@@ -34,6 +34,18 @@ class Setting:
     null: float
     margin: tuple[float, float] | None
     clustered: bool
+    unit: tuple[str, ...]
+    response: bool  # whether its scale is that
+
+
+class Response(Enum):
+    """An outcome that is neither normal nor a plain 0 or 1. Effects on it are log ratios."""
+
+    SUCCESSES = auto()
+    COUNT = auto()
+    OVERDISPERSED_COUNT = auto()
+    ORDERED = auto()
+    TIME = auto()
 
 
 @dataclass(frozen=True)
@@ -45,7 +57,13 @@ class Process:
     correlated: str | None = None  # the column with which the expected effect is a correlation
     groupings: tuple[str, ...] = ()  # columns whose rows share their errors
     slopes: tuple[str, ...] = ()  # columns that vary within those groups
+    states_slopes: bool = False  # even if there are none: that is a choice only where a cell has several rows
     truth: str | None = None  # the column that the outcome predicts
+    occasions: tuple[str, ...] = ()  # factors in each of whose cells a group has at most one row
+    mediated: tuple[str, str] | None = None  # a treatment, and the column through which it acts
+    response: Response | None = None
+    extent: str | None = None  # the column of a count's exposure or trials
+    event: str | None = None  # the column that says whether a time ended in the event
 
     # What the null says of the outcome, beyond its location.
     sd: float | None = None

@@ -19,7 +19,7 @@ from planlock.methods import (
     two_proportions,
 )
 from planlock.methods.base import Test
-from planlock.methods.models import anova, linear, logistic, mixed
+from planlock.methods.models import anova, generalised, linear, mediation, mixed, repeated, survival
 
 TESTS: list[type[Test]] = [
     anova.Anova,
@@ -30,9 +30,11 @@ TESTS: list[type[Test]] = [
     assumptions.ShapiroWilk,
     correlation.Pearson,
     correlation.Spearman,
+    generalised.CountModel,
+    generalised.LogisticModel,
+    generalised.OrdinalModel,
     ks.KolmogorovSmirnov,
     linear.LinearModel,
-    logistic.LogisticModel,
     mcnemar.McNemar,
     means.CorrectedCvT,
     means.NormalLikelihoodRatio,
@@ -41,11 +43,14 @@ TESTS: list[type[Test]] = [
     means.StudentT,
     means.WelchT,
     means.ZTest,
+    mediation.Mediation,
     mixed.MixedModel,
+    mixed.Mmrm,
     proportions.Binomial,
     proportions.Proportion,
     ranks.MannWhitney,
     ranks.Wilcoxon,
+    repeated.RmAnova,
     resampling.BootstrapTest,
     resampling.PairedBootstrap,
     resampling.PairedPermutation,
@@ -54,11 +59,26 @@ TESTS: list[type[Test]] = [
     several_ranks.Friedman,
     several_ranks.KruskalWallis,
     sprt.Sprt,
+    survival.CoxModel,
+    survival.LogRank,
     tables.ChiSquare,
     tables.ChiSquareFit,
     two_proportions.FisherExact,
     two_proportions.TwoProportionZ,
 ]
+
+# What other software and the literature call them.
+OTHER_NAMES = {
+    "anova": ("ancova", "aov", "factorial_anova", "one_way_anova"),
+    "count_model": ("glm.nb", "negative_binomial", "poisson", "poisson_regression"),
+    "cox_model": ("cox", "coxph", "cox_regression"),
+    "linear_model": ("lm", "ols", "regression", "linear_regression", "emmeans", "moderation"),
+    "log_rank": ("survdiff", "kaplan_meier"),
+    "logistic_model": ("glm", "logit", "logistic_regression"),
+    "mixed_model": ("lmer", "glmer", "lme", "lme4", "lmm", "glmm", "mixedlm", "multilevel", "hlm"),
+    "ordinal_model": ("clm", "polr", "proportional_odds"),
+    "rm_anova": ("ezanova", "aov_ez", "afex", "mixed_anova", "repeated_measures", "repeated_measures_anova"),
+}
 
 _BY_NAME: dict[str, type[Test]] = {}
 _QUANTITIES: dict[str, Quantity] = {}
@@ -81,6 +101,12 @@ for _test in sorted(TESTS, key=lambda test: test.model_fields["name"].default):
 
 def catalogue() -> dict[str, type[Test]]:
     return _BY_NAME
+
+
+def called(other: str) -> str | None:
+    """The test that goes by this name elsewhere."""
+    other = other.strip().lower().replace("-", "_").replace(" ", "_")
+    return next((name for name, others in OTHER_NAMES.items() if other in others), None)
 
 
 def quantity(name: str) -> Quantity:

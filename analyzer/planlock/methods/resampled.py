@@ -12,7 +12,7 @@ from pydantic import field_validator
 
 from planlock.core.details import Details
 from planlock.core.errors import suggestion
-from planlock.core.fields import ANY_TYPE, NUMERIC, Names, Text, Types, added
+from planlock.core.fields import ANY_TYPE, NUMERIC, Names, Probability, Text, Types, added
 from planlock.core.quantities import COHEN_D, COHEN_DZ, MEAN, MEAN_DIFFERENCE, Kind, Quantity
 from planlock.core.results import Estimate
 from planlock.methods.base import Finding, Objection, Test
@@ -22,7 +22,7 @@ from planlock.methods.means import one_sample, standardised, two_samples
 from planlock.stats.question import Question
 from planlock.stats.resampling import translation
 from planlock.stats.resampling.bootstrap import BootstrapDistribution, Resampler, distribution
-from planlock.stats.resampling.statistics import METRICS, Metric, custom
+from planlock.stats.resampling.statistics import METRICS, Metric, custom, quantile
 from planlock.stats.resampling.systems import Systems
 from planlock.stats.sample import Array, Sample, Undefined
 from planlock.stats.threads import in_threads
@@ -39,6 +39,19 @@ def _average(values: Array, weights: Array | None = None) -> float:
     return float(np.average(values, weights=weights))
 
 
+def bootstrap_test(found: Finding, spread: BootstrapDistribution, sample: Sample, question: Question) -> Finding:
+    """With the p at which its interval just reaches the null."""
+    floors = spread.floors()
+    if question.alternative == "two_sided":
+        floor = min(1.0, 2 * floors[(found.estimate.value or 0) > question.null])
+    else:
+        floor = question.p(lambda null: floors)
+    basis = f"{question.draws:,} draws"
+    if spread.widening and floor > 2.5 / question.draws:
+        basis += f" of {spread.widening[0]:,} {'units' if sample.groups[0].cluster is None else 'clusters'}"
+    return found._replace(p=question.p(spread.tails), p_floor=floor).noting({"floor_basis": basis})
+
+
 class Resampled(Test, Resamples, CallsCode, HasFloor):
     statistic: Text = "mean"
     truth: Text | None = None
@@ -46,6 +59,7 @@ class Resampled(Test, Resamples, CallsCode, HasFloor):
     interval: Literal["percentile", "bca"] = "percentile"
     expand: bool = True
     tokenize: translation.Tokeniser | None = added(None)
+    q: Probability | None = added(None)
     gives = (*DIFFERENCES.values(), *DIFFERENCES, COHEN_D, COHEN_DZ)
     honours = "null_value", "cluster", "strata"
     lacks = ("statistic",)
@@ -62,10 +76,14 @@ class Resampled(Test, Resamples, CallsCode, HasFloor):
     def metric(self) -> Metric:
         if self.statistic in translation.QUANTITIES:
             return translation.metric(self.statistic, self.tokenize)
+        if self.statistic == "quantile":
+            return replace(METRICS["quantile"], measure=partial(quantile, self.q or 0.5))
         return METRICS.get(self.statistic, Metric(CUSTOM, custom, ANY_TYPE, lacking="no finite value of the statistic"))
 
     @property
     def metric_name(self) -> str:
+        if self.q:
+            return f"{self.q:g} quantile"
         return self.statistic.rpartition(":")[2] if self.code_reference() else self.metric.quantity.words
 
     @property
@@ -99,6 +117,8 @@ class Resampled(Test, Resamples, CallsCode, HasFloor):
             yield "test.truth", f"{self.statistic} does not use it. {fix}"
         if self.inputs and not self.code_reference():
             yield "test.inputs", "Only a function of your own takes inputs. Remove them."
+        if (self.statistic == "quantile") != bool(self.q):
+            yield "test.q" if self.q else "test", "statistic: quantile and q, such as 0.95, go together."
         if self.tokenize and self.statistic != "bleu":
             yield "test.tokenize", "Only bleu splits text into words. Remove it."
         if self.truth in setting.outcomes:

@@ -9,7 +9,7 @@ from planlock.core.results import Statistic
 from planlock.methods.base import ALL_ALTERNATIVES, Finding, Objection
 from planlock.methods.capabilities import Cautions, PermutesJointly
 from planlock.methods.designs import Design, Setting
-from planlock.methods.resampled import Resampled
+from planlock.methods.resampled import Resampled, bootstrap_test
 from planlock.stats.question import Question, Tails
 from planlock.stats.resampling.bootstrap import BootstrapDistribution
 from planlock.stats.resampling.max_t import Member
@@ -37,15 +37,7 @@ class BootstrapTest(Resampled, Cautions):
         found, spread = self.bootstrap(sample, question, 1.0)
         if isinstance(spread, Undefined):
             raise spread
-        floors = spread.floors()
-        if question.alternative == "two_sided":
-            floor = min(1.0, 2 * floors[(found.estimate.value or 0) > question.null])
-        else:
-            floor = question.p(lambda null: floors)
-        basis = f"{question.draws:,} draws"
-        if spread.widening and floor > 2.5 / question.draws:
-            basis += f" of {spread.widening[0]:,} {'units' if sample.groups[0].cluster is None else 'clusters'}"
-        return found._replace(p=question.p(spread.tails), p_floor=floor).noting({"floor_basis": basis})
+        return bootstrap_test(found, spread, sample, question)
 
     def smallest_p(self, sizes: Sequence[int], question: Question) -> float:
         widening = (min(sizes), 1) if self.expand and min(sizes) > 1 else None

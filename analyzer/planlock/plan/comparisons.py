@@ -30,12 +30,12 @@ def parts(planned: Planned) -> set[str]:
 
 
 def size(hypothesis: Hypothesis) -> int:
-    slices = math.prod(map(len, hypothesis.slices.values()))
+    slices = math.prod(map(len, hypothesis.repeated_over.values()))
     return len(hypothesis.outcome) * slices * len(_group_sets(hypothesis)) * max(1, len(hypothesis.terms))
 
 
 def expand(hypothesis: Hypothesis) -> Iterator[Planned]:
-    slices, terms = hypothesis.slices, hypothesis.terms or (None,)
+    slices, terms = hypothesis.repeated_over, hypothesis.terms or (None,)
     for outcome, levels in itertools.product(hypothesis.outcome, itertools.product(*slices.values())):
         for groups, term in itertools.product(_group_sets(hypothesis), terms):
             yield Planned(outcome, dict(zip(slices, levels, strict=True)), groups, term)

@@ -5,13 +5,13 @@ They are expressions like any other, over a table with a column for each name.
 
 import re
 import typing
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
 from planlock.core.errors import listing, suggestion
 from planlock.core.results import Verdict
-from planlock.methods.capabilities import HasTerms, WeighsEvidence
+from planlock.methods.capabilities import HasEstimands, HasTerms, WeighsEvidence
 from planlock.methods.designs import Design
 from planlock.plan import comparisons
 from planlock.plan.data_schema import Column
@@ -112,6 +112,8 @@ def lacking(hypothesis: Hypothesis, columns: Catalog) -> dict[str, str]:
 def is_joint(hypothesis: Hypothesis, columns: Catalog) -> list[bool]:
     """For each of its terms, or else for itself: whether its estimate is the size of several differences together."""
     test = hypothesis.test
+    if hypothesis.contrasting:
+        return [False]
     if not isinstance(test, HasTerms):
         return [not test.gives[0].signed]
     joint = test.joint_terms({name: column.groups for name, column in columns.items()})
@@ -129,7 +131,12 @@ def _gaps(hypothesis: Hypothesis, columns: Catalog) -> Iterator[tuple[tuple[str,
     if not (compare and (compare.pairs or len(compare.levels) == 2)):
         one_sample = hypothesis.design is Design.ONE and not hypothesis.terms
         yield seconds if one_sample else (*firsts, *seconds), "it does not compare two groups"
-    if any(columns[name].type not in ("number", "binary") for name in hypothesis.outcome):
+    if any(test.process().event for test in hypothesis.tests):
+        yield (*firsts, *seconds), "censored times have no mean"
+    elif hypothesis.contrasting:
+        has_means = all(isinstance(test, HasEstimands) and test.has_means() for test in hypothesis.tests)
+        yield ("first_sd", "second_sd") if has_means else (*firsts, *seconds), "the model does not estimate it"
+    elif any(columns[name].type not in ("number", "binary") for name in hypothesis.outcome):
         scored = hypothesis.test.process().truth
         yield ("first_sd", "second_sd") if scored else (*firsts, *seconds), "its outcome is not a number"
 
@@ -212,8 +219,8 @@ SPOKEN = re.compile(
 )
 
 
-def in_words(text: str) -> str:
-    """A criterion or a condition, as a report says it."""
+def in_words(text: str, undirected: Collection[str] = ()) -> str:
+    """A criterion or a condition, as a report says it. A result of either sign is no support for the `undirected`."""
 
     def spoken(match: re.Match[str]) -> str:
         if match["operator"]:
@@ -222,13 +229,15 @@ def in_words(text: str) -> str:
             return NAMES.get(match["word"], match["word"])
         if not match["id"]:
             return match[0].replace("'", "").replace("_", " ")
-        return _reference_in_words(Reference.of(match), negated=bool(match["negated"]))
+        return _reference_in_words(Reference.of(match), undirected, negated=bool(match["negated"]))
 
     return " ".join(SPOKEN.sub(spoken, text).split())
 
 
-def _reference_in_words(reference: Reference, *, negated: bool) -> str:
+def _reference_in_words(reference: Reference, undirected: Collection[str], *, negated: bool) -> str:
     whose = f"{reference.hypothesis} ({', '.join(reference.pick)})" if reference.pick else reference.hypothesis
+    if reference.name == "supported" and reference.hypothesis in undirected:
+        return f"{whose} shows {'no' if negated else 'a'} significant difference in either direction"
     if reference.name == "supported":
         return f"{whose} is not supported" if negated else f"{whose} is supported"
     if reference.name == "passed":

@@ -6,6 +6,7 @@ from graphlib import CycleError
 from planlock.core.errors import listing, suggestion
 from planlock.core.fields import DISCRETE
 from planlock.core.results import UNDETERMINED
+from planlock.fitting.terms import split_sum, variables_of
 from planlock.methods.capabilities import is_signed
 from planlock.plan import comparisons, conditions
 from planlock.plan.dependencies import Dependencies
@@ -52,7 +53,9 @@ def _direction(hypothesis: Hypothesis, columns: Catalog, known: Known) -> None:
         raise Misfit("direction", f"The result of {unsigned[0]} has no sign. Remove direction, or compare two groups.")
     if all(joint) or (any(joint) and hypothesis.direction != "either"):
         term = hypothesis.terms[joint.index(True)]
-        raise Misfit("direction", f"{term} has several degrees of freedom, so its test is joint and has no direction.")
+        raise Misfit(
+            "direction", f"The test of {term} is joint, and has no direction. For one, compare its levels with by."
+        )
 
 
 def _criterion(hypothesis: Hypothesis, columns: Catalog, known: Known) -> None:
@@ -92,7 +95,8 @@ def _subgroups(hypothesis: Hypothesis, columns: Catalog, known: Known) -> None:
         raise Misfit("subgroups", "Only a hypothesis of one comparison has subgroups, and no check or sequential test.")
     if why := conditions.lacking(hypothesis, columns).get("se"):
         raise Misfit("subgroups", f"They are compared by their standard errors, and {why}.")
-    taken = {*hypothesis.by, *hypothesis.outcome, *hypothesis.slices, *":".join(hypothesis.terms).split(":")}
+    taken = {*hypothesis.by, *hypothesis.outcome, *hypothesis.repeated_over}
+    taken.update(variables_of(part for term in hypothesis.terms for part in split_sum(term)))
     for name in hypothesis.subgroups:
         if name in taken or len(columns[name].groups) < 2:
             raise Misfit("subgroups", f"{name} cannot part the rows: it has one level, or is part of the comparison.")

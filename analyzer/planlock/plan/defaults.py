@@ -27,6 +27,7 @@ CHANGED_DEFAULTS = [
     ChangedDefault("0.2.0", "logistic_model", "centre", False),
     ChangedDefault("0.2.0", "mixed_model", "centre", False),
     ChangedDefault("0.2.0", "mixed_model", "slopes", ()),
+    ChangedDefault("0.2.0", "mixed_model", "family", "gaussian"),
 ]
 
 

@@ -40,5 +40,12 @@ def rests_on(plan: Plan) -> set[str]:
     for lines in gated.values():
         last = max(index for index, line in enumerate(lines) if line.gate)
         deciding += [line.when for line in lines[: last + 1] if line.when]
-    references = (reference for text in deciding for reference in conditions.parsed(text).references)
-    return {reference.hypothesis for reference in references if reference.name in conditions.OF_VERDICTS}
+    supporting, seen = set(), set()
+    for text in deciding:  # which grows by the conditions that those rest on in turn
+        for reference in conditions.parsed(text).references:
+            if reference.name in conditions.OF_VERDICTS:
+                supporting.add(reference.hypothesis)
+            if reference.hypothesis not in seen:
+                seen.add(reference.hypothesis)
+                deciding += filter(None, [plan.hypotheses[reference.hypothesis].only_if])
+    return supporting

@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import (
     AfterValidator,
     BeforeValidator,
-    Field,
     SerializeAsAny,
     SerializerFunctionWrapHandler,
     field_serializer,
@@ -20,7 +19,6 @@ from planlock.core.fields import (
     Names,
     Positive,
     Role,
-    Size,
     Strict,
     Text,
     added,
@@ -29,10 +27,19 @@ from planlock.core.fields import (
     expand_ranges,
 )
 from planlock.methods.base import Test
-from planlock.methods.capabilities import SimultaneousPairs, arrival_column, is_signed, resamples, terms_of
+from planlock.methods.capabilities import (
+    HasEstimands,
+    SimultaneousPairs,
+    arrival_column,
+    is_signed,
+    resamples,
+    terms_of,
+)
 from planlock.methods.designs import Design
-from planlock.methods.registry import catalogue
+from planlock.methods.registry import called, catalogue
 from planlock.plan.data_schema import Steps
+from planlock.plan.expectation import Expectation
+from planlock.stats.estimand import SPREAD
 
 TRIGGERS = "small_expected_counts", "not_computable", "singular_fit"
 
@@ -45,7 +52,8 @@ def _test(given: Any) -> Test:
     if not isinstance(name, str):
         raise ValueError("Name the test: write its name, or {name: NAME, option: value}.")
     if name.strip() not in catalogue():
-        raise ValueError(f"There is no test called '{name}'. {suggestion(name, catalogue())}")
+        hint = f"Here it is called {called(name)}." if called(name) else suggestion(name, catalogue())
+        raise ValueError(f"There is no test called '{name}'. {hint}")
     return catalogue()[name.strip()].model_validate(options)
 
 
@@ -53,12 +61,13 @@ AnyTest = Annotated[SerializeAsAny[Test], BeforeValidator(_test)]
 
 
 class Compare(Strict):
-    """Checking the plan rewrites the last two forms as the first or the second."""
+    """Checking the plan rewrites `each_vs` and `all_pairs` as pairs, and named weights as lists."""
 
     pairs: tuple[Annotated[tuple[Text, Text], AfterValidator(distinct)], ...] = ()
     levels: Names = ()
     each_vs: str = ""  # not None, so that a level may be called null
     all_pairs: bool = False
+    contrasts: dict[Text, tuple[float, ...] | dict[Text, float]] = added({})
 
     @classmethod
     def longhand(cls, given: Any) -> Any:
@@ -108,35 +117,18 @@ def _steps(given: Any) -> Any:
     return () if given in ("null", "~") else as_list(given)
 
 
+def _spaced(given: Any) -> Any:
+    """`mean-sd` as `mean - sd`."""
+    named = {name.replace(" ", ""): name for name in SPREAD}
+    return [named.get(str(value).replace(" ", "").lower(), value) for value in as_list(given)]
+
+
 def _how_many(given: Any) -> Any:
     if given in ("all", "any"):
         return given
     if not str(given).isdecimal() or not 0 < len(str(given).lstrip("0")) < 10:
         raise ValueError("Write all, any, or how many of the comparisons must be supported.")
     return int(given)
-
-
-class Expectation(Strict):
-    effect: float | None = None
-    proportions: Annotated[tuple[Annotated[float, Field(ge=0, le=1)], ...], BeforeValidator(as_list)] = ()
-    sd: Positive | None = None
-    within: Names = ()  # for a model of repeated rows: the factors that vary within a unit
-    rows: Size | None = None  # and a unit's rows at each of their levels
-
-    @classmethod
-    def longhand(cls, given: Any) -> Any:
-        return given if isinstance(given, dict) else {"effect": given}
-
-    @model_validator(mode="after")
-    def _one(self) -> Self:
-        if (self.effect is None) != bool(self.proportions):
-            raise ValueError("Give either {effect: 0.5} or {proportions: [0.87, 0.85]}.")
-        return self
-
-    def directed(self, hypothesis: "Hypothesis") -> float | None:
-        """The effect, in the predicted direction however its sign was typed. Against a margin, the sign is kept."""
-        falls = hypothesis.side == "less" and not (hypothesis.null_value and hypothesis.by)
-        return -abs(self.effect) if falls and self.effect else self.effect
 
 
 class Hypothesis(Strict):
@@ -168,6 +160,8 @@ class Hypothesis(Strict):
     only_if: Text | None = added(None)
     of: Text | None = added(None)
     subgroups: Names = added(())
+    at: dict[Text, Annotated[Names, BeforeValidator(_spaced)]] = added({})
+    scale: Literal["link", "response"] = added("link")
 
     @field_serializer("fallback", mode="wrap")
     def _one_step_alone(self, steps: tuple[Fallback, ...], dump: SerializerFunctionWrapHandler) -> Any:
@@ -206,6 +200,11 @@ class Hypothesis(Strict):
         """The predicted sign, `greater` or `less`, whether the p is one-sided or not."""
         return next((side for side in (self.alternative, self.direction) if side in ("greater", "less")), None)
 
+    def expected_size(self, expect: Expectation) -> float | None:
+        """In the predicted direction, however its sign was typed. Against a margin, the sign is kept."""
+        falls = self.side == "less" and not (self.null_value and self.by)
+        return -abs(expect.size) if falls and expect.size else expect.size
+
     @property
     def undirected(self) -> bool:
         """Whether a result of either sign is supported, without the plan's having said so."""
@@ -223,7 +222,20 @@ class Hypothesis(Strict):
 
     @property
     def terms(self) -> tuple[str, ...]:
-        return terms_of(self.test)
+        """The terms that it tests, or else the named contrasts or the slope."""
+        if not self.contrasting:
+            return terms_of(self.test)
+        return tuple(sorted(self.compare.contrasts)) if self.compare else self.by
+
+    @property
+    def contrasting(self) -> bool:
+        """Whether it compares the marginal means of a model, which is fitted to all the rows."""
+        return bool(self.by) and isinstance(self.test, HasEstimands)
+
+    @property
+    def parted_by(self) -> tuple[str, ...]:
+        """The columns that part its rows into groups."""
+        return () if self.contrasting else self.by
 
     @property
     def arrival_column(self) -> str | None:
@@ -241,6 +253,11 @@ class Hypothesis(Strict):
     @property
     def slices(self) -> dict[str, tuple[str, ...]]:
         return {column: levels for entry in self.for_each for column, levels in entry.items()}
+
+    @property
+    def repeated_over(self) -> dict[str, tuple[str, ...]]:
+        """The columns in a result's `slice`, with their values."""
+        return self.slices | dict(sorted(self.at.items()))
 
     @property
     def bounds(self) -> tuple[float, float] | None:

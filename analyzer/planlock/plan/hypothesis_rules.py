@@ -7,16 +7,18 @@ from typing import Any
 
 from planlock.core.errors import listing, suggestion
 from planlock.core.fields import DISCRETE, Types
-from planlock.methods.base import OMNIBUS, Test
+from planlock.methods.base import Test
 from planlock.methods.capabilities import (
     CrossesFactors,
     ExpectsCounts,
+    HasEstimands,
     HasRandomEffects,
     Sequential,
     SimultaneousPairs,
     terms_of,
 )
 from planlock.methods.designs import Design, Setting
+from planlock.plan import estimands, expectation_rules
 from planlock.plan.hypothesis import Compare, Hypothesis
 from planlock.plan.schema import Plan
 from planlock.plan.source import Location, Problem
@@ -60,6 +62,7 @@ def complete(
         return hypothesis
 
     hypothesis = hypothesis.model_copy(update={"compare": compare})
+    problems += [misfit.at(location) for misfit in estimands.misfits(hypothesis, own)]
     setting = _setting(hypothesis, own)
     try:
         problems += [misfit.at(location) for misfit in _objections(hypothesis, setting)]
@@ -67,6 +70,7 @@ def complete(
     except ValueError as error:
         problems.append(Problem((*location, "test"), str(error)))
         return hypothesis
+    problems += [misfit.at(location) for misfit in expectation_rules.misfits(hypothesis, own)]
     for index in range(len(hypothesis.fallback)):
         attempt(_check_fallback, hypothesis, index)
     return hypothesis
@@ -82,7 +86,7 @@ def _named_columns(hypothesis: Hypothesis) -> Iterator[tuple[str, Sequence[str],
         for option, name, types in test.needs():
             yield f"{_key(hypothesis, test)}.{option}", [name], types
     if hypothesis.expect:
-        yield "expect.within", hypothesis.expect.within, DISCRETE
+        yield "expect.within", hypothesis.expect.within, (*DISCRETE, "number")
 
 
 def _setting(hypothesis: Hypothesis, columns: Catalog) -> Setting:
@@ -99,6 +103,8 @@ def _setting(hypothesis: Hypothesis, columns: Catalog) -> Setting:
         null=hypothesis.null_value or 0.0,
         margin=hypothesis.bounds,
         clustered=bool(hypothesis.cluster),
+        unit=hypothesis.unit or (),
+        response=hypothesis.scale == "response",
     )
 
 
@@ -168,6 +174,12 @@ def _require_groups(hypothesis: Hypothesis, columns: Catalog) -> None:
 
 def _compare(hypothesis: Hypothesis, columns: Catalog) -> Compare | None:
     test, given, design = hypothesis.test, hypothesis.compare, hypothesis.design
+    if hypothesis.contrasting:
+        return _of_model(hypothesis, columns)
+    if given and given.contrasts:
+        raise Misfit(
+            "compare.contrasts", f"Contrasts belong to a model with by, such as linear_model, and this is {test.name}."
+        )
     if design is Design.ONE:
         if hypothesis.by or given:
             key = "by" if hypothesis.by else "compare"
@@ -180,20 +192,40 @@ def _compare(hypothesis: Hypothesis, columns: Catalog) -> Compare | None:
                 "compare" if given else "by",
                 f"Here {test.name} takes one column in by. for_each repeats it over another.",
             )
-        if math.prod(len(columns[name].groups) for name in hypothesis.by) > 2000:
-            raise Misfit("by", "These factors cross to more than the limit of 2,000 cells.")
+        estimands.cells_of(hypothesis.by, columns)
         return None
 
     [by], given = hypothesis.by, given or Compare()
     levels = columns[by].groups
-    _require_levels(
-        "compare", [*given.levels, *itertools.chain(*given.pairs), *filter(None, [given.each_vs])], by, columns
-    )
+    _require_compared(given, by, columns)
     if design not in (Design.TWO, Design.PAIRS) and not hypothesis.corrects_itself:
         if given.pairs or given.each_vs or given.all_pairs or len(given.levels) == 1:
             raise Misfit("compare", f"{test.name} tests several groups at once. List the levels to include.")
         return Compare(levels=given.levels or levels)
     return _pairs(hypothesis, given, levels)
+
+
+def _require_compared(given: Compare, by: str, columns: Catalog) -> None:
+    named = [*given.levels, *itertools.chain(*given.pairs), *filter(None, [given.each_vs])]
+    _require_levels("compare", named, by, columns)
+
+
+def _of_model(hypothesis: Hypothesis, columns: Catalog) -> Compare | None:
+    """None for the slope of a number."""
+    given, by = hypothesis.compare, hypothesis.by
+    require_columns("by", by, columns)
+    if len(by) == 1 and columns[by[0]].type == "number":
+        if given:
+            raise Misfit("compare", f"{by[0]} is a number, so by gives its slope. Remove compare.")
+        return None
+    _require_groups(hypothesis, columns)
+    if given and given.contrasts:
+        return estimands.with_weights(given, by, columns)
+    if len(by) > 1:
+        raise Misfit("compare", "With several columns in by, weigh their cells: compare: {contrasts: {NAME: [...]}}.")
+    given = given or Compare()
+    _require_compared(given, by[0], columns)
+    return _pairs(hypothesis, given.model_copy(update={"all_pairs": True}), columns[by[0]].groups)
 
 
 def _pairs(hypothesis: Hypothesis, given: Compare, levels: Sequence[str]) -> Compare:
@@ -238,13 +270,6 @@ def _unhonoured(hypothesis: Hypothesis) -> Iterator[Misfit]:
         yield Misfit("smallest_effect", "Only a test for a difference has a smallest effect. Remove it.")
     if not tests and hypothesis.margin:
         yield Misfit("alternative", "Only a test can show equivalence. Remove alternative and margin, or the role.")
-    if (
-        hypothesis.expect
-        and len(hypothesis.expect.proportions) == 1
-        and hypothesis.by
-        and hypothesis.test.alternatives != OMNIBUS
-    ):
-        yield Misfit("expect.proportions", "Give a proportion for each of the two groups.")
 
 
 def _check_fallback(hypothesis: Hypothesis, index: int) -> None:
@@ -254,6 +279,10 @@ def _check_fallback(hypothesis: Hypothesis, index: int) -> None:
         raise Misfit(f"{key}.when", f"{test.name} has no expected counts. Write when: not_computable.")
     if fallback.when == "singular_fit" and not any(isinstance(each, HasRandomEffects) for each in before):
         raise Misfit(f"{key}.when", f"Only a mixed model's fit can be singular, and this is {test.name}.")
+    if hypothesis.contrasting:
+        if not isinstance(fallback.test, HasEstimands):
+            raise Misfit(f"{key}.test", f"{fallback.test.name} cannot stand in here: only a model has marginal means.")
+        return
     two = bool(compare and (compare.pairs or len(compare.levels) == 2))
     alike = [{Design.TWO, Design.SEVERAL}, {Design.PAIRS, Design.MATCHED}]
     fits = any(other is design or (two and {design, other} in alike) for other in fallback.test.designs)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from planlock.methods.capabilities import HasRandomEffects
 from planlock.plan.hypothesis import Hypothesis
 from planlock.plan.steps import Misfit
 
@@ -10,6 +11,9 @@ SEED = "seed"
 
 
 def misfits(hypothesis: Hypothesis) -> Iterator[Misfit]:
+    for test in hypothesis.tests:
+        for slope in test.unfixed_slopes() if isinstance(test, HasRandomEffects) else ():
+            yield Misfit("test", f"A random slope varies about a fixed one. Add {':'.join(slope)} to the predictors.")
     unit, cluster = set(hypothesis.unit or ()), set(hypothesis.cluster)
     if len(cluster) > 1 and cluster == unit:
         yield Misfit(
@@ -28,7 +32,7 @@ def misfits(hypothesis: Hypothesis) -> Iterator[Misfit]:
 
 def _pools_seeds(hypothesis: Hypothesis) -> bool:
     """A column that parts the groups or the slices adds no rows to a seed within one of them."""
-    unit = set(hypothesis.unit or ()).difference(hypothesis.by, hypothesis.slices)
+    unit = set(hypothesis.unit or ()).difference(hypothesis.parted_by, hypothesis.slices)
     if SEED not in unit or len(unit) == 1 or hypothesis.cluster == (SEED,):
         return False
     processes = [test.process() for test in hypothesis.tests]

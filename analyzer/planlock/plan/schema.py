@@ -209,6 +209,10 @@ class Plan(Strict):
     def hash(self) -> str:
         return digest(self.canonical())
 
+    def only_estimates(self, hypothesis: Hypothesis) -> bool:
+        """Whether it has no p: an estimate, or a sensitivity analysis of one."""
+        return "estimate" in (hypothesis.role, self.hypotheses.get(hypothesis.of or "", hypothesis).role)
+
     def family_of(self, hypothesis: Hypothesis) -> Family | None:
         """Whose alpha it is judged at. A sensitivity analysis takes that of its hypothesis, and is no member."""
         parent = self.hypotheses.get(hypothesis.of or "", hypothesis)

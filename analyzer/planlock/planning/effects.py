@@ -10,9 +10,12 @@ import numpy as np
 from planlock.core.errors import UsageError
 from planlock.methods.designs import Process
 from planlock.plan.data_schema import Column
-from planlock.plan.hypothesis import Expectation, Hypothesis
+from planlock.plan.expectation import Expectation
+from planlock.plan.hypothesis import Hypothesis
 from planlock.plan.steps import Catalog
 from planlock.stats.sample import Array
+
+NULL_PATH = 0.4
 
 
 @dataclass
@@ -26,6 +29,7 @@ class Planted:
     shares: Array = field(default_factory=lambda: np.ones(1))
     quantile: Callable[[Array], Any] | None = None
     slopes: list[tuple[float, list[Callable[[Mapping[str, Array]], Any]]]] = field(default_factory=list)
+    moves: dict[str, Callable[[Mapping[str, Array]], Array]] = field(default_factory=dict)  # of other columns, first
     # The first rows of pairs, their partners, and the chances of a gain and of a loss.
     flips: list[tuple[Array, Array, float, float]] = field(default_factory=list)
 
@@ -56,19 +60,26 @@ def plant(
     users = sorted(users, key=lambda hypothesis: (not hypothesis.decides, hypothesis.expect is None))
     processes = [hypothesis.test.process() for hypothesis in users]
     centre, sd = spread(column)
-    stated = [*(hypothesis.expect.sd for hypothesis in users if hypothesis.expect), *(each.sd for each in processes)]
+    stated = [
+        *(hypothesis.expect.row_sd for hypothesis in users if hypothesis.expect),
+        *(each.sd for each in processes),
+    ]
     expected = next((process.shares for process in processes if process.shares), {})
     shares = np.array([expected.get(level, 1.0) for level in column.levels or ("0", "1")])
     quantile = next((process.quantile for process in processes if process.quantile), None)
     planted = Planted(centre, next(filter(None, stated), sd), shares=shares / shares.sum(), quantile=quantile)
+    if any(process.response for process in processes):
+        planted.sd = 1.0  # its effects are log ratios
     if any(process.truth for process in processes):
         planted.chance = 0.8
     elif column.type == "binary":
-        planted.chance = planted.shares[-1]
+        baselines = (hypothesis.expect.mean for hypothesis in users if hypothesis.expect)
+        planted.chance = next(filter(None, baselines), planted.shares[-1])
     done: set[object] = set()
     for hypothesis in users:
-        contrast = hypothesis.by, _tied_columns(hypothesis.test.process())
-        if contrast not in done and all(name in fixed for name in hypothesis.by) and (hypothesis.decides or not done):
+        contrast = hypothesis.by, () if hypothesis.contrasting else _tied_columns(hypothesis.test.process())
+        laid_out = all(name in fixed or not columns[name].groups for name in hypothesis.by)
+        if contrast not in done and laid_out and (hypothesis.decides or not done):
             done.add(contrast)
             _Planter(hypothesis, None if null else hypothesis.expect, column, columns, fixed, planted, null).plant()
     return planted
@@ -92,11 +103,17 @@ class _Planter:
 
     @property
     def effect(self) -> float | None:
-        return self.expect.directed(self.hypothesis) if self.expect else None
+        return self.hypothesis.expected_size(self.expect) if self.expect else None
 
     @property
     def continuous(self) -> bool:
-        return self.column.type == "number" and not self.hypothesis.test.process().truth
+        """Whether an effect shifts a number: the outcome itself, or its log odds or log rate."""
+        process, expect = self.hypothesis.test.process(), self.hypothesis.expect
+        if self.column.type == "binary":
+            return bool(
+                (expect and expect.ratios) or (self.hypothesis.contrasting and not (expect and expect.proportions))
+            )
+        return bool(process.response) or (self.column.type == "number" and not process.truth)
 
     def codes(self, name: str) -> Array:
         """The place of each row's level among the column's groups."""
@@ -106,7 +123,9 @@ class _Planter:
         hypothesis = self.hypothesis
         if hypothesis.compare and hypothesis.compare.pairs:
             self._pairs(hypothesis.compare.pairs)
-        elif hypothesis.by:
+        elif hypothesis.compare and hypothesis.compare.contrasts:
+            self._contrasts(hypothesis.compare.contrasts)
+        elif hypothesis.parted_by:
             self._several()
         elif _tied_columns(hypothesis.test.process()):
             self._slopes()
@@ -174,6 +193,14 @@ class _Planter:
             rows = (np.flatnonzero(codes == levels.index(level)) for level in (first, second))
             planted.flips.append((next(rows), next(rows), high / max(1 - base, 1e-12), low / max(base, 1e-12)))
 
+    def _contrasts(self, contrasts: Mapping[str, Any]) -> None:
+        """Each has the expected effect, once its weights are scaled so that the positive ones add up to 1."""
+        by, weights = self.hypothesis.by, np.array(list(contrasts.values()))
+        sizes = np.abs(weights).sum(axis=1) / 2
+        values = np.full(len(sizes), self.null_value) if self.effect is None else self.effect * self.planted.sd * sizes
+        cell = np.ravel_multi_index(list(map(self.codes, by)), [len(self.columns[name].groups) for name in by])
+        self.planted.shift = self.planted.shift + (np.linalg.pinv(weights) @ values)[cell]
+
     def _several(self) -> None:
         planted, by = self.planted, self.hypothesis.by
         terms = [term.split(":") for term in self.hypothesis.terms] or [list(by)]
@@ -201,25 +228,43 @@ class _Planter:
         process, effect = self.hypothesis.test.process(), self.effect
         if effect and process.correlated:
             effect = effect / math.sqrt(max(1 - effect**2, 1e-12))
+        if process.mediated:
+            effect = self._mediate(*process.mediated)
         if self.expect and len(self.expect.proportions) == 2:
             first, second = np.clip(self.expect.proportions, 1e-9, 1 - 1e-9)
             effect = math.log(first / (1 - first) * (1 - second) / second)
             self.planted.chance = 1 / (1 + math.sqrt((1 - first) * (1 - second) / (first * second)))
-        for term in _tied_columns(process):
+        for term in [self.hypothesis.by] if self.hypothesis.by else _tied_columns(process):
             names = [name for name in term if name in self.columns]
             scale = math.prod(spread(self.columns[name])[1] for name in names) / (
                 self.planted.sd if self.continuous else 1
             )
             self.planted.slopes.append(
-                (self.null_value * scale if effect is None else effect, list(map(self._standardised, names)))
+                (
+                    self.null_value * scale if effect is None else effect,
+                    [standardised(name, self.columns[name]) for name in names],
+                )
             )
 
-    def _standardised(self, name: str) -> Callable[[Mapping[str, Array]], Any]:
-        column = self.columns[name]
-        if column.levels:
-            return lambda made: _scores(len(column.groups))[made[name]] / 2
-        centre, sd = (0.5, 1.0) if column.type == "binary" else spread(column)
-        return lambda made: (made.get(name, centre) - centre) / sd
+    def _mediate(self, treatment: str, mediator: str) -> float:
+        """The two paths share the indirect effect equally, and the second is returned. Under the null only it is 0."""
+        first = math.sqrt(abs(self.effect or 0.0)) or NULL_PATH
+        moved = standardised(treatment, self.columns[treatment])
+        if self.columns[mediator].type == "number":
+            self.planted.moves[mediator] = lambda made: (
+                made[mediator] + first * spread(self.columns[mediator])[1] * moved(made)
+            )
+        elif self.effect:
+            raise UsageError(f"The power of a mediation through {mediator}, which is binary, cannot be given.")
+        return (self.effect or 0.0) / first
+
+
+def standardised(name: str, column: Column) -> Callable[[Mapping[str, Array]], Any]:
+    """A predictor, as its slope takes it: two levels lie 1 apart, and a number is in standard deviations."""
+    if column.levels:
+        return lambda made: _scores(len(column.groups))[made[name]] / 2
+    centre, sd = (0.5, 1.0) if column.type == "binary" else spread(column)
+    return lambda made: (made.get(name, centre) - centre) / sd
 
 
 def _moved(share: float, h: float) -> float:

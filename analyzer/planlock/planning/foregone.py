@@ -32,11 +32,13 @@ def _estimate(hypothesis: Hypothesis) -> Quantity:
 
 def _ranges(hypothesis: Hypothesis, columns: Catalog) -> dict[str, Range]:
     ranges: dict[str, Range] = dict.fromkeys(["p", "p_adjusted"], (0.0, 1.0))
+    if hypothesis.contrasting:  # a model's means can lie outside the outcome's range
+        return ranges
     measure = _estimate(hypothesis)
     declared = [(0.0, 1.0) if columns[name].type == "binary" else columns[name].range for name in hypothesis.outcome]
     known = [ends for ends in declared if ends]
     if measure.share or measure.bounded:
-        low, high = (-1.0 if measure.kind is Kind.ASSOCIATION else 0.0), 1.0
+        low, high = (-1.0 if measure.kind is Kind.ASSOCIATION or "kappa" in measure.name else 0.0), 1.0
     elif measure.in_units and len(known) == len(declared):
         low, high = min(ends[0] for ends in known), max(ends[1] for ends in known)
     else:

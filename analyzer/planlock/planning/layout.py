@@ -11,6 +11,7 @@ from planlock.plan.schema import Plan
 from planlock.plan.steps import Catalog, columns_after_all
 
 ROWS_PER_CELL = 6  # where a model needs repeated rows, and `expect` does not count them
+CROSSING_GROUPS = 24  # likewise
 
 
 def stacked_factors(plan: Plan, hypothesis: Hypothesis) -> set[str]:
@@ -41,10 +42,31 @@ def _repeats_units(hypothesis: Hypothesis) -> bool:
     return bool(hypothesis.unit) and grouped >= set(hypothesis.unit or ()) and not hypothesis.design.matched
 
 
+def crossing(hypothesis: Hypothesis) -> dict[str, int]:
+    """The groupings that each unit meets several groups of, with their numbers."""
+    expect, groupings = hypothesis.expect, hypothesis.test.process().groupings
+    others = [name for name in groupings if name not in (*(hypothesis.unit or ()), *(expect.nested if expect else ()))]
+    counts = expect.groups if expect else {}
+    return {name: counts.get(name, CROSSING_GROUPS) for name in others} if _repeats_units(hypothesis) else {}
+
+
+def _rows_per_cell(plan: Plan, hypothesis: Hypothesis, cells: int) -> int:
+    """By default a unit meets each crossing group once."""
+    process = hypothesis.test.process()
+    if process.occasions:
+        return 1
+    if hypothesis.expect and hypothesis.expect.rows:
+        return hypothesis.expect.rows
+    if crossed := crossing(hypothesis):
+        return math.ceil(max(crossed.values()) / cells)
+    replicated = process.slopes or (process.states_slopes and not stacked_factors(plan, hypothesis))
+    return ROWS_PER_CELL if replicated or cells == 1 else 1
+
+
 def _within(plan: Plan) -> set[str]:
     """The factors of which every unit has every level, as far as the plan tells."""
     hypotheses = plan.hypotheses.values()
-    independent = {name for hypothesis in hypotheses if not hypothesis.design.matched for name in hypothesis.by}
+    independent = {name for hypothesis in hypotheses if not hypothesis.design.matched for name in hypothesis.parted_by}
     within = {
         name
         for hypothesis in hypotheses
@@ -53,13 +75,15 @@ def _within(plan: Plan) -> set[str]:
     }
     for hypothesis in hypotheses:
         within |= {
+            *hypothesis.test.process().occasions,
             *(hypothesis.expect.within if hypothesis.expect else ()),
             *(stacked_factors(plan, hypothesis) if hypothesis.unit else ()),
         }
         within |= _slopes(hypothesis) if _repeats_units(hypothesis) else set()
     for hypothesis in filter(_repeats_units, hypotheses):
         if not (hypothesis.expect and hypothesis.expect.within) and not within.intersection(_predictors(hypothesis)):
-            within.update([name for name in _predictors(hypothesis) if name not in independent][:1])
+            first = (*hypothesis.by, *_predictors(hypothesis))
+            within.update([name for name in first if name not in independent][:1])
     return within
 
 
@@ -106,6 +130,7 @@ class Layout:
                     *hypothesis.strata,
                     *hypothesis.subgroups,
                     *_predictors(hypothesis),
+                    *hypothesis.test.process().occasions,
                 )
             ),
             *unit,
@@ -116,11 +141,8 @@ class Layout:
         every_seed_everywhere = bool(plan.sample.seeds) and "seed" in unit
         inner = set(factors if every_seed_everywhere else _within(plan)) - set(unit)
         within = tuple(name for name in factors if name in inner)
-        repeats = [
-            (hypothesis.expect and hypothesis.expect.rows)
-            or (ROWS_PER_CELL if _slopes(hypothesis) or not within else 1)
-            for hypothesis in filter(_repeats_units, hypotheses)
-        ]
+        cells = math.prod(len(columns[name].groups) for name in within)
+        repeats = [_rows_per_cell(plan, hypothesis, cells) for hypothesis in filter(_repeats_units, hypotheses)]
         return cls(columns, unit, tuple(name for name in factors if name not in inner), within, max(repeats, default=1))
 
     def cells(self, factors: tuple[str, ...]) -> int:

@@ -10,9 +10,10 @@ from planlock.core.errors import UsageError
 from planlock.methods.capabilities import PowerFormula
 from planlock.methods.designs import Design
 from planlock.plan import comparisons
-from planlock.plan.hypothesis import Expectation, Hypothesis
+from planlock.plan.expectation import Expectation
+from planlock.plan.hypothesis import Hypothesis
 from planlock.plan.schema import Family, Plan
-from planlock.planning.layout import Layout
+from planlock.planning.layout import Layout, crossing
 from planlock.stats.corrections import CORRECTIONS
 from planlock.stats.power import Assumption
 
@@ -86,7 +87,7 @@ class PowerAnalysis:
     def _assumption(self, n: int, expect: Expectation) -> Assumption:
         hypothesis, outcome = self.hypothesis, self.layout.columns.get(self.hypothesis.outcome[0])
         raw_units = outcome is not None and outcome.type == "number"
-        sd = expect.sd or hypothesis.test.process().sd or 1.0
+        sd = expect.row_sd or hypothesis.test.process().sd or 1.0
         if raw_units and not expect.sd and (hypothesis.margin or (hypothesis.null_value and hypothesis.by)):
             raise UsageError(f"{self.name} has a margin or a null in the outcome's units. Add sd to its expect.")
         null, scale = hypothesis.null_value or 0.0, sd if raw_units else 1.0
@@ -95,7 +96,7 @@ class PowerAnalysis:
             (hypothesis.margin[0] - origin) / scale,
             (hypothesis.margin[1] - origin) / scale,
         )
-        effect = expect.directed(hypothesis)
+        effect = hypothesis.expected_size(expect)
         groups = len(hypothesis.compare.levels) or 2 if hypothesis.compare else 2
         categories = max(2, len(outcome.groups)) if outcome else 2
         side = None if hypothesis.direction == "either" else hypothesis.direction  # which takes one of two tails
@@ -118,7 +119,7 @@ class PowerAnalysis:
             raise UsageError("For pairs, the proportions are the two discordant shares, which add up to at most 1.")
         if self.plan.sample.looks or hypothesis.smallest_effect or hypothesis.criterion or len(hypothesis.by) > 1:
             return None
-        if not isinstance(hypothesis.test, PowerFormula):
+        if expect.ratios or not isinstance(hypothesis.test, PowerFormula):
             return None
         try:
             power = hypothesis.test.power(self._assumption(n, expect))
@@ -141,13 +142,18 @@ class PowerAnalysis:
         from planlock.planning.scenario import stripped
 
         hypothesis, plan = self.hypothesis, self.plan
-        compare, terms = hypothesis.compare, hypothesis.terms
+        compare, terms = hypothesis.compare, () if hypothesis.contrasting else hypothesis.terms
+        self._require_groups(expect)
         single = stripped(hypothesis).model_copy(
             update={
                 "outcome": hypothesis.outcome[:1],
                 "for_each": (),
                 "where": None,
-                "compare": compare and compare.model_copy(update={"pairs": compare.pairs[:1]}),
+                "compare": compare
+                and compare.model_copy(
+                    update={"pairs": compare.pairs[:1], "contrasts": dict(sorted(compare.contrasts.items())[:1])}
+                ),
+                "at": {name: values[:1] for name, values in hypothesis.at.items()},
                 "test": hypothesis.test.model_copy(update={"terms": terms[:1]}) if terms else hypothesis.test,
                 "expect": expect,
                 "role": "test" if hypothesis.role == "sensitivity" else hypothesis.role,
@@ -186,7 +192,18 @@ class PowerAnalysis:
         }
         layout = replace(layout, columns={name: column for name, column in layout.columns.items() if name in needed})
         self.advance(1)
-        return Trial(alone, layout).count(range(self.repeats))["verdict", self.name, "supported"] / self.repeats
+        tally = Trial(alone, layout).count(range(self.repeats))
+        if tally["verdict", self.name, "not_computed"] == self.repeats and n >= self.layout.group_size(hypothesis) > 20:
+            raise UsageError(f"{self.name} has no power to give: no made-up study could be analysed. Rehearse it.")
+        return tally["verdict", self.name, "supported"] / self.repeats
+
+    def _require_groups(self, expect: Expectation) -> None:
+        """Power turns on how many groups cross the units."""
+        for name in crossing(self.hypothesis).keys() - expect.groups.keys():
+            raise UsageError(
+                f"{self.name} needs the number of groups in {name}. Add groups: {{{name}: 24}} to its expect, and "
+                f"nested: [{name}] if each unit lies in one of them."
+            )
 
     def simulated(self, expect: Expectation) -> bool:
         return self.by_formula(30, expect) is None

@@ -19,6 +19,13 @@ def stripped(hypothesis: Hypothesis) -> Hypothesis:
     return hypothesis.model_copy(update={"where": None, "prepare": ()}) if hypothesis.prepare else hypothesis
 
 
+def _draws_otherwise(hypothesis: Hypothesis, plan: Plan) -> bool:
+    """Whether the first hypothesis on its outcome takes that to be of another kind."""
+    first = next(other for other in plan.hypotheses.values() if set(other.outcome) & set(hypothesis.outcome))
+    own, shared = hypothesis.test.process(), first.test.process()
+    return (own.response, own.event, own.mediated) != (shared.response, shared.event, shared.mediated)
+
+
 class Scenario:
     """Hypotheses share the plan's table, but for those with steps, a shape or an assumption of their own."""
 
@@ -39,7 +46,10 @@ class Scenario:
                 else None
             )
             speaks = hypothesis.decides and (stated or null)
-            fits = not hypothesis.prepare and (set(own.within), own.repeats) == (set(layout.within), layout.repeats)
+            fits = not (hypothesis.prepare or _draws_otherwise(hypothesis, plan)) and (
+                set(own.within),
+                own.repeats,
+            ) == (set(layout.within), layout.repeats)
             contrasts = [(outcome, hypothesis.by) for outcome in hypothesis.outcome if speaks and fits]
             if not fits or any(assumed.setdefault(contrast, assumption) != assumption for contrast in contrasts):
                 self.apart[name] = Simulator(self._with([name]), own, null=null)

@@ -1,19 +1,25 @@
-"""Makes up the prepared table of a plan. Outcomes are normal or Bernoulli, and independent of each other."""
+"""Makes up the prepared table of a plan. Outcomes are independent of each other."""
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
 import scipy
 
 from planlock.core.errors import UsageError
+from planlock.core.fields import NUMERIC
 from planlock.data.prepare import Prepared
+from planlock.methods.designs import Response
 from planlock.plan.data_schema import Column
+from planlock.plan.expectation import Expectation
 from planlock.plan.hypothesis import Hypothesis
 from planlock.plan.schema import Plan
+from planlock.planning import responses
 from planlock.planning.effects import Planted, plant
-from planlock.planning.layout import Layout
+from planlock.planning.layout import Layout, crossing
+from planlock.planning.variation import Variation
 from planlock.stats.sample import Array
 
 MOST_CELLS = 200_000_000
@@ -25,6 +31,11 @@ Draw = Callable[[np.random.Generator, dict[str, Array]], Array]
 def _groupings(hypothesis: Hypothesis) -> tuple[str, ...]:
     """The columns whose rows share their errors."""
     return (*hypothesis.cluster, *hypothesis.test.process().groupings)
+
+
+def _turn(users: Sequence[Hypothesis]) -> int:
+    """Outcomes may depend on the other columns, and a time decides its event."""
+    return bool(users) + any(hypothesis.test.process().event for hypothesis in users)
 
 
 class Simulator:
@@ -40,9 +51,8 @@ class Simulator:
             for name in self.columns
             if name not in self.fixed
         }
-        # Outcomes come last, since they may depend on the other columns.
         self.draws = {
-            name: self._draw(name, users[name], null) for name in sorted(users, key=lambda name: bool(users[name]))
+            name: self._draw(name, users[name], null) for name in sorted(users, key=lambda name: _turn(users[name]))
         }
         self._frame = pl.DataFrame([self._series(name, values) for name, values in self.fixed.items()])
 
@@ -86,10 +96,29 @@ class Simulator:
                 and not column.groups
                 and (name in (*layout.unit, *arrivals, *grouping) or column.type == "id")
             ):
-                together = math.isqrt(layout.units // layout.cells(layout.between)) or 1
-                cluster = serial // together * layout.cells(layout.between) + self.unit % layout.cells(layout.between)
-                fixed[name] = 1 + (cluster if name in grouping and name not in layout.unit else self.unit)
+                fixed[name] = 1 + (
+                    self._groups(name, place) if name in grouping and name not in layout.unit else self.unit
+                )
+        for hypothesis in plan.hypotheses.values():
+            if (process := hypothesis.test.process()).extent and process.extent in self.columns:
+                fixed[process.extent] = np.full(
+                    layout.rows, responses.TRIALS if process.response is Response.SUCCESSES else 1
+                )
         return fixed
+
+    def _groups(self, name: str, place: Array) -> Array:
+        """Crossing groups are counterbalanced over the units' cells. Others hold whole units of one cell."""
+        layout, hypotheses = self.layout, self.plan.hypotheses.values()
+        cells = layout.cells(layout.between)
+        serial = self.unit // cells
+        for crossed in (crossed for crossed in map(crossing, hypotheses) if name in crossed):
+            return np.asarray((place + serial * (1 + list(crossed).index(name))) % crossed[name])
+        counts = [each.expect.groups[name] for each in hypotheses if each.expect and name in each.expect.groups]
+        if counts:
+            return np.asarray(serial % math.ceil(counts[0] / cells) * cells + self.unit % cells)
+        depth = max(_groupings(each).index(name) if name in _groupings(each) else 0 for each in hypotheses)
+        together = max(1, math.isqrt(layout.units // cells) // 2**depth)
+        return np.asarray(serial // together * cells + self.unit % cells)
 
     def _series(self, name: str, values: Array) -> pl.Series:
         column = self.columns[name]
@@ -109,6 +138,8 @@ class Simulator:
             return lambda random, made: self._sentences(random, made.get(truth or ""), planted)
         if truth and column.type != "number":
             return lambda random, made: self._predictions(random, column, made[truth], planted)
+        if modelled := self._modelled(column, users, planted):
+            return modelled
         if column.levels:
             return lambda random, made: (random.random((rows, 1)) > planted.shares.cumsum(axis=-1)[..., :-1]).sum(
                 axis=1
@@ -122,6 +153,7 @@ class Simulator:
         group = next((self.fixed[name] for name in groupings if name in self.fixed), self.unit)
 
         def numbers(random: np.random.Generator, made: dict[str, Array]) -> Array:
+            made |= {name: move(made) for name, move in planted.moves.items()}
             noise = random.standard_normal(rows)
             if shared:  # half of the variance belongs to the unit, so that a difference has the planned sd too
                 noise = (noise + random.standard_normal(int(group.max()) + 1)[group]) / math.sqrt(2)
@@ -131,12 +163,33 @@ class Simulator:
 
         return numbers
 
-    def _successes(self, random: np.random.Generator, planted: Planted, made: dict[str, Array]) -> Array:
-        chance = (
-            scipy.special.expit(scipy.special.logit(planted.chance) + planted.linear(made))
-            if planted.slopes
-            else planted.chance
-        )
+    def _modelled(self, column: Column, users: Sequence[Hypothesis], planted: Planted) -> Draw | None:
+        """Where a model has its own kind of outcome, or groups with effects of their own."""
+        users = sorted(users, key=lambda hypothesis: (not hypothesis.decides, hypothesis.expect is None))
+        responding = next((each for each in users if each.test.process().response and column.type != "binary"), None)
+        grouped = next((each for each in users if self.fixed.keys() & each.test.process().groupings), None)
+        on_logs = bool(responding) or column.type == "binary"
+        variation = grouped and Variation.of(grouped, self.columns, self.fixed, on_logs=on_logs)
+        if not (responding or (variation and column.type in NUMERIC)):
+            return None
+
+        def outcome(random: np.random.Generator, made: dict[str, Array]) -> Array:
+            own = variation.draw(random, made) if variation else np.zeros(self.layout.rows)
+            if responding:
+                linear, expect = planted.shift + planted.linear(made) + own, responding.expect or Expectation(effect=0)
+                return responses.draw(random, linear, responding.test.process(), column, expect, made)
+            if column.type == "binary":
+                return self._successes(random, planted, made, own)
+            assert variation
+            noise = own + variation.residual * random.standard_normal(len(own))
+            return np.asarray(planted.centre + planted.shift + planted.sd * (noise + planted.linear(made)))
+
+        return outcome
+
+    def _successes(
+        self, random: np.random.Generator, planted: Planted, made: dict[str, Array], own: Any = 0.0
+    ) -> Array:
+        chance = scipy.special.expit(scipy.special.logit(planted.chance) + planted.shift + planted.linear(made) + own)
         uniform = random.random(self.layout.rows)
         values = uniform < chance
         for first, second, gain, loss in planted.flips:

@@ -75,7 +75,7 @@ def _unused(topic: Topic, outcome: str, last: FlowStep) -> Iterator[FlowStep]:
     for comparison in (comparison for comparison in topic.comparisons if comparison.outcome == outcome):
         names = comparison.groups if len(comparison.groups) == len(comparison.descriptives) else [""]
         for name, described in zip(names, comparison.descriptives, strict=True):
-            cell = name, *comparison.slice.values()
+            cell = name, *(comparison.slice[column] for column in topic.hypothesis.slices)
             used[cell] = max(used.get(cell, 0), described.n)
     if (rows := sum(used.values())) < last.rows:
         groups = {group: sum(n for cell, n in used.items() if cell[0] == group) for group in last.groups}

@@ -41,10 +41,12 @@ def exact(value: float, *, bounded: bool = False) -> Trusted:
 
 
 def significant(value: float) -> Trusted:
-    """To three digits, for a ratio that may be of any size."""
-    if not 1e-4 <= value < 1e6:
+    """To three digits, for a number that may be of any size."""
+    if not value:
+        return Trusted("0")
+    if not 1e-4 <= abs(value) < 1e6:
         return Trusted(f"{value:.2e}".replace("-", "−"))
-    return fixed(value, max(0, 2 - math.floor(math.log10(value))))
+    return fixed(value, max(0, 2 - math.floor(math.log10(abs(value)))))
 
 
 def percent(level: float) -> Trusted:

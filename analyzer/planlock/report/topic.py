@@ -1,13 +1,15 @@
 """One hypothesis with its results, and the names that prose, tables and figures call its parts by."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from planlock.core.quantities import Kind
 from planlock.core.results import Comparison, Estimate, Results, Verdict
+from planlock.fitting.terms import split_sum
 from planlock.methods.registry import quantity
 from planlock.plan.data_schema import Column
+from planlock.plan.gate import without_direction
 from planlock.plan.hypothesis import Hypothesis
 from planlock.plan.schema import Family, Plan
 from planlock.plan.steps import Catalog, Misfit, columns_after_all
@@ -26,6 +28,7 @@ class Topic:
     looks: tuple[int, ...] = ()
     exploratory: bool = False
     subgroups: Sequence[Comparison] = ()  # the estimates in each level, and the tests of their being equal
+    undirected_ids: Collection[str] = ()  # the plan's hypotheses that a result of either sign supports
     amended: bool = False  # its analysis changed after the data had arrived
     on_frame: bool = False  # explored on a data frame, and not on the plan's files
 
@@ -76,7 +79,9 @@ class Topic:
         return self.columns.get(column, Column(type="text")).label or column
 
     def term(self, term: str | None) -> str:
-        return " × ".join(map(self.label, term.split(":"))) if term else ""
+        if self.hypothesis.contrasting and self.hypothesis.compare:
+            return term or ""  # the name of a contrast
+        return " + ".join(" × ".join(map(self.label, part)) for part in split_sum(term)) if term else ""
 
     def level(self, column: str, level: str) -> str:
         """A bare number means nothing without its column."""
@@ -94,8 +99,26 @@ class Topic:
     def groups(self, comparison: Comparison) -> list[str]:
         return [self.level(self.hypothesis.by[0], level) for level in comparison.groups]
 
-    def slice(self, comparison: Comparison) -> str:
+    def subset(self, comparison: Comparison) -> str:
+        """The levels that its rows have."""
         return ", ".join(self.level(column, comparison.slice[column]) for column in self.hypothesis.slices)
+
+    def slice(self, comparison: Comparison) -> str:
+        return ", ".join(filter(None, [self.subset(comparison), *self.at(comparison)]))
+
+    def at(self, comparison: Comparison) -> list[str]:
+        """The values of other predictors at which a model is asked, such as "at age 30"."""
+        spread = {
+            "mean": "at the mean {}",
+            "mean - sd": "one SD below the mean {}",
+            "mean + sd": "one SD above the mean {}",
+        }
+        phrases = []
+        for column in sorted(self.hypothesis.at):
+            value, numeric = comparison.slice[column], not self.columns[column].groups
+            named = spread[value].format(self.label(column)) if numeric and value in spread else ""
+            phrases.append(named or f"at {self.label(column)} {value}")
+        return phrases
 
     def subgroup(self, comparison: Comparison) -> str:
         column = comparison.subgroup
@@ -181,7 +204,7 @@ def topics(
     prepared, by_id = columns_after_all(plan.data.prepare, plan.data.columns), dict[str, list[Comparison]]()
     for comparison in results.comparisons:
         by_id.setdefault(comparison.hypothesis, []).append(comparison)
-    made = []
+    made, undirected = [], without_direction(plan)
     for judged in results.hypotheses:
         hypothesis = (hypotheses or plan.hypotheses)[judged.id]
         try:
@@ -190,9 +213,15 @@ def topics(
             columns = prepared
         strictest = Family(alpha=min(family.alpha for family in plan.families.values()))
         family = strictest if hypotheses else plan.family_of(hypothesis) or Family(correction="none")
-        looks = plan.sample.looks if hypothesis.role in ("test", "sensitivity") and not hypotheses else ()
+        looks = (
+            plan.sample.looks
+            if hypothesis.role != "check" and not (hypotheses or plan.only_estimates(hypothesis))
+            else ()
+        )
         own = [comparison for comparison in by_id[judged.id] if not comparison.subgroup]
         parts = [comparison for comparison in by_id[judged.id] if comparison.subgroup]
         topic = Topic(judged.id, hypothesis, family, columns, own, judged.verdict, looks, subgroups=parts)
-        made.append(replace(topic, exploratory=bool(hypotheses), amended=judged.id in amended))
+        made.append(
+            replace(topic, exploratory=bool(hypotheses), amended=judged.id in amended, undirected_ids=undirected)
+        )
     return made

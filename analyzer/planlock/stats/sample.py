@@ -6,6 +6,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from planlock.stats.estimand import Estimand
+
 Array = NDArray[Any]
 
 
@@ -37,6 +39,7 @@ class Sample:
     pair: tuple[int, int] = (0, 1)  # the groups to report, for a test that needs the others too
     term: str = ""
     binary: Collection[str] = ()  # the further columns that hold only 0 and 1
+    estimand: Estimand | None = None  # what a model is asked, where that is not its term
 
     @property
     def ys(self) -> list[Array]:

@@ -13,7 +13,7 @@ from planlock.core.errors import PlanError, UsageError, suggestion
 from planlock.methods.capabilities import PowerFormula
 from planlock.methods.designs import Design
 from planlock.methods.registry import catalogue
-from planlock.plan.hypothesis import Expectation
+from planlock.plan.expectation import Expectation
 from planlock.plan.load import validate
 from planlock.plan.schema import Plan
 from planlock.plan.source import Source
@@ -31,6 +31,7 @@ class Power(Frozen):
     n: int  # in each group, or pairs
     effect: float | None
     proportions: tuple[float, ...] = ()
+    ratios: dict[str, float] = {}
     power: float
     alpha: float  # that is left for one comparison
     method: str
@@ -80,6 +81,7 @@ def _answer(analysis: PowerAnalysis, expect: Expectation, n: int, **more: Any) -
         n=n,
         effect=expect.effect,
         proportions=expect.proportions,
+        ratios=expect.ratios,
         power=power,
         alpha=analysis.alpha,
         method=method,
@@ -107,7 +109,7 @@ def _bare_plan(request: PowerRequest) -> Plan:
     outcome: str | list[str] = "number" if "number" in kinds else levels
     if request.proportions or kinds == ("binary",) or (not single and "number" not in kinds):
         outcome = "binary"
-    stand_ins = {"sigma": 1, "with": "x", "predictors": "x"}
+    stand_ins = {"sigma": 1, "with": "x", "predictors": "x", "event": "event"}
     options = {
         key: stand_ins[key]
         for name, field in test.model_fields.items()
@@ -126,7 +128,7 @@ def _bare_plan(request: PowerRequest) -> Plan:
         "title": "-",
         "data": {
             "path": "none.csv",
-            "columns": {"unit": "id", "group": levels, "x": "number", "y": outcome},
+            "columns": {"unit": "id", "group": levels, "x": "number", "event": "binary", "y": outcome},
             "unit": "unit",
         },
         "sample": {"n": 100},

@@ -25,7 +25,7 @@ from planlock.plan.schema import Plan, as_name
 from planlock.plan.source import Source
 
 PACKAGES = "numpy", "scipy", "polars"  # and these, where a run used them:
-OCCASIONAL_PACKAGES = "statsmodels", "sacrebleu"
+OCCASIONAL_PACKAGES = "statsmodels", "glmm", "sacrebleu"
 PLAN_START = re.compile(rb"""(?m)^[\s{\xef\xbb\xbf]*["']?planlock["']?\s*:\s*["']?\d""")
 Progress = Callable[[str, float, float], None]  # what is being done, how much of it is, and how much there is
 

@@ -3,9 +3,10 @@
 import gzip
 import io
 from collections.abc import Callable
+from functools import partial
 
 from planlock.core.errors import DataError, PlanlockError
-from planlock.data.readers import binary, delimited, harness, inspect_logs, nested, workbook
+from planlock.data.readers import binary, delimited, embedded, harness, inspect_logs, nested, workbook
 from planlock.data.readers.raw import Raw, Request, too_large, unpacked_limit
 from planlock.plan.data_schema import Format
 
@@ -26,7 +27,8 @@ READERS: dict[Format, Callable[[bytes, Request], Raw | None]] = {
 def read(form: Format, content: bytes, request: Request) -> Raw | None:
     """The file's cells; None for a file that holds no rows by its nature, such as a harness's summary."""
     try:
-        return READERS[form](_unpacked(content, request) if content.startswith(b"\x1f\x8b") else content, request)
+        content = _unpacked(content, request) if content.startswith(b"\x1f\x8b") else content
+        return embedded.reaching_into_cells(partial(READERS[form], content), request)
     except PlanlockError:
         raise
     except Exception as error:  # each library has its own errors for a damaged file

@@ -45,7 +45,7 @@ def leaves(value: Any, prefix: str = "") -> Iterator[str]:
             yield prefix + key
 
 
-def _cell(value: Any) -> str | None:
+def as_cell(value: Any) -> str | None:
     if isinstance(value, str) or value is None:
         return value
     if value is ABSENT:
@@ -70,7 +70,7 @@ def tabulate(records: Iterable[Any], request: Request, *, lenient: bool = False)
             known = dict.fromkeys(leaves(record))
         for header, cells in columns.items():
             value = lookup(record, header)
-            cells.append(_cell(value))
+            cells.append(as_cell(value))
             if unseen and value is not ABSENT:
                 unseen.discard(header)
     if count and unseen and not lenient:

@@ -129,9 +129,18 @@ def match_headers(present: Sequence[str], request: Request) -> dict[str, int]:
     return matched
 
 
+class MissingColumnsError(DataError):
+    absent: Sequence[str]
+    present: Sequence[str]
+
+
 def missing_columns(file: str, absent: Sequence[str], present: Sequence[str]) -> DataError:
     hint = suggestion(absent[0], [name[:60] for name in present]).replace("Choose from", "It has")
-    return DataError(f"{file} has no column {listing(map(repr, absent))}. {hint} A column's `from` names its header.")
+    error = MissingColumnsError(
+        f"{file} has no column {listing(map(repr, absent))}. {hint} A column's `from` names its header."
+    )
+    error.absent, error.present = absent, present
+    return error
 
 
 def header_score(row: Sequence[str], request: Request) -> int:

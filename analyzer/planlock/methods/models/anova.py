@@ -64,6 +64,8 @@ class Anova(Fitted, HasTerms, CrossesFactors, PowerFormula):
     def objections(self, setting: Setting) -> Iterator[Objection]:
         terms = crossed([(name,) for name in setting.by]) + [(name,) for name in self.covariates]
         yield from unknown_terms(self.terms or (), terms)
+        if any("+" in term for term in self.terms or ()):
+            yield "test.terms", "A sum of terms is tested by linear_model."
         if set(self.covariates) & {*setting.outcomes, *setting.by}:
             yield "test.covariates", "A covariate cannot be the outcome or a factor too."
 

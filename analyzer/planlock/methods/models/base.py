@@ -2,32 +2,33 @@
 
 import itertools
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import ClassVar, Self
 
-from pydantic import field_validator
+import numpy as np
 
-from planlock.core.details import Details
 from planlock.core.errors import suggestion
-from planlock.core.fields import Names, Text, Types, added
-from planlock.fitting.coding import Coding, Factor
+from planlock.core.fields import Names
+from planlock.fitting.coding import Factor
 from planlock.fitting.fit import Fit
-from planlock.fitting.terms import Term, parse_predictors, split_term, variables_of
+from planlock.fitting.terms import Term, split_sum, variables_of
 from planlock.methods.base import ALL_ALTERNATIVES, Finding, Objection, Test
-from planlock.methods.capabilities import HasTerms
+from planlock.methods.capabilities import HasEstimands, HasTerms
 from planlock.methods.designs import Design, Process, Setting
+from planlock.methods.models import estimands
+from planlock.methods.models.links import IDENTITY, Link
+from planlock.stats.estimand import Estimand, Form
 from planlock.stats.question import Question
 from planlock.stats.sample import Array, Sample, Undefined
-
-PREDICTOR: Types = ("number", "binary", "category")
 
 
 def unknown_terms(tested: Sequence[str], terms: Sequence[Term]) -> Iterator[Objection]:
     known, seen = {frozenset(term) for term in terms}, set()
     for name in tested:
-        if (term := frozenset(split_term(name))) not in known:
+        term = frozenset(map(frozenset, split_sum(name)))
+        if not term <= known:
             yield "test.terms", f"'{name}' is not in the model. {suggestion(name, map(':'.join, terms))}"
-        elif term in seen:
+        elif term in seen or len(term) < len(split_sum(name)):
             yield "test.terms", f"'{name}' is listed twice. List it once."
         seen.add(term)
 
@@ -62,118 +63,112 @@ class Fitted(Test):
                 yield why
 
 
-class Model(Fitted, HasTerms):
-    """A subclass supplies `fit`, and what a single contrast and a joint test of several give."""
+class Model(Fitted, HasTerms, HasEstimands):
+    """Answers for its terms or, with `by`, for estimands. A subclass supplies its terms, `fit`, and their findings."""
 
-    predictors: Text
     terms: Names | None = None
-    centre: bool = added(True, neutral=False)
     null = "the coefficient of {term} in the model of {outcome} is {null}"
     designs = (Design.ONE,)
     alternatives = ALL_ALTERNATIVES
     honours: ClassVar[tuple[str, ...]] = ("null_value",)
 
-    @field_validator("predictors")
-    @classmethod
-    def _tidy(cls, text: str) -> str:
-        return " + ".join(map(":".join, parse_predictors(text)))
+    @abstractmethod
+    def model_terms(self) -> list[Term]: ...
 
     @abstractmethod
-    def single(self, fit: Fit, weights: Array, sample: Sample, question: Question) -> Finding: ...
+    def without(self, column: str) -> Self:
+        """The model within one level of the column, where no term of it can be fitted."""
 
     @abstractmethod
-    def joint(self, fit: Fit, contrasts: Array, sample: Sample, question: Question) -> Finding: ...
+    def single(self, fit: Fit, weights: Array, sample: Sample, question: Question) -> Finding:
+        """The finding for one weighted sum of the coefficients."""
 
-    def particulars(self) -> str:
-        return f"the predictors {self.predictors.replace(':', ' × ')}"
+    @abstractmethod
+    def of_term(self, fit: Fit, sample: Sample, question: Question) -> Finding: ...
 
-    def model_terms(self) -> list[Term]:
-        return parse_predictors(self.predictors)
+    @property
+    def link(self) -> Link:
+        return IDENTITY
+
+    def has_means(self) -> bool:
+        return self.link.means is not None
+
+    def null_template(self, design: Design) -> str:
+        return self.null.replace("coefficient", self.link.slope.words)
+
+    def estimand_null(self, estimand: Estimand) -> str:
+        return estimands.null_of(estimand, self.link)
 
     def variables(self) -> list[str]:
         return variables_of(self.model_terms())
 
-    def needs(self) -> Iterator[tuple[str, str, Types]]:
-        return (("predictors", name, PREDICTOR) for name in self.variables())
-
     def completed(self, setting: Setting) -> Self:
-        return self.model_copy(update={"terms": self.tested_terms()})
+        return self if setting.by else self.model_copy(update={"terms": self.tested_terms()})
 
     def tested_terms(self) -> tuple[str, ...]:
         return self.terms or tuple(map(":".join, self.model_terms()))
 
-    def joint_terms(self, levels: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
-        many = {name for name, groups in levels.items() if len(groups) > 2}
-        return tuple(term for term in self.tested_terms() if many.intersection(split_term(term)))
-
-    def without(self, column: str) -> Self:
-        """The model within one level of the column, where no term of it can be fitted."""
-        kept = (term for term in self.model_terms() if column not in term)
-        return self.model_copy(update={"predictors": " + ".join(map(":".join, kept))})
-
     def process(self) -> Process:
-        return Process(predictors=tuple(self.variables()), effects=tuple(map(split_term, self.tested_terms())))
+        effects = tuple(part for term in self.tested_terms() for part in split_sum(term))
+        return Process(predictors=tuple(self.variables()), effects=effects)
 
     def objections(self, setting: Setting) -> Iterator[Objection]:
         yield from unknown_terms(self.tested_terms(), self.model_terms())
-        yield from _without_lower_terms(self.model_terms(), setting)
         if set(setting.outcomes) & set(self.variables()):
-            yield "test.predictors", "The outcome cannot predict itself. Remove it from the predictors."
-        joint = self.joint_terms(setting.levels)
+            key = next(key for key, name, _ in self.needs() if name in setting.outcomes)
+            yield f"test.{key}", "The outcome cannot predict itself. Remove it from the predictors."
+        if setting.by and self.terms:
+            yield "test.terms", "With by, the comparisons are those of marginal means. Remove terms, or by."
+        joint = () if setting.by else self.joint_terms(setting.levels)
         if joint and (setting.alternative != "two_sided" or setting.null):
             key = "null_value" if setting.alternative == "two_sided" else "alternative"
-            yield key, f"{joint[0]} has several degrees of freedom, so its test is joint and has no direction."
-
-    def coding(self, sample: Sample, terms: Sequence[Term] | None = None) -> Coding:
-        """Of the model's own terms, or of others on the same rows."""
-        sample.require(2)
-        interacting = variables_of(term for term in self.model_terms() if len(term) > 1)
-        return Coding.of(
-            self.model_terms() if terms is None else terms,
-            sample.groups[0].columns,
-            sample.levels,
-            binary=sample.binary,
-            centred=interacting if self.centre else (),
-        )
+            yield key, f"The test of {joint[0]} is joint, and has no direction. For one, compare its levels with by."
 
     def infer(self, fit: Fit, sample: Sample, question: Question) -> Finding:
-        term = split_term(sample.term)
-        for name in term:
-            if isinstance(factor := fit.coding.variables[name], Factor):
-                _require_levels(name, factor, sample.factors.get(name, ()))
-        contrasts = fit.coding.picking(term)
-        if len(contrasts) > 1:
-            found = self.joint(fit, contrasts, sample, question)
-        else:
-            found = self.single(fit, contrasts[0], sample, question)
-        return found.noting(self._meaning(fit.coding, term))
+        if sample.estimand:
+            return self._of_estimand(sample.estimand, fit, sample, question)._replace(fit=fit)
+        for term in split_sum(sample.term):
+            _require_several_clusters(sample, term)
+            for name in term:
+                _require_levels(fit, name, sample.factors.get(name, ()))
+        return self.of_term(fit, sample, question)._replace(fit=fit)
 
-    def _meaning(self, coding: Coding, term: Term) -> Details:
-        """Which level minus which a coefficient is, and where it holds."""
-        details: Details = {}
-        factors = {name: variable for name, variable in coding.variables.items() if isinstance(variable, Factor)}
-        if pairs := {name: list(factors[name].levels) for name in term if name in factors and factors[name].width == 1}:
-            details["levels"] = pairs
-        higher = variables_of(other for other in coding.terms if set(other) > set(term))
-        partners = [name for name in higher if name not in term]
-        if averaged := [name for name in partners if self.centre or name in factors]:
-            details["averaged"] = averaged
-        if at_zero := [name for name in partners if name not in averaged]:
-            details["at_zero"] = at_zero
-        return details
+    def _of_estimand(self, estimand: Estimand, fit: Fit, sample: Sample, question: Question) -> Finding:
+        estimand = estimands.among_present(estimand, fit)
+        _require_several_clusters(sample, estimand.columns)
+        for point in estimand.points() or [dict(estimand.at)]:
+            for name, value in point.items():
+                _require_levels(fit, name, [value])
+        if estimand.response:
+            return estimands.standardised(estimand, fit, self.link, sample.groups[0].columns, question)
+        found = self.single(fit, estimands.weights_of(estimand, fit), sample, question)
+        estimate = found.estimate.model_copy(update={"name": estimands.quantity_of(estimand, self.link).name})
+        found = found._replace(estimate=estimate)
+        if self.link.ratio and estimand.form is Form.CONTRAST:  # with any weights, it is no ratio of two groups
+            found = found._replace(effect=estimate)
+        if self.link.means:
+            means = estimands.marginal_means(estimand, fit, self.link.means, question)
+            found = found._replace(marginal_means=tuple(means))
+        partners = variables_of(term for term in self.model_terms() if set(term) > set(estimand.by))
+        averaged = [name for name in partners if name not in estimand.columns]
+        return found.noting({"averaged": averaged} if averaged else {})
 
 
-def _require_levels(name: str, factor: Factor, planned: Sequence[str]) -> None:
-    if empty := [level for level in planned if level not in factor.levels]:
+def _require_levels(fit: Fit, name: str, planned: Sequence[str]) -> None:
+    factor = fit.coding.variables[name]
+    if isinstance(factor, Factor) and (empty := [level for level in planned if level not in factor.levels]):
         raise Undefined(f"level {empty[0]} of {name} has no observations")
 
 
-def _without_lower_terms(terms: Sequence[Term], setting: Setting) -> Iterator[Objection]:
-    """Without its lower term, a factor's coding would force that term's average effect to zero."""
-    present = {frozenset(), *map(frozenset, terms)}
-    for term in terms:
-        for factor in (name for name in term if setting.types[name] == "category"):
-            lower = [name for name in term if name != factor]
-            if frozenset(lower) not in present:
-                fix = f"Write {' * '.join(term)}."
-                yield "test.predictors", f"{':'.join(term)} needs {':'.join(lower)} beside it. {fix}"
+def _require_several_clusters(sample: Sample, columns: tuple[str, ...]) -> None:
+    """Where a level, or a cell of an interaction, lies in one cluster, nothing shows how such clusters vary."""
+    [group] = sample.groups
+    if group.cluster is None:
+        return
+    factors = [name for name in columns if name in sample.levels or len(np.unique(group.columns[name])) == 2]
+    if not factors:
+        return
+    cells = np.column_stack([group.columns[name] for name in factors])
+    occupied = np.unique(np.column_stack([cells, group.cluster]), axis=0)
+    if np.unique(occupied[:, :-1], axis=0, return_counts=True)[1].min() < 2:
+        raise Undefined(f"a level of {' × '.join(factors)} lies in one cluster, so it has no clustered error")

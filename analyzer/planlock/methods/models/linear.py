@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any, Literal
 
-import numpy as np
 from pydantic import SerializationInfo, field_serializer, field_validator
 
 from planlock.core.fields import HASHED
@@ -12,15 +11,15 @@ from planlock.core.results import Estimate
 from planlock.fitting import sandwich
 from planlock.fitting.fit import Fit, JointTest
 from planlock.fitting.least_squares import least_squares
-from planlock.fitting.terms import split_term
 from planlock.methods.base import Finding, Objection
 from planlock.methods.capabilities import Resamples
 from planlock.methods.designs import Setting
-from planlock.methods.models.base import Model
 from planlock.methods.models.findings import eta_squared, f_finding, wald_finding
+from planlock.methods.models.links import IDENTITY
+from planlock.methods.models.regression import Regression, cluster_objections
 from planlock.stats.distributions import chi_square_noncentrality, transformed
 from planlock.stats.question import Question
-from planlock.stats.sample import Array, Sample, Undefined
+from planlock.stats.sample import Array, Sample
 
 ERRORS = {
     "hc3": "HC3 errors",
@@ -30,7 +29,7 @@ ERRORS = {
 }
 
 
-class LinearModel(Model, Resamples):
+class LinearModel(Regression, Resamples):
     """Does the outcome depend on a term, given the other `predictors`? `se` picks the errors. `cluster` is `cr2`: Bell
     and McCaffrey's (2002), with Satterthwaite's degrees of freedom and the HTZ test; `cr1` is Stata's form. Both take
     the hypothesis's clusters. Gives the coefficient with its t interval, or a joint F for a factor of several levels,
@@ -39,7 +38,7 @@ class LinearModel(Model, Resamples):
     name: str = "linear_model"
     se: Literal["classical", "hc3", "cluster", "cr2", "cr1", "bootstrap"] = "classical"
     label = "linear model"
-    gives = COEFFICIENT, PARTIAL_ETA_SQUARED
+    gives = (*IDENTITY.quantities, PARTIAL_ETA_SQUARED)
     honours = "null_value", "cluster"
 
     @field_validator("se")
@@ -60,10 +59,8 @@ class LinearModel(Model, Resamples):
 
     def objections(self, setting: Setting) -> Iterator[Objection]:
         yield from super().objections(setting)
-        if self.se in ("cr1", "cr2") and not setting.clustered:
-            yield "test.se", "Clustered errors need the hypothesis's cluster. Add cluster: COLUMN."
-        if setting.clustered and self.se in ("classical", "hc3"):
-            yield "cluster", f"se: {self.se} takes no account of clusters. Write se: cluster in the test."
+        if self.se != "bootstrap":
+            yield from cluster_objections(self.se, setting, clustered=self.se in ("cr1", "cr2"))
 
     def fit(self, sample: Sample, question: Question) -> Fit:
         [group] = sample.groups
@@ -74,30 +71,15 @@ class LinearModel(Model, Resamples):
             return sandwich.cr1(solved, group.cluster) if self.se == "cr1" else sandwich.cr2(solved, group.cluster)
         return sandwich.hc3(solved) if self.se == "hc3" else solved.fit
 
-    def infer(self, fit: Fit, sample: Sample, question: Question) -> Finding:
-        require_several_clusters(sample, split_term(sample.term))
-        return super().infer(fit, sample, question)
-
     def single(self, fit: Fit, weights: Array, sample: Sample, question: Question) -> Finding:
         contrast = fit.contrast(weights)
         return wald_finding(COEFFICIENT, contrast, _share(fit, weights[None], sample, question), question)
 
     def joint(self, fit: Fit, contrasts: Array, sample: Sample, question: Question) -> Finding:
-        return f_finding(fit.joint(contrasts), _share(fit, contrasts, sample, question))
-
-
-def require_several_clusters(sample: Sample, columns: tuple[str, ...]) -> None:
-    """Where a level, or a cell of an interaction, lies in one cluster, nothing shows how such clusters vary."""
-    [group] = sample.groups
-    if group.cluster is None:
-        return
-    factors = [name for name in columns if name in sample.levels or len(np.unique(group.columns[name])) == 2]
-    if not factors:
-        return
-    cells = np.column_stack([group.columns[name] for name in factors])
-    occupied = np.unique(np.column_stack([cells, group.cluster]), axis=0)
-    if np.unique(occupied[:, :-1], axis=0, return_counts=True)[1].min() < 2:
-        raise Undefined(f"a level of {' × '.join(factors)} lies in one cluster, so it has no clustered error")
+        assert fit.residual
+        found = f_finding(fit.joint(contrasts), _share(fit, contrasts, sample, question))
+        explained = fit.chi_square(contrasts, fit.residual.covariance) * fit.residual.variance
+        return found.noting({"r2_change": explained / fit.residual.total})
 
 
 def _share(fit: Fit, contrasts: Array, sample: Sample, question: Question) -> Estimate:

@@ -23,7 +23,7 @@ FUNCTIONS = OVER_ROWS | frozenset(
     asin acos atan atan2 degrees radians coalesce greatest least if ifnull nullif cast try_cast concat concat_ws
     starts_with ends_with left right length char_length lower upper initcap trim ltrim rtrim lpad rpad replace reverse
     regexp_like split_part strpos position substr substring strptime strftime date date_part
-    extract""".split()  # noqa: SIM905
+    extract probit pass_at_k regexp_replace""".split()  # noqa: SIM905
 )
 WITH_OWN_SYNTAX = {"cast", "try_cast", "extract", "position", "substring", "trim"}
 SPELT_OTHERWISE = {"mean": "avg", "average": "avg", "sd": "stddev", "std": "stddev", "ifelse": "if", "n": "count"}

@@ -58,7 +58,8 @@ def _shows_its_values(topic: Topic, comparison: Comparison, *, public: bool) -> 
     if measure.kind is Kind.ASSOCIATION:
         return public
     scored = "metric" in comparison.details and not measure.in_units
-    modelled = measure.kind is Kind.COEFFICIENT or bool(comparison.term and not comparison.groups)
+    modelled = measure.kind in (Kind.COEFFICIENT, Kind.MEDIATED) or topic.hypothesis.contrasting
+    modelled = modelled or bool(comparison.term and not comparison.groups)
     described = all(group.mean is not None for group in comparison.descriptives)
     return described and not (scored or modelled or len(comparison.n) > MOST_GROUPS)
 
@@ -119,7 +120,7 @@ def _ids(topics: Sequence[Topic]) -> str:
 def _scale_of(comparison: Comparison) -> tuple[str | None, ...]:
     """Estimates can share an axis where this is equal. A coefficient is in the units of its term too."""
     assert comparison.estimate
-    coefficient = quantity(comparison.estimate.name).kind is Kind.COEFFICIENT
+    coefficient = quantity(comparison.estimate.name).kind in (Kind.COEFFICIENT, Kind.CONTRAST)
     return comparison.outcome, comparison.estimate.name, comparison.term if coefficient else None
 
 

@@ -31,7 +31,7 @@ class Subject:
         """The comparison's own values, where they may be shown."""
         if not (sampler := self.samplers(comparison.hypothesis)):
             return None
-        levels = {name: comparison.slice[name] for name in sampler.hypothesis.slices}
+        levels = {name: comparison.slice[name] for name in sampler.hypothesis.repeated_over}
         planned = Planned(comparison.outcome, levels, comparison.groups, comparison.term)
         return sampler.sample(planned, sampler.selection(planned))
 

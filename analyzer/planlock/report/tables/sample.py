@@ -53,7 +53,7 @@ def descriptives_table(document: Document, topics: Sequence[Topic]) -> tuple[Wor
         for comparison in topic.comparisons:
             groups = topic.groups(comparison) if len(comparison.groups) == len(comparison.descriptives) else [""]
             for group, described in zip(groups, comparison.descriptives, strict=False):  # none, if not tested
-                place = ", ".join(filter(None, [topic.slice(comparison), group])) or "all"
+                place = ", ".join(filter(None, [topic.subset(comparison), group])) or "all"
                 rows.setdefault(
                     (topic.label(comparison.outcome), place, _rounded(described)), (topic.id, comparison.binary)
                 )

@@ -12,16 +12,20 @@ from planlock.report.document import (
     say,
 )
 from planlock.report.topic import Topic
-from planlock.report.wording import estimates, evidence, looks
+from planlock.report.wording import estimates, evidence, looks, models
 from planlock.report.wording.notes import notes
 from planlock.report.wording.verdicts import verdict
 
 
 def describe(topic: Topic, comparison: Comparison) -> Rich:
-    where = say("**{slice}.**", slice=capital(topic.slice(comparison))) if comparison.slice else ""
+    where = say("**{slice}.**", slice=capital(topic.slice(comparison))) if topic.slice(comparison) else ""
     if not comparison.estimate:
         return join([where, *_absent(topic, comparison)])
-    after = [*notes(topic, comparison), *verdict(topic, comparison, comparison.estimate)]
+    after = [
+        *models.notes(topic, comparison),
+        *notes(topic, comparison),
+        *verdict(topic, comparison, comparison.estimate),
+    ]
     return join([where, *_results(topic, comparison), *after])
 
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from planlock.core.results import UNDETERMINED, Conclusion
 from planlock.plan.conditions import in_words
-from planlock.plan.schema import Line, Plan
+from planlock.plan.gate import without_direction
+from planlock.plan.schema import Plan
 from planlock.report.document import (
     Document,
     Rich,
@@ -15,9 +16,12 @@ from planlock.report.document import (
 )
 
 
-def rule(lines: Sequence[Line]) -> Rich:
+def rule(plan: Plan, name: str) -> Rich:
     """In words, to follow "The rule is"."""
-    parts = [say("if {when}, “{then}”", when=in_words(line.when), then=line.then) for line in lines if line.when]
+    lines, undirected = plan.conclusions[name], without_direction(plan)
+    parts = [
+        say("if {when}, “{then}”", when=in_words(line.when, undirected), then=line.then) for line in lines if line.when
+    ]
     return join([*parts, say("otherwise “{then}”" if parts else "always “{then}”", then=lines[-1].then)], "; ")
 
 
@@ -29,7 +33,5 @@ def write(document: Document, plan: Plan, conclusions: Sequence[Conclusion]) -> 
             drawn = say("The conclusion is undetermined, because a result that its rule needs is not known.")
         else:
             drawn = say("The conclusion is “{then}”.", then=conclusion.then)
-        stated = say(
-            "The rule, whose first line that holds decides, is: {rule}.", rule=rule(plan.conclusions[conclusion.id])
-        )
+        stated = say("The rule, whose first line that holds decides, is: {rule}.", rule=rule(plan, conclusion.id))
         document.paragraph(say("**{id}.**", id=capital(conclusion.id)), drawn, stated)

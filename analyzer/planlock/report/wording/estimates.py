@@ -1,14 +1,16 @@
 """The clause that states an estimate, chosen by its kind."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from planlock.core.errors import listing
 from planlock.core.quantities import Kind, Quantity
 from planlock.core.results import Comparison, Estimate
+from planlock.methods.models.base import Model
 from planlock.methods.registry import quantity
 from planlock.report import numbers
-from planlock.report.document import Rich, Trusted, Words, rate_of, say
+from planlock.report.document import Rich, Trusted, Words, join, rate_of, say
 from planlock.report.numbers import NumberFormat
 from planlock.report.topic import Topic
 
@@ -81,6 +83,8 @@ def _level(stated: _Stated) -> Rich:
 
 
 def _difference(stated: _Stated) -> Rich:
+    if stated.topic.hypothesis.contrasting:
+        return _of_model(stated)
     if not stated.of_two_groups:
         return stated.say("the {name} {outcome} was {amount}{n}", n=stated.size)
     scale, topic, value = stated.scale, stated.topic, stated.estimate.value or 0.0
@@ -96,6 +100,40 @@ def _difference(stated: _Stated) -> Rich:
     return stated.say(template, subject=stated.subject, **stated.groups_with_values())
 
 
+def _of_model(stated: _Stated) -> Rich:
+    """A difference of two marginal means, or of average predictions one unit apart."""
+    topic = stated.topic
+    between = f"for one more unit of {topic.term(stated.comparison.term)}"
+    if stated.of_two_groups:
+        between = " minus ".join(topic.groups(stated.comparison))
+    between = ", ".join(filter(None, [between, holding(topic, stated.comparison)]))
+    return stated.say("in the model of {outcome}, the {name}, {between}, was {amount}", between=between)
+
+
+def _contrast(stated: _Stated) -> Rich:
+    topic, comparison = stated.topic, stated.comparison
+    assert topic.hypothesis.compare and comparison.term
+    weights = [numbers.exact(float(weight)) for weight in topic.hypothesis.compare.contrasts[comparison.term]]
+    test = topic.hypothesis.test
+    on_logs = isinstance(test, Model) and test.link.ratio and topic.hypothesis.scale == "link"
+    where = ["on the logarithmic scale" if on_logs else "", holding(topic, comparison)]
+    return stated.say(
+        "in the model of {outcome}, the contrast {term} (weights {weights} over {by}){where} was {symbol}",
+        term=comparison.term,
+        weights=join(weights, ", "),
+        by=" × ".join(map(topic.label, topic.hypothesis.by)),
+        where=f", {' and '.join(filter(None, where))}," if any(where) else "",
+    )
+
+
+def _mediated(stated: _Stated) -> Rich:
+    treatment, mediator = map(stated.topic.label, stated.topic.hypothesis.test.process().mediated or ("", ""))
+    for pair in stated.comparison.details.get("levels", {}).values():
+        treatment += f" ({' minus '.join(pair)})"
+    template = "the {name} of {treatment} on {outcome} through {mediator} was {symbol}"
+    return stated.say(template, treatment=treatment, mediator=mediator)
+
+
 def _ratio(stated: _Stated) -> Rich:
     if not stated.of_two_groups:
         return _coefficient(stated) if stated.comparison.term else stated.say("the {name} of {outcome} was {amount}")
@@ -108,7 +146,9 @@ def _share_of_pairs(stated: _Stated) -> Rich:
 
 def _coefficient(stated: _Stated) -> Rich:
     topic, comparison = stated.topic, stated.comparison
-    term = topic.term(comparison.term)
+    term = " against ".join(topic.groups(comparison)) if stated.of_two_groups else topic.term(comparison.term)
+    if stated.estimate.value is None:
+        return stated.say("in the model of {outcome}, the {name} of {term} had no finite estimate", term=term)
     if contrast := topic.contrast(comparison):
         term += f" ({contrast})"
     if where := holding(topic, comparison):
@@ -118,10 +158,11 @@ def _coefficient(stated: _Stated) -> Rich:
 
 def holding(topic: Topic, comparison: Comparison) -> str:
     """Where a lower-order term holds, in a model with interactions."""
-    parts = []
-    for column in comparison.details.get("averaged", ()):
-        numeric = column in topic.columns and topic.columns[column].type == "number"
-        parts.append(f"at the mean {topic.label(column)}" if numeric else f"averaged over {topic.label(column)}")
+    averaged = comparison.details.get("averaged", ())
+    numeric = [column for column in averaged if column in topic.columns and topic.columns[column].type == "number"]
+    factors = [topic.label(column) for column in averaged if column not in numeric]
+    parts = [f"averaged over {' and '.join(factors)}"] if factors else []
+    parts += [f"at the mean {topic.label(column)}" for column in numeric]
     parts += [f"where {topic.label(column)} is 0" for column in comparison.details.get("at_zero", ())]
     return " and ".join(parts)
 
@@ -142,7 +183,8 @@ def _omnibus(stated: _Stated) -> Rich:
     term = comparison.term or ":".join(topic.hypothesis.by)
     if not term:
         return _distance(stated)
-    factor = f"the interaction {topic.term(term)}" if ":" in term else topic.term(term)
+    factor = f"the interaction {topic.term(term)}" if ":" in term and "+" not in term else topic.term(term)
+    factor = f"{factor.replace(' + ', ' and ')} together" if "+" in term else factor
     if term in topic.hypothesis.by and len(topic.hypothesis.by) > 1:
         factor = f"the main effect of {factor}"
     if where := holding(topic, comparison):
@@ -160,6 +202,8 @@ CLAUSES: dict[Kind, Callable[[_Stated], Rich]] = {
     Kind.RATIO: _ratio,
     Kind.SHARE_OF_PAIRS: _share_of_pairs,
     Kind.COEFFICIENT: _coefficient,
+    Kind.CONTRAST: _contrast,
+    Kind.MEDIATED: _mediated,
     Kind.ASSOCIATION: _association,
     Kind.DISTANCE: _distance,
     Kind.OMNIBUS: _omnibus,
@@ -188,7 +232,7 @@ def opening(topic: Topic, comparison: Comparison, estimate: Estimate) -> Iterato
     yield _scope(topic, comparison)
     yield CLAUSES[kind](_Stated(topic, comparison, estimate, scale))
     yield scale.labelled_interval(estimate)
-    if kind is Kind.COEFFICIENT and estimate.se:
+    if kind in (Kind.COEFFICIENT, Kind.CONTRAST) and estimate.se:
         yield say("*SE* = {se}", se=scale.number(estimate.se))
 
 
@@ -198,4 +242,4 @@ def name_of(comparison: Comparison) -> str:
     measure = quantity(comparison.estimate.name)
     if comparison.binary and measure.subject == "mean {outcome}":
         return "difference in proportions" if comparison.groups else "proportion"
-    return measure.words.replace("statistic", comparison.details.get("metric", "statistic"))
+    return re.sub("statistic|quantile", lambda word: comparison.details.get("metric", word[0]), measure.words)

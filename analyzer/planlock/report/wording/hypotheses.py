@@ -45,14 +45,17 @@ def write(document: Document, topic: Topic, marks: Words = "") -> None:
 
 def _not_tested(topic: Topic) -> Rich:
     template = "The plan tests this only if {condition}. That was not established, so it was not tested."
-    said = say(template, condition=in_words(topic.hypothesis.only_if or ""))
+    said = say(template, condition=in_words(topic.hypothesis.only_if or "", topic.undirected_ids))
     return join([said, say("It keeps its place in its family, with *p* = 1.") if topic.hypothesis.family else ""])
 
 
 def _rules(topic: Topic) -> Iterator[Words]:
     hypothesis = topic.hypothesis
     if hypothesis.only_if:
-        yield say("The plan tests this only if {condition}, as was the case.", condition=in_words(hypothesis.only_if))
+        yield say(
+            "The plan tests this only if {condition}, as was the case.",
+            condition=in_words(hypothesis.only_if, topic.undirected_ids),
+        )
     if hypothesis.criterion:
         yield say("The criterion is that {rule}.", rule=in_words(hypothesis.criterion))
     if hypothesis.direction in ("greater", "less"):
@@ -65,7 +68,7 @@ def _method(topic: Topic) -> Iterator[Words]:
     methods = " or ".join(dict.fromkeys(definite(comparison.method) for comparison in shown))
     rows = say(" on the rows where `{where}`", where=hypothesis.where) if hypothesis.where else ""
     rows = join([say(" on a data frame from outside the plan") if topic.on_frame else "", rows], "")
-    if hypothesis.role == "estimate":
+    if hypothesis.role == "estimate" or (topic.computed and topic.computed[0].p is None):
         ending = Trusted("has no p" if hypothesis.criterion else "tests nothing")
         yield say(
             "This is an estimate{rows}, with the interval of {test}; it {ending}.",
@@ -94,6 +97,8 @@ def _options(topic: Topic, shown: Sequence[Comparison]) -> Iterator[Words]:
     hypothesis, details = topic.hypothesis, shown[0].details
     if particulars := hypothesis.test.particulars():
         yield say("It used {particulars}.", particulars=particulars)
+    if hypothesis.test.process().event and hypothesis.strata:
+        yield say("It was stratified by {strata}.", strata=listing(map(topic.label, hypothesis.strata)))
     if structures := dict.fromkeys(each.details["random"] for each in shown if "random" in each.details):
         yield say("The random effects were {each}.", each=join((say("`{it}`", it=it) for it in structures), " or "))
     if "signature" in details:

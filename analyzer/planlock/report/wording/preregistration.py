@@ -11,6 +11,7 @@ from planlock.plan.conditions import in_words
 from planlock.plan.data_schema import Column, Step
 from planlock.plan.defaults import spelt_out
 from planlock.plan.diff import shown
+from planlock.plan.gate import without_direction
 from planlock.plan.hypothesis import Hypothesis
 from planlock.plan.schema import Plan
 from planlock.plan.text import fold
@@ -75,7 +76,14 @@ def _variable(name: str, column: Column) -> Rich:
 
 
 def _factors(plan: Plan) -> list[str]:
-    return list(dict.fromkeys(name for hypothesis in plan.hypotheses.values() for name in hypothesis.by))
+    return list(
+        dict.fromkeys(
+            name
+            for hypothesis in plan.hypotheses.values()
+            for name in hypothesis.by
+            if hypothesis.compare or len(hypothesis.by) > 1
+        )
+    )
 
 
 def _conditions(plan: Plan) -> Iterator[Words]:
@@ -165,7 +173,8 @@ def _analysis(name: str, hypothesis: Hypothesis) -> Rich:
     told_elsewhere = {"claim", "test", "rationale", "where", "prepare", "expect", "family", "role"}
     keys = hypothesis.model_dump(mode="json", exclude=told_elsewhere)
     keys["fallback"] = [{"when": step.when, "test": spelt_out(step.test)} for step in hypothesis.fallback]
-    keys["compare"] = hypothesis.compare and (keys["compare"]["pairs"] or keys["compare"]["levels"])
+    if compare := keys["compare"]:
+        keys["compare"] = compare["pairs"] or compare["levels"] or {"contrasts": compare["contrasts"]}
     return say(
         "**{name}**: {method}, {n}, with `{keys}`. {why}",
         name=name,
@@ -204,10 +213,14 @@ def _criteria(plan: Plan) -> Iterator[Words]:
         if hypothesis.criterion:
             yield say("The criterion of {name} is that {rule}.", name=name, rule=in_words(hypothesis.criterion))
         if hypothesis.only_if:
-            yield say("{name} is tested only if {condition}.", name=name, condition=in_words(hypothesis.only_if))
+            yield say(
+                "{name} is tested only if {condition}.",
+                name=name,
+                condition=in_words(hypothesis.only_if, without_direction(plan)),
+            )
     for name, lines in plan.conclusions.items():
         exact = "; ".join(_whole(line.model_dump()) for line in lines)
-        yield say("Conclusion {name}: {rule} (`{exact}`).", name=name, rule=rule(lines), exact=exact)
+        yield say("Conclusion {name}: {rule} (`{exact}`).", name=name, rule=rule(plan, name), exact=exact)
 
 
 def _rationale(plan: Plan) -> Iterator[Words]:
@@ -218,9 +231,12 @@ def _rationale(plan: Plan) -> Iterator[Words]:
         if expect.proportions:
             kind = "discordant shares" if hypothesis.design.matched else "proportions"
             expected = f"the {kind} {_all(expect.proportions)}"
+        elif expect.ratios:
+            [(ratio, value)] = expect.ratios.items()
+            expected = f"the {ratio.replace('_', ' ')} {value:.15g}"
         else:
             expected = f"a standardised effect of {expect.effect:.15g}"
-        further = _whole(expect.model_dump(mode="json", exclude={"effect", "proportions"}))
+        further = _whole(expect.model_dump(mode="json", exclude={"effect", "proportions", *expect.ratios}))
         yield f"{name} expects {expected} ({further})." if further else f"{name} expects {expected}."
 
 

@@ -27,6 +27,11 @@ def subgroups(document: Document, topic: Topic) -> None:
     ]
     note = f"Estimates are {topic.order}. " if topic.order else ""
     note += "The subgroups' intervals are not adjusted for multiplicity."
+    levels_used = [numbers.percent(row.estimate.level) for row in shown if row.estimate]
+    if len(set(levels_used)) > 1:
+        note += f" They are at {levels_used[-1]}, and the overall one is at {levels_used[0]}."
+    elif levels_used:
+        note += f" All are at {levels_used[0]}."
     cited, blocks = document.table(f"{topic.id} in its planned subgroups.", columns, note)
     opening = say("{cited} gives the planned subgroups, which decide nothing.", cited=cited)
     document.paragraph(opening, *(_heterogeneity(topic, test) for test in tests))
@@ -72,7 +77,7 @@ def side_by_side(document: Document, topic: Topic, variants: Sequence[Topic]) ->
         (say("*p*"), [p_cell(row, each.alpha) for each, row in rows]),
         (Trusted("Result"), [verdict_cell(row) for _, row in rows]),
     ]
-    note = say("*p* is unadjusted. A sensitivity analysis is judged on that, and {id} within its family.", id=topic.id)
+    note = say("*p* is unadjusted. Each result follows the rule stated for it; a sensitivity analysis is in no family.")
     caption = f"{topic.id} beside its sensitivity analyses."
     cited, blocks = document.table(
         caption, columns, join([note, floor_note([row for _, row in rows])]), text=(0, 1, 3, 6)

@@ -33,6 +33,9 @@ def verdict(topic: Topic, comparison: Comparison, estimate: Estimate) -> Iterato
 
 def _criterion(topic: Topic, comparison: Comparison, estimate: Estimate, scale: NumberFormat) -> Rich:
     criterion = Trusted(topic.criterion)
+    if comparison.verdict == "continue" and comparison.criterion:
+        early = Trusted("" if comparison.p is None else ", or at one that crosses its boundary")
+        return say("The {it} is judged at the last look{early}, and the study continues.", it=criterion, early=early)
     if comparison.verdict == "continue":
         return say("The {it} has not been met so far, and the study continues to its next look.", it=criterion)
     if comparison.verdict == "opposite":

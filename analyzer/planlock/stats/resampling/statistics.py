@@ -68,6 +68,20 @@ def _trimmed(values: Array, cut: Callable[[Array], Any]) -> Measure:
     return Measure(_indicators(position, len(distinct)), value)
 
 
+def quantile(q: float, values: Array) -> Measure:
+    """R's type 7: between the two ordered values that lie around the share q of the way from first to last."""
+    distinct, position = np.unique(values, return_inverse=True)
+    gaps = np.diff(distinct)
+
+    def value(totals: Array) -> Any:
+        cumulative = _running(totals)
+        n = cumulative[:, -1:]
+        passed = np.clip(q * (n - 1) + 1 - cumulative[:, :-1], 0, 1)  # of each gap
+        return np.where(n[:, 0] > 0, distinct[0] + passed @ gaps, np.nan)
+
+    return Measure(_indicators(position, len(distinct)), value)
+
+
 def accuracy(predicted: Array, truth: Array) -> Measure:
     return mean(predicted == truth)
 
@@ -78,8 +92,8 @@ def f1(predicted: Array, truth: Array) -> Measure:
     )
 
 
-def _averaged_f1(predicted: Array, truth: Array, *, weighted: bool) -> Measure:
-    """Over the classes that are true or predicted in the resample, as scikit-learn has it."""
+def _of_confusion(predicted: Array, truth: Array, score: Callable[[Array, Array, Array], Any]) -> Measure:
+    """`score` is given how often each class is predicted, is true, and is both."""
     classes, codes = np.unique(np.concatenate([predicted, truth]), return_inverse=True)
     (said, true), k = codes.reshape(2, -1), len(classes)
     cells, cell = np.unique(said * k + true, return_inverse=True)
@@ -89,11 +103,29 @@ def _averaged_f1(predicted: Array, truth: Array, *, weighted: bool) -> Measure:
     margins = margins.toarray() if k <= 20 else margins
 
     def value(confusion: Array) -> Any:
-        called, present, right = np.split((confusion @ margins)[:, :-1], 3, axis=1)
+        return score(*np.split((confusion @ margins)[:, :-1], 3, axis=1))
+
+    return Measure(_indicators(cell, len(cells)), value)
+
+
+def _averaged_f1(predicted: Array, truth: Array, *, weighted: bool) -> Measure:
+    """Over the classes that are true or predicted in the resample, as scikit-learn has it."""
+
+    def score(called: Array, present: Array, right: Array) -> Any:
         weights = present if weighted else called + present > 0
         return (weights * 2 * right / np.maximum(called + present, 1)).sum(axis=1) / weights.sum(axis=1)
 
-    return Measure(_indicators(cell, len(cells)), value)
+    return _of_confusion(predicted, truth, score)
+
+
+def kappa(predicted: Array, truth: Array) -> Measure:
+    """Cohen's (1960), unweighted."""
+
+    def score(called: Array, present: Array, right: Array) -> Any:
+        n, by_chance = called.sum(axis=1), (called * present).sum(axis=1)
+        return (n * right.sum(axis=1) - by_chance) / (n * n - by_chance)
+
+    return _of_confusion(predicted, truth, score)
 
 
 def auc(scores: Array, truth: Array) -> Measure:
@@ -143,6 +175,10 @@ METRICS = {
     "mean": Metric(MEAN, mean),
     "median": Metric(_location("median", "median"), partial(_trimmed, cut=lambda n: (n - 1) // 2)),
     "iqm": Metric(_location("iqm", "interquartile mean"), partial(_trimmed, cut=lambda n: n // 4)),
+    "quantile": Metric(
+        Quantity("quantile", "quantile", Kind.LEVEL, in_units=True, subject="{metric} of {outcome}"), quantile
+    ),
+    "kappa": Metric(_score("kappa", "kappa"), kappa, LABELS, LABELS, "only one class"),
     "accuracy": Metric(ACCURACY, accuracy, LABELS, LABELS),
     "f1": Metric(_score("f1", "F1"), f1, BINARY, BINARY, "no true or predicted positive"),
     "macro_f1": Metric(_score("macro_f1", "macro-F1"), partial(_averaged_f1, weighted=False), LABELS, LABELS),
