@@ -21,7 +21,8 @@ lint: .venv/installed-dev
 docs: .venv/installed-dev
 	PLANLOCK_REWRITE=1 $(BIN)/pytest -n auto -m generated
 
-# Needs R with boot, car, clubSandwich, coin, emmeans, lme4, lmerTest, lmtest, mvtnorm, pwr and sandwich.
+# Needs R with afex, boot, car, clubSandwich, coin, emmeans, lme4, lmerTest, lmtest, MASS, mvtnorm, nlme, ordinal, pwr,
+# sandwich and survival.
 references:
 	@cd tests/r && for script in $(filter-out common.R,$(notdir $(wildcard tests/r/*.R))); do \
 		echo $$script; Rscript --vanilla $$script || exit 1; \

@@ -29,6 +29,11 @@ COLUMNS = {name: Column(type=kind) for name, kind in TYPES.items()}
 @pytest.mark.parametrize(
     ("sql", "values"),
     [
+        ("probit(end / 4)", [pytest.approx(-0.6744898), 0, pytest.approx(0.6744898), None]),  # qnorm(1:4 / 4)
+        ("pass_at_k(4, end - 1, 2)", pytest.approx([0, 1 / 2, 5 / 6, 1])),
+        ("pass_at_k(end, 1, 3)", [None, None, 1, pytest.approx(0.75)]),
+        ("regexp_replace(side, '([eigh])', '\\1$')", ["le$ft", "ri$g$h$t", "ri$g$h$t", None]),
+        ("probit(avg(end) / 5) + probit(pass_at_k(2, 1, 1))", pytest.approx([0] * 4)),
         ("round(x)", [1, -3, 1000, None]),
         ('round("my score", 2)', [0, 2.68, 125, 1]),
         ("round(`my score`, -1)", [0, 0, 130, 0]),
@@ -108,3 +113,9 @@ def test_sums_do_not_depend_on_threads():
         return subprocess.check_output([sys.executable, "-c", SUMS], env=os.environ | {"POLARS_MAX_THREADS": threads})
 
     assert printed("1") == printed("16")
+
+
+def test_further_functions_stand_inside_and_around_an_aggregate():
+    sql = "probit(avg(end) / 5) + max(probit(end / 5))"
+    # qnorm(c(1, 2.5, 4) / 5) + qnorm(c(1, 3, 4) / 5)
+    assert evaluate(sql, FRAME, COLUMNS, ["side"]).to_list() == pytest.approx([-1.6832425, 0.2533471, 1.6832425])

@@ -215,3 +215,18 @@ def test_a_gzip_file_is_refused_by_its_cause(read, monkeypatch, packed, cause):
     monkeypatch.setattr("planlock.data.readers.unpacked_limit", lambda content: 1000)
     with pytest.raises(DataError, match=cause):
         read({"data.csv.gz": packed})
+
+
+def test_a_header_reaches_into_json_within_cells(read):
+    cells = ['"{""Q0"": 4, ""Q1"": [""a"", ""b""]}"', "f", '"{""Q0"": 6}"']
+    content = "y,response\n" + "".join(f"{row},{cell}\n" for row, cell in enumerate(cells))
+    columns = {"q": {"type": "number", "from": "response.Q0"}, "t": {"type": "text", "from": "response.Q1.1"}}
+    assert read({"d.csv": content}, columns).main.frame.sort("y").select("q", "t").rows() == [
+        (4, "b"),
+        (None, None),
+        (6, None),
+    ]
+    with pytest.raises(DataError, match="no cell of 'response'"):
+        read({"d.csv": content}, {"q": {"type": "number", "from": "response.Q7"}})
+    with pytest.raises(DataError, match="row 4, column response"):
+        read({"d.csv": content.replace("6}", "6")}, columns)

@@ -81,3 +81,61 @@ def test_three_of_four_horizons_against_both_rivals(repo):
     )
     results = repo.run("\n".join(["seed,model,horizon,score", *rows]))
     assert (results.conclusions[0].then, results.counts.planned) == ("confirmed", 8)
+
+
+def ruled(repo, hypotheses, gap, rows=40, **top):
+    """Locks these rules, and writes two arms whose scores lie `gap` apart."""
+    test = {"claim": "-", "test": "welch_t", "by": "arm"}
+    plan = yaml.safe_load(PLAN) | {"hypotheses": {name: test | keys for name, keys in hypotheses.items()}}
+    plan["data"] = {"path": "data/runs.csv", "columns": {"t": "number", "arm": ["a", "b"], "score": "number"}}
+    repo.lock(yaml.safe_dump(plan | {"sample": {"n": rows}} | top))
+    lines = (f"{row},{'ab'[row % 2]},{row // 2 % 5 / 10 + gap * (row % 2 == 0)}" for row in range(rows))
+    repo.write("data/runs.csv", "\n".join(["t,arm,score", *lines]))
+    return repo.study
+
+
+@pytest.mark.parametrize(("gap", "then"), [(0.2, "leakage"), (0.16, "leakage"), (0.14, "none")])
+def test_a_gap_beyond_a_floor_and_the_spread(repo, gap, then):
+    rule = {"role": "estimate", "criterion": "estimate >= 0.15 and estimate >= 0.5 * (first_sd + second_sd)"}
+    lines = [{"when": "H1.supported", "then": "leakage"}, {"then": "none"}]
+    assert ruled(repo, {"H1": rule}, gap, conclusions={"c": lines}).run().conclusions[0].then == then
+
+
+@pytest.mark.parametrize(("gap", "then"), [(0.3, "ship"), (-0.3, "do not ship"), (0.02, "inconclusive")])
+def test_ship_or_not_by_the_interval(repo, gap, then):
+    lines = [{"when": "H1.ci_low > 0", "then": "ship"}, {"when": "H1.ci_high < 0", "then": "do not ship"}]
+    study = ruled(repo, {"H1": {}}, gap, conclusions={"c": [*lines, {"then": "inconclusive"}]})
+    assert study.run().conclusions[0].then == then
+
+
+@pytest.mark.parametrize("when", ["H1.supported", "H1.estimate > 0", "not H2.supported", "H1.verdict <> 'opposite'"])
+def test_nothing_is_concluded_from_what_a_later_look_may_change(repo, when):
+    hypotheses = {"H1": {"criterion": "estimate > 0"}, "H2": {"direction": "greater", "only_if": "H1.supported"}}
+    sample = {"looks": [40, 80], "order_by": "t", "spending": "pocock"}
+    lines = [{"when": when, "then": "ship", "gate": "open"}, {"then": "hold"}]
+    results = ruled(repo, hypotheses, 0.02, sample=sample, conclusions={"c": lines}).run()
+    assert (results.hypotheses[0].verdict, results.conclusions[0].then) == ("continue", "undetermined")
+    assert not results.gate_open
+
+
+def test_a_gate_needs_the_direction_of_what_lets_its_test_in(repo):
+    hypotheses = {"H1": {}, "H2": {"direction": "less", "only_if": "H1.supported"}}
+    lines = [{"when": "H2.supported", "then": "ship", "gate": "open"}, {"then": "hold"}]
+    study = ruled(repo, hypotheses, -0.5, conclusions={"c": lines})
+    with pytest.raises(UsageError, match="either sign"):
+        study.run(gate=True)
+    study.run()
+    study.report()
+    assert "only if H1 shows a significant difference in either direction" in repo.read("reports/study/results.md")
+
+
+def test_an_opposite_result_ends_a_fixed_sequence(repo):
+    families = {"main": {"correction": "fixed_sequence", "order": ["H1", "H2"]}}
+    results = ruled(repo, {"H1": {"direction": "less"}, "H2": {"direction": "greater"}}, 0.5, families=families).run()
+    assert [each.verdict for each in results.hypotheses] == ["opposite", "not_supported"]
+
+
+def test_a_sensitivity_analysis_of_an_estimate_has_no_p(repo):
+    hypotheses = {"E": {"role": "estimate", "criterion": "ci_low > 0"}, "S": {"role": "sensitivity", "of": "E"}}
+    found = ruled(repo, hypotheses, 0.5).run().comparisons[1]
+    assert (found.verdict, found.p) == ("supported", None)

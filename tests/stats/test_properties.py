@@ -117,9 +117,9 @@ def assert_sound(found):
         return
     assert 0 < found.p <= found.p_adjusted <= 1
     assert found.p_floor is None or 0 < found.p_floor <= found.p
-    for quantity in found.estimate, found.effect:
-        assert found.reason or None not in (quantity.value, quantity.ci)
-        assert not quantity.ci or None in quantity.ci or quantity.ci[0] <= quantity.ci[1]
+    for each in found.estimate, found.effect:
+        assert found.reason or None not in (each.value, each.ci)
+        assert not each.ci or None in each.ci or each.ci[0] <= each.ci[1]
 
 
 def test_every_test_has_a_case():

@@ -139,3 +139,14 @@ def test_corpus_scores_against_sacrebleu(holds, statistic, library):
     plan = plan_of({"y": "text", "truth": "text"}, {"test": test}, resampling={"draws": 999})
     [found] = analyse(plan, {"y": outputs, "truth": truth}).comparisons
     holds(found, "estimate", [library(outputs, [truth]).score])
+
+
+def test_a_quantile_and_kappa(run):
+    y = [1, 2, 2, 3, 5, 8, 13, 21, 34, 55]
+    found = run({"name": "bootstrap", "statistic": "quantile", "q": 0.8}, y)
+    assert found.estimate.value == pytest.approx(23.6)  # quantile(y, .8)
+    said, truth = [1] * 25 + [0] * 25, [1] * 20 + [0] * 5 + [1] * 10 + [0] * 15
+    found = run(
+        {"name": "bootstrap", "statistic": "kappa", "truth": "truth"}, said, kind="binary", more={"truth": truth}
+    )
+    assert found.estimate.value == pytest.approx((0.7 - 0.5) / (1 - 0.5))

@@ -111,33 +111,47 @@ def _sample_size(plan: Plan, table: Prepared, judged: Mapping[str, Sequence[Judg
 def _group_sizes(
     bounds: tuple[int, int], tests: Sequence[Sequence[Judged]], *, sequential: bool
 ) -> Iterator[Deviation]:
+    def missed(units: dict[Cell, int]) -> dict[str, int]:
+        named = {", ".join(cell) or "the sample": held for cell, held in units.items()}
+        return {cell: held for cell, held in named.items() if _misses(bounds, held, sequential=sequential)}
+
     off: dict[str, int] = {}
     affected = []
     for members in [members for members in tests if members[0].sampler.hypothesis.by] or tests:
-        sampler = members[0].sampler
         for member in _distinct(members):
-            for cell, rows in _groups_of(member):
-                held = size(rows) if sampler.units is None else len(np.unique(sampler.units[rows]))
-                if _misses(bounds, held, sequential=sequential):
-                    off[", ".join(cell) or "the sample"] = held
-                    affected.append(sampler.name)
+            readings = (missed(held) for held in _units_in_groups(member))
+            if (plainest := next(readings)) and all(readings):
+                off |= plainest
+                affected.append(member.sampler.name)
     if off:
         actual = listing(f"{held:,} in {cell}" for cell, held in off.items())
         facts = ["per_group", bounds, off]
         yield Deviation.of("sample_size", facts, f"{_span(bounds)} in each group.", f"{actual}.", affected)
 
 
-def _groups_of(member: Judged) -> Iterator[tuple[Cell, Rows]]:
-    """The rows of each group. A model is fitted to all of them together, so there they are parted here."""
-    sampler, selection = member.sampler, member.selection
-    if not (sampler.hypothesis.contrasting and sampler.hypothesis.compare):
-        yield from zip(selection.cells, selection.present, strict=True)
-        return
-    by, rows = sampler.hypothesis.by, indices(selection.present[0])
-    labels = [as_text(sampler.table.frame[name]).to_numpy()[rows] for name in by]
-    for cell in itertools.product(*map(sampler.expected_levels, by)):
-        inside = np.logical_and.reduce([column == level for column, level in zip(labels, cell, strict=True)])
-        yield (*selection.cells[0], *cell), rows[inside]
+def _units_in_groups(member: Judged) -> Iterator[dict[Cell, int]]:
+    """Each way of reading "group" here, the plainest first. In a model, any factor may be meant."""
+    sampler, selection, hypothesis = member.sampler, member.selection, member.sampler.hypothesis
+
+    def units(rows: Rows) -> int:
+        return size(rows) if sampler.units is None else len(np.unique(sampler.units[rows]))
+
+    def parted(by: Sequence[str]) -> dict[Cell, int]:
+        rows = indices(selection.present[0])
+        labels = [as_text(sampler.table.frame[name]).to_numpy()[rows] for name in by]
+        cells = itertools.product(*map(sampler.expected_levels, by))
+        inside = {
+            cell: np.logical_and.reduce([column == level for column, level in zip(labels, cell, strict=True)])
+            for cell in cells
+        }
+        return {(*selection.cells[0], *cell): units(rows[mask]) for cell, mask in inside.items()}
+
+    if hypothesis.contrasting and hypothesis.compare:
+        yield parted(hypothesis.by)
+    yield dict(zip(selection.cells, map(units, selection.present), strict=True))
+    factors = [name for name in hypothesis.test.process().predictors if sampler.table.columns[name].groups]
+    for count in 1, 2, 3:
+        yield from map(parted, itertools.combinations(factors[:8], count))
 
 
 def _in_cell(frame: pl.DataFrame, sampler: Sampler, cell: Cell) -> pl.DataFrame:

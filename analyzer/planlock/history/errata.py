@@ -59,6 +59,11 @@ def _seed_with_missing_value(run: Run, deviation: Deviation) -> bool:
     return deviation.kind == "seeds_missing" and any(comparison.dropped for comparison in run.analysis.comparisons)
 
 
+def _model_as_one_group(run: Run, deviation: Deviation) -> bool:
+    modelled = any(comparison.term and not comparison.groups for comparison in run.analysis.comparisons)
+    return modelled and deviation.kind == "sample_size" and "in each group" in deviation.planned
+
+
 def _shares_only_a_lookup_table(history: History, run: Run) -> bool:
     def files(plan: str) -> set[str]:
         seen = [look.data.files for look in history.of(plan, Look) if look.data]
@@ -141,6 +146,7 @@ ERRATA = [
     Erratum("0.2.0", "the reading of evaluation logs", reading=_reads("lm_eval", "inspect")),
     Erratum("0.2.0", "the reading of text, ids and empty rows", reading=_reads("json", "jsonl", "lines")),
     Erratum("0.2.0", "calling a seed absent whose value is missing", deviation=_seed_with_missing_value),
+    Erratum("0.2.0", "holding a model's whole sample to `per_group`", deviation=_model_as_one_group),
     Erratum("0.2.0", "taking a shared lookup table for shared data", counts=_shares_only_a_lookup_table),
     Erratum("0.2.0", "an eps_min above 1", numbers=_eps_min_above_one),
     Erratum("0.2.0", "the p of Spearman's and Friedman's tests in small samples", numbers=_small_ranks),

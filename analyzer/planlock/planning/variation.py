@@ -59,6 +59,7 @@ def _varying(hypothesis: Hypothesis, group: Array, fixed: Mapping[str, Array]) -
     """The tested terms that vary within these groups. A number is drawn for each row, so it does."""
     process = hypothesis.test.process()
     terms = [hypothesis.by] if hypothesis.by else process.effects
+    terms = [] if process.occasions else terms  # with one row in a cell, an own effect is part of the residual
     stated = [
         tuple(sorted(names.intersection(process.predictors)))
         for names in (hypothesis.expect.spreads if hypothesis.expect else ())
