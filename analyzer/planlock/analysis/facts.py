@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from planlock.analysis.stages import Inferred, Judged
+from planlock.core.quantities import TYPICAL
 from planlock.core.results import UNDETERMINED, Conclusion, Estimate, Verdict, overall
 from planlock.methods.base import Finding
-from planlock.methods.ranks import SHIFT
 from planlock.methods.registry import quantity
 from planlock.plan import conditions
 from planlock.plan.conditions import Reference
@@ -41,7 +41,7 @@ def _groups(member: Inferred | Judged, found: Finding) -> dict[str, Fact]:
     if sample.estimand:
         return dict(zip(("first", "second"), (mean.value for mean in found.marginal_means), strict=False))
     ys = [sample.ys[index] for index in sample.pair] if member.sampler.hypothesis.corrects_itself else sample.ys
-    typical = np.median if quantity(found.estimate.name).subject == SHIFT.subject else np.mean
+    typical = np.median if quantity(found.estimate.name).subject == TYPICAL else np.mean
     values = found.details.get("values") or [float(typical(y)) for y in ys]
     sds = [float(y.std(ddof=1)) if len(y) > 1 else None for y in ys]
     return {

@@ -1,15 +1,17 @@
 """What the results say of each fitted model."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from planlock.analysis.stages import Judged
 from planlock.core.results import Coefficient, FittedModel
-from planlock.fitting.fit import Fit
 from planlock.methods.base import Finding
 from planlock.stats.question import finite
+
+if TYPE_CHECKING:
+    from planlock.fitting.fit import Fit
 
 
 def of(members: Sequence[Judged]) -> Iterator[FittedModel]:
@@ -21,7 +23,7 @@ def of(members: Sequence[Judged]) -> Iterator[FittedModel]:
     return (_described(member, fit) for member, fit in first.values())
 
 
-def _described(member: Judged, fit: Fit) -> FittedModel:
+def _described(member: Judged, fit: "Fit") -> FittedModel:
     errors = np.sqrt(np.maximum(np.diag(fit.covariance), 0))
     coefficients = [
         Coefficient(term=term, estimate=finite(value), se=finite(se))

@@ -12,9 +12,9 @@ from planlock.analysis.stages import Context, Inferred
 from planlock.core.details import Details
 from planlock.methods.base import Finding, Test
 from planlock.methods.capabilities import ExpectsCounts, code_reference, resamples
-from planlock.methods.two_proportions import is_under
 from planlock.plan import comparisons, conditions
 from planlock.plan.hypothesis import Fallback
+from planlock.stats.numeric import is_under
 from planlock.stats.question import Question
 from planlock.stats.sample import Array, Sample, Undefined
 

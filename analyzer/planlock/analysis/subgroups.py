@@ -13,8 +13,7 @@ from planlock.analysis.samples import Sampler
 from planlock.analysis.stages import Context, Judged
 from planlock.core.results import Comparison, Statistic, passes
 from planlock.methods.base import Finding
-from planlock.methods.capabilities import code_reference
-from planlock.methods.models.base import Model
+from planlock.methods.capabilities import HasEstimands, code_reference
 from planlock.plan.schema import Plan
 
 METHOD = "Cochran's Q test"
@@ -33,7 +32,7 @@ def of(plan: Plan, whole: Judged) -> Iterator[Subgroups]:
     for column in sampler.hypothesis.subgroups:
         within = {
             "role": "estimate",
-            "test": whole.test.without(column) if isinstance(whole.test, Model) else whole.test,
+            "test": whole.test.without(column) if isinstance(whole.test, HasEstimands) else whole.test,
             "for_each": (*sampler.hypothesis.for_each, {column: sampler.expected_levels(column)}),
             "fallback": (),
             "family": None,

@@ -44,6 +44,7 @@ class Quantity:
         return replace(self, name=f"{self.name}_difference", words=f"difference in {self.words}", kind=Kind.DIFFERENCE)
 
 
+TYPICAL = "typical {outcome}"  # the subject of an estimate from ranks
 MEAN = Quantity("mean", "mean", Kind.LEVEL, in_units=True, subject="mean {outcome}")
 MEAN_DIFFERENCE = replace(MEAN.difference(), words="mean difference")
 PROPORTION = Quantity("proportion", "proportion", Kind.LEVEL, share=True, subject="{rate}")

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from planlock.core.errors import RepositoryError
 from planlock.core.records import Collection, Declaration, Exploration, Lock, Look, Run, Witness
 from planlock.core.results import Analysis, Comparison, Counts, HypothesisVerdict, Results, Version, overall, passes
-from planlock.history import deviations, errata
+from planlock.history import deviations
 from planlock.history.chain import History, position
 from planlock.history.counting import Tally, tally
-from planlock.history.differences import differences
 from planlock.methods.registry import quantity
 from planlock.plan import gate
 from planlock.plan.comparisons import family_sizes
@@ -155,6 +154,9 @@ def _corrected(history: History, run: Run) -> str:
     plan = history.plan(lock_of(history, run))
     for other in reversed(earlier):
         if other.data and run.data and other.data.files == run.data.files and other.release != run.release:
+            from planlock.history import errata
+            from planlock.history.differences import differences
+
             reread = errata.of_reading(other, plan) if other.data.values != run.data.values else []
             found = differences(other.analysis, run.analysis, plan)
             causes = [

@@ -2,16 +2,18 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 from planlock.core.details import Details
 from planlock.core.fields import NUMERIC, Alternative, Strict, Types
 from planlock.core.quantities import Quantity
 from planlock.core.results import Estimate, MarginalMean, Statistic
-from planlock.fitting.fit import Fit
 from planlock.methods.designs import Design, Process, Setting
 from planlock.stats.question import Question
 from planlock.stats.sample import Sample, Undefined
+
+if TYPE_CHECKING:
+    from planlock.fitting.fit import Fit
 
 OMNIBUS: tuple[Alternative, ...] = ("two_sided",)
 ONE_SIDED: tuple[Alternative, ...] = ("greater", "less")
@@ -40,7 +42,7 @@ class Finding(NamedTuple):
     magnitude: tuple[Estimate, Estimate] | None = None  # what a smallest effect is held against, if not the two above
     sign: float | None = None  # of the test, where the estimate comes from elsewhere and may not exist
     marginal_means: tuple[MarginalMean, ...] = ()
-    fit: Fit | None = None  # of a model
+    fit: "Fit | None" = None  # of a model
 
     def noting(self, details: Details) -> "Finding":
         """With these further details."""

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from planlock.methods.base import Test
 from planlock.stats.estimand import Estimand
@@ -32,6 +32,10 @@ class HasEstimands(ABC):
     @abstractmethod
     def variables(self) -> list[str]:
         """The columns that `by` and `at` may name."""
+
+    @abstractmethod
+    def without(self, column: str) -> Self:
+        """The model within one level of the column, where no term of it can be fitted."""
 
     @abstractmethod
     def has_means(self) -> bool:

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from planlock.core.errors import counted
 from planlock.core.quantities import (
+    TYPICAL,
     Kind,
     Quantity,
 )
@@ -27,8 +28,8 @@ from planlock.stats.rank_distributions import Exact, Normal
 from planlock.stats.sample import Array, Sample
 
 ExactLimit = Annotated[int, Field(ge=0, le=1000)]
-SHIFT = Quantity("shift", "Hodges-Lehmann shift", Kind.DIFFERENCE, in_units=True, subject="typical {outcome}")
-PSEUDOMEDIAN = Quantity("pseudomedian", "pseudomedian", Kind.DIFFERENCE, in_units=True, subject="typical {outcome}")
+SHIFT = Quantity("shift", "Hodges-Lehmann shift", Kind.DIFFERENCE, in_units=True, subject=TYPICAL)
+PSEUDOMEDIAN = Quantity("pseudomedian", "pseudomedian", Kind.DIFFERENCE, in_units=True, subject=TYPICAL)
 CLIFFS_DELTA = Quantity("cliffs_delta", "Cliff's delta", Kind.DIFFERENCE, "Cliff's δ", bounded=True)
 RANK_BISERIAL = Quantity("rank_biserial", "rank-biserial correlation", Kind.DIFFERENCE, "*r*_{rb}", bounded=True)
 

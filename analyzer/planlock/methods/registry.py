@@ -1,71 +1,57 @@
 """Every test, by the name that a plan gives it, and every quantity, by the name that results give it."""
 
+import importlib
+
 from planlock.core.errors import PlanlockError
 from planlock.core.quantities import Quantity
-from planlock.methods import (
-    aso,
-    assumptions,
-    correlation,
-    ks,
-    mcnemar,
-    means,
-    proportions,
-    ranks,
-    resampling,
-    seeds,
-    several_ranks,
-    sprt,
-    tables,
-    two_proportions,
-)
 from planlock.methods.base import Test
-from planlock.methods.models import anova, generalised, linear, mediation, mixed, repeated, survival
 
-TESTS: list[type[Test]] = [
-    anova.Anova,
-    anova.TukeyHsd,
-    anova.WelchAnova,
-    aso.AlmostStochasticOrder,
-    assumptions.Levene,
-    assumptions.ShapiroWilk,
-    correlation.Pearson,
-    correlation.Spearman,
-    generalised.CountModel,
-    generalised.LogisticModel,
-    generalised.OrdinalModel,
-    ks.KolmogorovSmirnov,
-    linear.LinearModel,
-    mcnemar.McNemar,
-    means.CorrectedCvT,
-    means.NormalLikelihoodRatio,
-    means.OneSampleT,
-    means.PairedT,
-    means.StudentT,
-    means.WelchT,
-    means.ZTest,
-    mediation.Mediation,
-    mixed.MixedModel,
-    mixed.Mmrm,
-    proportions.Binomial,
-    proportions.Proportion,
-    ranks.MannWhitney,
-    ranks.Wilcoxon,
-    repeated.RmAnova,
-    resampling.BootstrapTest,
-    resampling.PairedBootstrap,
-    resampling.PairedPermutation,
-    resampling.PermutationTest,
-    seeds.SeedsAndItems,
-    several_ranks.Friedman,
-    several_ranks.KruskalWallis,
-    sprt.Sprt,
-    survival.CoxModel,
-    survival.LogRank,
-    tables.ChiSquare,
-    tables.ChiSquareFit,
-    two_proportions.FisherExact,
-    two_proportions.TwoProportionZ,
-]
+# Each class by its place under `methods`. A run imports only those that its plan names.
+TESTS = {
+    "anova": "models.anova.Anova",
+    "aso": "aso.AlmostStochasticOrder",
+    "binomial": "proportions.Binomial",
+    "bootstrap": "resampling.BootstrapTest",
+    "chi_square": "tables.ChiSquare",
+    "chi_square_fit": "tables.ChiSquareFit",
+    "corrected_cv_t": "means.CorrectedCvT",
+    "count_model": "models.generalised.CountModel",
+    "cox_model": "models.survival.CoxModel",
+    "fisher_exact": "two_proportions.FisherExact",
+    "friedman": "several_ranks.Friedman",
+    "kruskal_wallis": "several_ranks.KruskalWallis",
+    "ks": "ks.KolmogorovSmirnov",
+    "levene": "assumptions.Levene",
+    "linear_model": "models.linear.LinearModel",
+    "log_rank": "models.survival.LogRank",
+    "logistic_model": "models.generalised.LogisticModel",
+    "mann_whitney": "ranks.MannWhitney",
+    "mcnemar": "mcnemar.McNemar",
+    "mediation": "models.mediation.Mediation",
+    "mixed_model": "models.mixed.MixedModel",
+    "mmrm": "models.mixed.Mmrm",
+    "normal_likelihood_ratio": "means.NormalLikelihoodRatio",
+    "one_sample_t": "means.OneSampleT",
+    "ordinal_model": "models.generalised.OrdinalModel",
+    "paired_bootstrap": "resampling.PairedBootstrap",
+    "paired_permutation": "resampling.PairedPermutation",
+    "paired_t": "means.PairedT",
+    "pearson": "correlation.Pearson",
+    "permutation": "resampling.PermutationTest",
+    "proportion": "proportions.Proportion",
+    "rm_anova": "models.repeated.RmAnova",
+    "seeds_and_items": "seeds.SeedsAndItems",
+    "shapiro_wilk": "assumptions.ShapiroWilk",
+    "spearman": "correlation.Spearman",
+    "sprt": "sprt.Sprt",
+    "student_t": "means.StudentT",
+    "tukey_hsd": "models.anova.TukeyHsd",
+    "two_proportion_z": "two_proportions.TwoProportionZ",
+    "welch_anova": "models.anova.WelchAnova",
+    "welch_t": "means.WelchT",
+    "wilcoxon": "ranks.Wilcoxon",
+    "z_test": "means.ZTest",
+}
 
 # What other software and the literature call them.
 OTHER_NAMES = {
@@ -87,7 +73,7 @@ _QUANTITIES: dict[str, Quantity] = {}
 def register(test: type[Test]) -> None:
     """Neither a test nor a quantity may take the name of another."""
     name = test.model_fields["name"].default
-    if not name or name in _BY_NAME:
+    if not name or name in _BY_NAME or (name in TESTS and not TESTS[name].endswith(f".{test.__name__}")):
         raise ValueError(f"{test.__name__} needs a name of its own.")
     for given in test.gives:
         if _QUANTITIES.setdefault(given.name, given) != given:
@@ -95,12 +81,16 @@ def register(test: type[Test]) -> None:
     _BY_NAME[name] = test
 
 
-for _test in sorted(TESTS, key=lambda test: test.model_fields["name"].default):
-    register(_test)
+def named(name: str) -> type[Test] | None:
+    if name in TESTS and name not in _BY_NAME:
+        module, _, test = TESTS[name].rpartition(".")
+        register(getattr(importlib.import_module(f"planlock.methods.{module}"), test))
+    return _BY_NAME.get(name)
 
 
 def catalogue() -> dict[str, type[Test]]:
-    return _BY_NAME
+    """All of them, in the order of their names."""
+    return {name: test for name in sorted({*TESTS, *_BY_NAME}) if (test := named(name))}
 
 
 def called(other: str) -> str | None:
@@ -110,6 +100,8 @@ def called(other: str) -> str | None:
 
 
 def quantity(name: str) -> Quantity:
+    if name not in _QUANTITIES:
+        catalogue()
     if name not in _QUANTITIES:
         raise PlanlockError(f"No test of this planlock gives '{name}', so it cannot be put in words. Upgrade planlock.")
     return _QUANTITIES[name]

@@ -22,8 +22,9 @@ from planlock.methods.capabilities import (
     PowerFormula,
 )
 from planlock.methods.designs import Design, Process, Setting
-from planlock.methods.two_proportions import ExactBelow, is_under, with_fishers_p
+from planlock.methods.two_proportions import ExactBelow, with_fishers_p
 from planlock.stats.distributions import chi_square_noncentrality, transformed
+from planlock.stats.numeric import is_under
 from planlock.stats.power import Assumption, chi_square_power
 from planlock.stats.question import Question
 from planlock.stats.resampling.orderings import permuted_chi_square

@@ -25,7 +25,7 @@ from planlock.methods.capabilities import (
 from planlock.methods.designs import Design, Setting
 from planlock.methods.proportions import arcsine, tallies
 from planlock.stats.distributions import normal_tails, wald, wilson, z_critical
-from planlock.stats.numeric import crossing
+from planlock.stats.numeric import crossing, is_under
 from planlock.stats.power import Assumption, normal_power
 from planlock.stats.question import Interval, Question, finite
 from planlock.stats.sample import Array, Sample, Undefined
@@ -156,11 +156,6 @@ def conditional_odds_ratio(first: tuple[int, int], second: tuple[int, int]) -> t
     if seen == most:
         return math.inf, interval
     return solve(counts - seen, 0), interval
-
-
-def is_under(count: float, limit: float) -> bool:
-    """Whatever the count's last bit."""
-    return count < limit - 1e-9
 
 
 def _fishers_p(successes: int, total: int, n1: int, n2: int, question: Question) -> float:

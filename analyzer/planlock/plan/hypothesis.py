@@ -36,7 +36,7 @@ from planlock.methods.capabilities import (
     terms_of,
 )
 from planlock.methods.designs import Design
-from planlock.methods.registry import called, catalogue
+from planlock.methods.registry import called, catalogue, named
 from planlock.plan.data_schema import Steps
 from planlock.plan.expectation import Expectation
 from planlock.stats.estimand import SPREAD
@@ -51,10 +51,10 @@ def _test(given: Any) -> Test:
     name = options.get("name")
     if not isinstance(name, str):
         raise ValueError("Name the test: write its name, or {name: NAME, option: value}.")
-    if name.strip() not in catalogue():
+    if not (test := named(name.strip())):
         hint = f"Here it is called {called(name)}." if called(name) else suggestion(name, catalogue())
         raise ValueError(f"There is no test called '{name}'. {hint}")
-    return catalogue()[name.strip()].model_validate(options)
+    return test.model_validate(options)
 
 
 AnyTest = Annotated[SerializeAsAny[Test], BeforeValidator(_test)]

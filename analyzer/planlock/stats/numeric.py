@@ -80,3 +80,8 @@ def combined_codes(columns: Sequence[Array]) -> Array:
         distinct, own = np.unique(column, return_inverse=True)
         codes = np.unique(codes * len(distinct) + own, return_inverse=True)[1]
     return codes
+
+
+def is_under(count: float, limit: float) -> bool:
+    """Whatever the count's last bit."""
+    return count < limit - 1e-9

@@ -76,10 +76,6 @@ class Model(Fitted, HasTerms, HasEstimands):
     def model_terms(self) -> list[Term]: ...
 
     @abstractmethod
-    def without(self, column: str) -> Self:
-        """The model within one level of the column, where no term of it can be fitted."""
-
-    @abstractmethod
     def single(self, fit: Fit, weights: Array, sample: Sample, question: Question) -> Finding:
         """The finding for one weighted sum of the coefficients."""
 
