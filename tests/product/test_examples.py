@@ -24,6 +24,8 @@ def steady(text):
 @pytest.mark.generated
 @pytest.mark.parametrize("name", examples())
 def test_a_study_verifies_and_its_report_is_current(name, tmp_path):
+    if name == "weights" and not shutil.which("Rscript"):
+        pytest.skip("R is not installed")
     made = planlock.demo(tmp_path / name, example=name)
     assert made.verification.passed and not made.verification.unexplained
     rendered, kept = tmp_path / name / "reports" / name, ROOT / "reports" / name

@@ -123,7 +123,7 @@ def assert_sound(found):
 
 
 def test_every_test_has_a_case():
-    assert CASES.keys() == catalogue().keys()
+    assert CASES.keys() == catalogue().keys() - {"script"}  # whose numbers are the user's
 
 
 @where(lambda case: case.groups > 1)

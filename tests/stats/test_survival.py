@@ -79,6 +79,7 @@ def test_log_rank_keeps_its_p_where_an_arm_has_no_events(holds):
     [
         (ONLY_A_DIES, "no finite estimate"),
         (PATIENTS.with_columns(x=(pl.col("y") < 5).cast(int)), "no finite estimate"),
+        (PATIENTS.with_columns(x=-pl.col("y")).unique("y", keep="first"), "no finite estimate"),
         (PATIENTS.with_columns(died=0), "event"),
     ],
 )

@@ -50,6 +50,9 @@ def _by_p(member: Inferred, p_adjusted: float | None, more_looks: bool) -> Judge
         return Judged(*member, None, "not_computed")
     if hypothesis.role == "estimate":
         return Judged(*member, None, "estimated")
+    if not found.has_p:
+        lacking = Undefined(f"the script gave no p for {member.sample.term}, and the plan has no criterion")
+        return Judged(*member._replace(found=lacking), None, "not_computed")
     if hypothesis.role == "check":
         return Judged(*member, None, "failed" if passes(found.p, CHECK_ALPHA) else "passed")
     p_adjusted = p_adjusted or found.p_corrected

@@ -38,6 +38,8 @@ def _value(estimate: Estimate) -> Fact:
 def _groups(member: Inferred | Judged, found: Finding) -> dict[str, Fact]:
     """Each group's own value of the statistic: its median, for a test on ranks."""
     sample = member.sample
+    if sample.table:
+        return {}
     if sample.estimand:
         return dict(zip(("first", "second"), (mean.value for mean in found.marginal_means), strict=False))
     ys = [sample.ys[index] for index in sample.pair] if member.sampler.hypothesis.corrects_itself else sample.ys
@@ -63,8 +65,8 @@ def of_comparison(member: Inferred | Judged, p_adjusted: float | None) -> dict[s
         **dict(zip(("ci_low", "ci_high"), _ends(found.estimate), strict=True)),
         "effect": _value(found.effect),
         **dict(zip(("effect_low", "effect_high"), _ends(found.effect), strict=True)),
-        "p": found.p,
-        "p_adjusted": p_adjusted or found.p_corrected or found.p,
+        "p": found.p if found.has_p else None,
+        "p_adjusted": (p_adjusted or found.p_corrected or found.p) if found.has_p else None,
         "alpha": member.question.alpha,
         "bf10": found.bf10,
         "bf01": found.bf10 and 1 / found.bf10,

@@ -12,7 +12,7 @@ from planlock.analysis.samples import values_of
 from planlock.analysis.stages import Judged
 from planlock.core.digest import digest
 from planlock.methods.base import Finding
-from planlock.methods.capabilities import code_reference, resamples
+from planlock.methods.capabilities import External, code_files, resamples
 from planlock.plan.defaults import first_differences
 from planlock.stats.sample import Array, Group
 
@@ -57,8 +57,8 @@ def keys(judged: Sequence[Judged], code: Mapping[str, str | None]) -> list[str]:
             [
                 {key: value for key, value in first_differences(test).items() if key != "terms"} | {"name": test.name},
                 [question.alternative, question.null, question.margin, hypothesis.role],
-                [question.seed, question.draws] if resamples(test) else None,
-                code.get((code_reference(test) or "").rpartition(":")[0]),
+                [question.seed, question.draws] if resamples(test) or isinstance(test, External) else None,
+                *([code.get(file) for file in code_files(test)] or [None]),
             ]
         )
         for test in hypothesis.tests
@@ -84,6 +84,8 @@ def keys(judged: Sequence[Judged], code: Mapping[str, str | None]) -> list[str]:
                 in_slice = [planned.slice[name] for name in hypothesis.slices]
                 seen[id(sample.groups)] += [planned.outcome, *sample.names, *in_slice, *narrowing]
         parts = [methods[id(member.test)], *seen[id(sample.groups)], sample.term, str(sample.pair)]
+        if sample.table:
+            parts.append(hashlib.sha256(sample.table).hexdigest())
         if estimand := sample.estimand:
             parts.append(digest([estimand.by, estimand.at, estimand.cells, estimand.weights, estimand.response]))
         if isinstance(member.found, Finding) and member.found.variant:

@@ -29,7 +29,10 @@ def infer(sampler: Sampler, question: Question, context: Context) -> list[Inferr
     samples = list(map(sampler.sample, planned, selections))
 
     test, asked = hypothesis.test, _asked_of(hypothesis.test, question, context)
-    usable = {outcome: _within_reach(values_of(sampler.table, outcome).array) for outcome in hypothesis.outcome}
+    usable = {
+        outcome: sampler.external or _within_reach(values_of(sampler.table, outcome).array)
+        for outcome in hypothesis.outcome
+    }
     computed = iter(_computed(test, [sample for sample in samples if usable[sample.outcome]], asked))
     inferred = [
         Inferred(sampler, *selected, test, asked, next(computed) if usable[selected[0].outcome] else OUT_OF_REACH)

@@ -15,7 +15,7 @@ from planlock.core.results import LEAST_DESCRIBED, Analysis, Comparison, Descrip
 from planlock.data.prepare import Prepared
 from planlock.fitting.terms import split_sum
 from planlock.methods.base import Finding
-from planlock.methods.capabilities import HasEstimands
+from planlock.methods.capabilities import External, HasEstimands, code_files
 from planlock.plan.comparisons import expand, family_sizes
 from planlock.plan.schema import Plan
 from planlock.stats.numeric import moments
@@ -66,7 +66,14 @@ def _comparisons(plan: Plan, members: Sequence[Judged], code: Mapping[str, str |
     sequential = bool(plan.sample.looks or members[0].sampler.hypothesis.arrival_column)
     keyed = zip(members, identity.keys(members, code), strict=True)
     comparisons = [_comparison(member, key, described, sequential) for member, key in keyed]
+    if members[0].sampler.external:
+        comparisons = [_with_code(each, member, code) for each, member in zip(comparisons, members, strict=True)]
     return list(map(_without_test, comparisons)) if plan.only_estimates(members[0].sampler.hypothesis) else comparisons
+
+
+def _with_code(comparison: Comparison, member: Judged, code: Mapping[str, str | None]) -> Comparison:
+    hashes = {file: code.get(file) or "" for file in code_files(member.test)}
+    return comparison.model_copy(update={"details": comparison.details | {"code": hashes}})
 
 
 def _without_test(comparison: Comparison) -> Comparison:
@@ -165,6 +172,8 @@ def _null_in_words(member: Judged) -> str:
         if planned.groups and first.isdigit():  # a bare number means nothing without its column
             words |= {"first": f"{words['by']} {first}", "second": f"{words['by']} {second}"}
         words["outcome"] += "".join(f" at {label(name)} {value}" for name, value in estimand.at.items())
+    elif isinstance(member.test, External):
+        template, words["term"] = member.test.null_of(planned.term or ""), planned.term
     elif "+" in (planned.term or ""):
         template = "{term} together add nothing to the model of {outcome}"
     if member.question.one_sided and template.endswith(" is {null}"):
@@ -210,6 +219,8 @@ def _comparison(
     details = found.details if found.bound is None else found.details | {"one_sided_bound": float(found.bound)}
     fields |= {"n": found.n or fields["n"], "method": found.method or fields["method"], "details": _plain(details)}
     fields |= {"statistic": found.statistic, "p": found.p, "p_floor": found.p_floor, "p_adjusted": member.p_adjusted}
+    if not found.has_p:
+        fields |= {"p": None, "p_adjusted": None}
     reason = "its criterion is unknown for these results" if member.verdict == "not_computed" else found.reason
     return Comparison(
         **fields,

@@ -13,7 +13,7 @@ from planlock.core.errors import DataError, listing
 from planlock.core.release import FIRST_RELEASE, RELEASE
 from planlock.data.cells import as_text
 from planlock.data.prepare import Prepared
-from planlock.methods.capabilities import Balanced
+from planlock.methods.capabilities import Balanced, External
 from planlock.methods.designs import Design
 from planlock.plan.comparisons import Planned
 from planlock.plan.estimands import estimand_of
@@ -88,7 +88,8 @@ class Sampler:
             for codes in (self.units, self.clusters, self.strata)
             if codes is not None and codes.min(initial=0) < 0
         ]
-        self.known: Array | None = np.logical_and.reduce(masks) if masks else None
+        self.external = isinstance(hypothesis.test, External)
+        self.known: Array | None = np.logical_and.reduce(masks) if masks and not self.external else None
         self._selections: dict[Any, Selection] = {}
         self._samples: dict[Any, Sample] = {}
 
@@ -142,7 +143,7 @@ class Sampler:
         return {name: [level for level in self.table.columns[name].groups if level in kept[name]] for name in by}
 
     def selection(self, planned: Planned) -> Selection:
-        known = values_of(self.table, planned.outcome).known
+        known = None if self.external else values_of(self.table, planned.outcome).known
         whole = self.hypothesis.contrasting or (self.hypothesis.corrects_itself and not self.table.excluded)
         in_slice = [planned.slice[name] for name in self.hypothesis.slices]
         key = *in_slice, () if whole else planned.groups, known is not None and planned.outcome
@@ -199,14 +200,16 @@ class Sampler:
 
     def _allows_repeats(self, rows: Rows) -> bool:
         """Whether the test takes account of a unit's having several of these rows."""
-        if self.matched:
-            return False
+        if self.matched or self.external:
+            return self.external
         groupings = self.hypothesis.test.process().groupings
         if self.hypothesis.cluster or (groupings and self.release == FIRST_RELEASE):
             return True
         assert self.units is not None
         modelled = set(self.unit) <= {*groupings, *self.factors} and bool(groupings)
-        return modelled or any(_one_to_one(self.units[rows], self.needed[name].array[rows]) for name in groupings)
+        groups = [self.needed[name].array[rows] for name in groupings]
+        groups += [combined_codes(groups)] if self.hypothesis.test.process().nests else []
+        return modelled or any(_one_to_one(self.units[rows], group) for group in groups)
 
     def _repeated(self, cell: Cell, row: int) -> DataError:
         unit = self._named(self.unit, row)
@@ -252,11 +255,23 @@ class Sampler:
             for name, values in (*self.needed.items(), (planned.outcome, outcome))
             if values.levels is not None
         }
+        if self.external:
+            [rows] = selection.used
+            described = Group(groups[0].y if outcome.known is None else groups[0].y[outcome.known[rows]])
+            return Sample([described], planned.outcome, table=self._as_csv(planned.outcome, rows))
         if self.hypothesis.design is Design.ONE:
             binary = [name for name in self.needed if self.table.columns[name].type == "binary"]
             return Sample(groups, planned.outcome, levels=levels, factors=self._predictor_levels, binary=binary)
         labels = tuple(" / ".join(cell[len(planned.slice) :]) for cell in selection.cells)
         return Sample(groups, planned.outcome, labels, self.matched, levels, self.group_levels(planned))
+
+    def _as_csv(self, outcome: str, rows: Rows) -> bytes:
+        """In an order that these values alone decide."""
+        inputs = (name for test in self.hypothesis.tests if isinstance(test, External) for name in test.columns())
+        names = list(dict.fromkeys([*self.unit, outcome, *inputs]))
+        table = self.table.frame.select(names)[indices(rows)].sort(names, nulls_last=True)
+        # Readers skip a blank line, which is what a missing value would be in a table of one column.
+        return table.write_csv(null_value='""' if len(names) == 1 else "").encode()
 
     @cached_property
     def _unit_names(self) -> Array:

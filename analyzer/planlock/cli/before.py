@@ -25,7 +25,9 @@ def demo(
     folder: Annotated[Path, Argument(metavar="[DIR]", help="A new folder for the demo's repository.")] = Path(
         "planlock-demo"
     ),
-    example: Annotated[str, Option(metavar="NAME", help="digits, seeds, survey, checkout or mishaps.")] = "digits",
+    example: Annotated[
+        str, Option(metavar="NAME", help="digits, seeds, survey, checkout, mishaps, weights or trend.")
+    ] = "digits",
     as_json: Json = False,
 ) -> None:
     """Watch the whole cycle on a bundled study."""
@@ -44,7 +46,10 @@ def demo(
 def init(
     plan: Annotated[Path | None, Argument(metavar="[PLAN]", help="The file to write; plan.yaml by default.")] = None,
     example: Annotated[
-        str | None, Option(metavar="NAME", help="Copy a bundled study: digits, seeds, survey, checkout or mishaps.")
+        str | None,
+        Option(
+            metavar="NAME", help="Copy a bundled study: digits, seeds, survey, checkout, mishaps, weights or trend."
+        ),
     ] = None,
     like: Annotated[
         Path | None, Option(metavar="FILE", help="Draft the columns from a pilot file, or a folder of evaluation logs.")

@@ -62,6 +62,8 @@ class Details(TypedDict, total=False):
     direct: float
     total: float
 
+    code: dict[str, str]  # a script's files, with their hashes
+
     # Sequential tests
     look: int
     p_nominal: float

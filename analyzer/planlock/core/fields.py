@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from pathlib import PurePosixPath, PureWindowsPath
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -96,9 +97,23 @@ def distinct(items: tuple[Any, ...]) -> tuple[Any, ...]:
     return items
 
 
+def relative(path: str) -> str:
+    if PureWindowsPath(path).anchor or path.startswith("~/"):
+        raise ValueError("Give the path relative to the plan, so that it holds in a clone.")
+    return str(PurePosixPath(path.replace("\\", "/")))
+
+
+def _inside(path: str) -> str:
+    if ".." in PurePosixPath(path).parts:
+        raise ValueError("A test's code lies in the plan's folder, or below it.")
+    return path
+
+
 Text = Annotated[str, Field(min_length=1)]
 Names = Annotated[tuple[Text, ...], BeforeValidator(expand_ranges), AfterValidator(distinct)]
 Texts = Annotated[tuple[Text, ...], BeforeValidator(as_list)]
+RelativePath = Annotated[Text, AfterValidator(relative)]
+CodeFiles = Annotated[tuple[Annotated[RelativePath, AfterValidator(_inside)], ...], BeforeValidator(as_list)]
 Positive = Annotated[float, Field(gt=0)]
 Probability = Annotated[float, Field(gt=0, lt=1)]
 Count = Annotated[int, Field(ge=0, lt=2**53)]

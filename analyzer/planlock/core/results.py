@@ -26,6 +26,7 @@ Verdict = Literal[
     "no_evidence",
 ]
 UNDETERMINED = "undetermined"
+SCRIPT_FAILED = "the script failed"  # begins the reason where it wrote no table
 Status = Literal["as_planned", "deviations_explained", "deviations_unexplained"]
 LEAST_DESCRIBED = 3  # units in a group of private data
 

@@ -4,9 +4,6 @@ import contextlib
 import json
 import shutil
 import socket
-import subprocess
-import threading
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +11,7 @@ import psutil
 
 from planlock.core.digest import digest, text_digest
 from planlock.core.records import Attempt
+from planlock.execution.processes import Ended, execute, kill
 
 
 def output_hash(path: Path) -> str | None:
@@ -49,7 +47,7 @@ class Job:
         with contextlib.suppress(OSError, ValueError, psutil.Error):
             host, pid, born = json.loads(self.marker.read_text())
             if host == socket.gethostname() and abs(psutil.Process(pid).create_time() - born) < 2:
-                _kill(pid)
+                kill(pid)
         output = self.folder / self.path
         if output.exists():
             aside = self.log.with_suffix(".partial")
@@ -77,35 +75,13 @@ class Job:
         attempts.append(Attempt(path=self.path, status=status, problem=problem, output=written))
         return attempts
 
-    def _execute(self) -> tuple[int | None, str | None]:
-        """The command's exit status if it gave one, and what went wrong if anything did."""
+    def _execute(self) -> Ended:
+        def mark(pid: int) -> None:
+            with contextlib.suppress(psutil.Error):  # it has ended already
+                self.marker.write_text(json.dumps([socket.gethostname(), pid, psutil.Process(pid).create_time()]))
+
+        def interrupted() -> str | None:
+            return "it was interrupted" if self.stop.exists() else None
+
         with self.log.open("ab", buffering=0) as log:
-            log.write(f"$ {subprocess.list2cmdline(self.command)}\n".encode())
-            try:
-                process = subprocess.Popen(
-                    self.command, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log
-                )
-            except OSError as error:
-                return None, f"it could not start ({error.strerror})"
-        self.marker.write_text(
-            json.dumps([socket.gethostname(), process.pid, psutil.Process(process.pid).create_time()])
-        )
-        waiter = threading.Thread(target=process.wait)  # wakes at once, where polling would lag
-        started = time.monotonic()
-        waiter.start()
-        while waiter.is_alive():
-            waiter.join(0.1)
-            late = self.timeout is not None and time.monotonic() - started > self.timeout
-            if waiter.is_alive() and (late or self.stop.exists()):
-                _kill(process.pid)
-                waiter.join()
-                return None, f"it passed the time limit of {self.timeout:g} s" if late else "it was interrupted"
-        return process.returncode, f"it exited with {process.returncode}" if process.returncode else None
-
-
-def _kill(pid: int) -> None:
-    with contextlib.suppress(psutil.Error):
-        parent = psutil.Process(pid)
-        for process in [parent, *parent.children(recursive=True)]:
-            with contextlib.suppress(psutil.Error):
-                process.kill()
+            return execute(self.command, self.folder, log, self.timeout, started=mark, reason_to_stop=interrupted)

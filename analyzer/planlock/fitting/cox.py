@@ -54,7 +54,8 @@ def _maximised(sets: RiskSets, x: Array) -> tuple[Array, _Partial]:
         if np.abs(step).max() < 1e-9:
             return coefficients, here
         there = _partial(sets, x, coefficients + step)
-        if not there.log_likelihood >= here.log_likelihood - 1e-10 * abs(here.log_likelihood):
+        finite = np.isfinite(there.log_likelihood) and np.isfinite(there.information).all()
+        if not (finite and there.log_likelihood >= here.log_likelihood - 1e-10 * abs(here.log_likelihood)):
             step /= 2
             continue
         coefficients, here = coefficients + step, there

@@ -23,6 +23,7 @@ from planlock.stats.numeric import moments
 from planlock.stats.sample import Array, Undefined
 
 Family = Literal["gaussian", "binomial", "poisson"]
+SINGULAR_VISITS = "the covariance over visits is nearly singular, or its spreads differ too much to be fitted"
 EXACT_FIT = "the model fits exactly within the groups, which leaves no error to test against"
 
 
@@ -66,6 +67,12 @@ class _Satterthwaite:
 def _at_limit(found: Any) -> bool:
     """Whether a random effect's spread reached 1,000 times the residual's, where the engine stops."""
     return any(note["kind"] == "variance_at_limit" for note in found.diagnostics["notes"])
+
+
+def _unpacked(triangle: Sequence[float], size: int) -> Array:
+    upper = np.zeros((size, size))
+    upper[np.triu_indices(size)] = triangle
+    return upper + np.triu(upper, 1).T
 
 
 def _basis_keeping(x: Array, kept: Sequence[int]) -> tuple[Array, Array]:
@@ -121,9 +128,7 @@ class _Design:
         for grouping, packed in zip(self.groupings, found.varcorr, strict=True):
             places = [0, *grouping.places(self.coding)]
             to_effects = self.to_coefficients[np.ix_(places, places)]
-            upper = np.zeros_like(to_effects)
-            upper[np.triu_indices(len(upper))] = packed
-            covariance = to_effects @ (upper + np.triu(upper, 1).T) @ to_effects.T * scale**2
+            covariance = to_effects @ _unpacked(packed, len(places)) @ to_effects.T * scale**2
             names = (self.coding.names[place] for place in places)
             variances[grouping.name] = dict(zip(names, np.diag(covariance).tolist(), strict=True))
         return variances
@@ -131,18 +136,35 @@ class _Design:
 
 def linear_mixed(coding: Coding, groupings: Sequence[Grouping], columns: Mapping[str, Array], y: Array) -> Fit:
     """By REML, with Satterthwaite's degrees of freedom."""
+    return _linear(_Design(coding, groupings, columns), y, EXACT_FIT)[0]
+
+
+def unstructured(coding: Coding, visits: Grouping, columns: Mapping[str, Array], y: Array) -> Fit:
+    """Any covariance over visits is that of a random effect for each, plus a residual variance that is small enough."""
+    design = _Design(coding, [visits], columns)
+    fit, found = _linear(design, y, SINGULAR_VISITS)
+    effects = np.unique(design.basis[:, [0, *visits.places(coding)]].round(12), axis=0)
+    covariance = effects @ _unpacked(found.varcorr[0], effects.shape[1]) @ effects.T
+    covariance += found.dispersion * np.eye(len(effects))
+    sds = np.sqrt(np.diag(covariance))
+    if np.linalg.eigvalsh(covariance / np.outer(sds, sds))[0] < 1e-4:  # there the degrees of freedom come out too high
+        raise Undefined(SINGULAR_VISITS)
+    return replace(fit, random=None)
+
+
+def _linear(design: _Design, y: Array, at_limit: str) -> tuple[Fit, Any]:
     mean, variance = moments(y)
     if not variance:
         raise Undefined("every value is the same")
-    design, scale = _Design(coding, groupings, columns), math.sqrt(variance)
+    scale = math.sqrt(variance)
     found = design.fitted({"y": (y - mean) / scale}, "gaussian")
     if _at_limit(found):
-        raise Undefined(EXACT_FIT)
+        raise Undefined(at_limit)
     fit = design.fit(found, scale)
     fit.coefficients[0] += mean
     assert fit.random
     random = fit.random._replace(variances=fit.random.variances | {"residual": {"error": found.dispersion * variance}})
-    return replace(fit, degrees=_Satterthwaite(found, design.to_coefficients), random=random)
+    return replace(fit, degrees=_Satterthwaite(found, design.to_coefficients), random=random), found
 
 
 def generalised_mixed(

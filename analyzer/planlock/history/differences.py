@@ -45,7 +45,7 @@ def differences(recorded: Analysis, again: Analysis, plan: Plan) -> list[Differe
 
 
 def _tolerance(plan: Plan, hypothesis: str) -> float:
-    return 1e-4 if any(test.iterative for test in plan.hypotheses[hypothesis].tests) else 1e-9
+    return max(test.agreement() for test in plan.hypotheses[hypothesis].tests)
 
 
 def _in_fits(recorded: Analysis, again: Analysis, plan: Plan) -> Iterator[Difference]:

@@ -40,6 +40,7 @@ class Finding(NamedTuple):
     bf10: float | None = None
     variant: str = ""  # whatever else tells it from the same test on the same values
     magnitude: tuple[Estimate, Estimate] | None = None  # what a smallest effect is held against, if not the two above
+    has_p: bool = True  # otherwise p is 1, and holds its place in a family
     sign: float | None = None  # of the test, where the estimate comes from elsewhere and may not exist
     marginal_means: tuple[MarginalMean, ...] = ()
     fit: "Fit | None" = None  # of a model
@@ -84,6 +85,10 @@ class Test(Strict):
 
     def method_name(self, question: Question) -> str:
         return self.label
+
+    def agreement(self) -> float:
+        """The relative difference within which two machines' numbers are the same."""
+        return 1e-4 if self.iterative else 1e-9
 
     def particulars(self) -> str:
         """The options that a reader must know, to follow "It used"."""

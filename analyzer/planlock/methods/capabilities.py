@@ -87,7 +87,22 @@ class PermutesSmallSamples:
 class CallsCode(ABC):
     @abstractmethod
     def code_reference(self) -> str | None:
-        """`file.py:function`, where the test calls the user's code."""
+        """`file.py:function` or a command, where the test calls the user's code."""
+
+    @abstractmethod
+    def code_files(self) -> tuple[str, ...]:
+        """Those that the lock covers for it, the main one first."""
+
+
+class External(CallsCode):
+    """Is handed its rows as a table, gaps and repeated units included. What its terms mean, only it knows."""
+
+    @abstractmethod
+    def columns(self) -> tuple[str, ...]:
+        """Those that it gets beside the unit and the outcome."""
+
+    @abstractmethod
+    def null_of(self, term: str) -> str: ...
 
 
 class Sequential(ABC):
@@ -144,7 +159,7 @@ def terms_of(test: Test) -> tuple[str, ...]:
 
 def is_signed(test: Test) -> bool:
     """Whether its p is about the sign of its estimate."""
-    return test.gives[0].signed and ("greater" in test.alternatives or isinstance(test, SimultaneousPairs))
+    return test.gives[0].signed and ("greater" in test.alternatives or isinstance(test, SimultaneousPairs | External))
 
 
 def resamples(test: Test) -> bool:
@@ -153,6 +168,10 @@ def resamples(test: Test) -> bool:
 
 def code_reference(test: Test) -> str | None:
     return test.code_reference() if isinstance(test, CallsCode) else None
+
+
+def code_files(test: Test) -> tuple[str, ...]:
+    return test.code_files() if isinstance(test, CallsCode) else ()
 
 
 def arrival_column(test: Test) -> str | None:

@@ -40,6 +40,7 @@ TESTS = {
     "permutation": "resampling.PermutationTest",
     "proportion": "proportions.Proportion",
     "rm_anova": "models.repeated.RmAnova",
+    "script": "script.Script",
     "seeds_and_items": "seeds.SeedsAndItems",
     "shapiro_wilk": "assumptions.ShapiroWilk",
     "spearman": "correlation.Spearman",

@@ -12,7 +12,7 @@ from pydantic import field_validator
 
 from planlock.core.details import Details
 from planlock.core.errors import suggestion
-from planlock.core.fields import ANY_TYPE, NUMERIC, Names, Probability, Text, Types, added
+from planlock.core.fields import ANY_TYPE, NUMERIC, CodeFiles, Names, Probability, Text, Types, added
 from planlock.core.quantities import COHEN_D, COHEN_DZ, MEAN, MEAN_DIFFERENCE, Kind, Quantity
 from planlock.core.results import Estimate
 from planlock.methods.base import Finding, Objection, Test
@@ -60,6 +60,7 @@ class Resampled(Test, Resamples, CallsCode, HasFloor):
     expand: bool = True
     tokenize: translation.Tokeniser | None = added(None)
     q: Probability | None = added(None)
+    code: CodeFiles = added(())
     gives = (*DIFFERENCES.values(), *DIFFERENCES, COHEN_D, COHEN_DZ)
     honours = "null_value", "cluster", "strata"
     lacks = ("statistic",)
@@ -94,6 +95,9 @@ class Resampled(Test, Resamples, CallsCode, HasFloor):
     def code_reference(self) -> str | None:
         return None if self.statistic in STATISTICS else self.statistic
 
+    def code_files(self) -> tuple[str, ...]:
+        return (self.statistic.rpartition(":")[0], *self.code) if self.code_reference() else ()
+
     def process(self) -> Process:
         return Process(truth=self.truth)
 
@@ -115,8 +119,9 @@ class Resampled(Test, Resamples, CallsCode, HasFloor):
         if self.truth and not self.metric.truths:
             fix = "Remove it, or name your function's columns in inputs."
             yield "test.truth", f"{self.statistic} does not use it. {fix}"
-        if self.inputs and not self.code_reference():
-            yield "test.inputs", "Only a function of your own takes inputs. Remove them."
+        for option in ("inputs", "code") if not self.code_reference() else ():
+            if getattr(self, option):
+                yield f"test.{option}", f"Only a function of your own takes {option}. Remove this."
         if (self.statistic == "quantile") != bool(self.q):
             yield "test.q" if self.q else "test", "statistic: quantile and q, such as 0.95, go together."
         if self.tokenize and self.statistic != "bleu":
@@ -138,7 +143,7 @@ class Resampled(Test, Resamples, CallsCode, HasFloor):
         measure = self.metric.measure
         if self.code_reference():
             if question.function is None:
-                raise Undefined("your own function is only run on real data")
+                raise Undefined("your own function was not run")
             measure = partial(custom, question.function)
         systems = Systems.of(sample, self.inputs or [sample.outcome, *filter(None, [self.truth])], measure)
         if self._compares_means(sample) and systems.clusters and self.averages_clusters:

@@ -2,12 +2,22 @@
 
 import codecs
 import re
-from pathlib import PurePosixPath, PureWindowsPath
+from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from planlock.core.fields import LONGEST_RANGE, ColumnType, Names, Strict, Text, Texts, added, expand_range
+from planlock.core.fields import (
+    LONGEST_RANGE,
+    ColumnType,
+    Names,
+    RelativePath,
+    Strict,
+    Text,
+    Texts,
+    added,
+    expand_range,
+)
 
 Format = Literal["csv", "json", "jsonl", "parquet", "excel", "spss", "stata", "lines", "lm_eval", "inspect"]
 EXTENSIONS: dict[str, Format] = {
@@ -33,12 +43,6 @@ def format_of(path: str) -> Format | None:
     return "csv" if name.endswith(".gz") else None
 
 
-def relative(path: str) -> str:
-    if PureWindowsPath(path).anchor or path.startswith("~/"):
-        raise ValueError("Give the path relative to the plan, so that it holds in a clone.")
-    return str(PurePosixPath(path.replace("\\", "/")))
-
-
 def _codec(name: str) -> str:
     try:
         "a".encode(name)
@@ -47,7 +51,6 @@ def _codec(name: str) -> str:
         raise ValueError("There is no such encoding. Write one such as shift_jis, gbk, cp1251 or mac_roman.") from None
 
 
-RelativePath = Annotated[Text, AfterValidator(relative)]
 Paths = Annotated[tuple[RelativePath, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from planlock.core.errors import suggestion
 from planlock.methods.base import OMNIBUS
+from planlock.methods.capabilities import External
 from planlock.methods.designs import Response
 from planlock.plan.hypothesis import Hypothesis
 from planlock.plan.steps import Catalog, Misfit
@@ -34,7 +35,7 @@ def misfits(hypothesis: Hypothesis, columns: Catalog) -> Iterator[Misfit]:
         yield Misfit("expect.events", "Only a time to an event has them. Remove it.")
     if expect.mean and (own in (None, "hazard_ratio") or (own == "odds_ratio" and expect.mean >= 1)):
         yield Misfit("expect.mean", "It is the baseline of a count, or a chance below 1 beside odds_ratio.")
-    groupings = (*process.groupings, *hypothesis.cluster)
+    groupings = (*process.groupings, *hypothesis.cluster, *(test.columns() if isinstance(test, External) else ()))
     for key, names in ("groups", expect.groups), ("nested", expect.nested):
         for name in (name for name in names if name not in groupings or (name,) == hypothesis.unit):
             yield Misfit(f"expect.{key}", f"{name} is no grouping beside the unit, whose number is the sample's.")

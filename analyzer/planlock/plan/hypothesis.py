@@ -31,6 +31,7 @@ from planlock.methods.capabilities import (
     HasEstimands,
     SimultaneousPairs,
     arrival_column,
+    code_reference,
     is_signed,
     resamples,
     terms_of,
@@ -245,6 +246,10 @@ class Hypothesis(Strict):
     @property
     def corrects_itself(self) -> bool:
         return isinstance(self.test, SimultaneousPairs)
+
+    @property
+    def calls_code(self) -> bool:
+        return any(map(code_reference, self.tests))
 
     @property
     def resamples(self) -> bool:

@@ -11,6 +11,7 @@ from planlock.methods.base import Test
 from planlock.methods.capabilities import (
     CrossesFactors,
     ExpectsCounts,
+    External,
     HasEstimands,
     HasRandomEffects,
     Sequential,
@@ -254,7 +255,8 @@ def _unhonoured(hypothesis: Hypothesis) -> Iterator[Misfit]:
         if alternative not in test.alternatives:
             yield Misfit(
                 "alternative",
-                f"{test.name} cannot test {alternative}. Write alternative: {' or '.join(test.alternatives)}.",
+                f"{test.name} cannot test {alternative}. Write alternative: {' or '.join(test.alternatives)}."
+                + (" Its p is taken as two-sided: use direction or criterion." if isinstance(test, External) else ""),
             )
         given = {"null_value": null != test.default_null, "cluster": hypothesis.cluster, "strata": hypothesis.strata}
         for key in (key for key, value in given.items() if value and key not in test.honours):
@@ -279,6 +281,8 @@ def _check_fallback(hypothesis: Hypothesis, index: int) -> None:
         raise Misfit(f"{key}.when", f"{test.name} has no expected counts. Write when: not_computable.")
     if fallback.when == "singular_fit" and not any(isinstance(each, HasRandomEffects) for each in before):
         raise Misfit(f"{key}.when", f"Only a mixed model's fit can be singular, and this is {test.name}.")
+    if isinstance(test, External) != isinstance(fallback.test, External):
+        raise Misfit(f"{key}.test", "A script gets incomplete rows too, so only another script stands in for one.")
     if hypothesis.contrasting:
         if not isinstance(fallback.test, HasEstimands):
             raise Misfit(f"{key}.test", f"{fallback.test.name} cannot stand in here: only a model has marginal means.")

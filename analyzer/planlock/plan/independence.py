@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from planlock.methods.capabilities import HasRandomEffects
+from planlock.methods.capabilities import External, HasRandomEffects
 from planlock.plan.hypothesis import Hypothesis
 from planlock.plan.steps import Misfit
 
@@ -33,7 +33,7 @@ def misfits(hypothesis: Hypothesis) -> Iterator[Misfit]:
 def _pools_seeds(hypothesis: Hypothesis) -> bool:
     """A column that parts the groups or the slices adds no rows to a seed within one of them."""
     unit = set(hypothesis.unit or ()).difference(hypothesis.parted_by, hypothesis.slices)
-    if SEED not in unit or len(unit) == 1 or hypothesis.cluster == (SEED,):
+    if isinstance(hypothesis.test, External) or SEED not in unit or len(unit) == 1 or hypothesis.cluster == (SEED,):
         return False
     processes = [test.process() for test in hypothesis.tests]
     return not all(SEED in (*process.groupings, *process.predictors) for process in processes)

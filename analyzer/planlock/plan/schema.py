@@ -21,6 +21,7 @@ from planlock.core.fields import (
     Count,
     Names,
     Probability,
+    RelativePath,
     Size,
     Strict,
     Text,
@@ -31,9 +32,9 @@ from planlock.core.fields import (
 )
 from planlock.core.release import FORMAT
 from planlock.methods.capabilities import (
-    code_reference,
+    CallsCode,
 )
-from planlock.plan.data_schema import Data, Files, Join, RelativePath, Step
+from planlock.plan.data_schema import Data, Files, Join, Step
 from planlock.plan.hypothesis import Hypothesis
 from planlock.stats.corrections import CORRECTIONS
 from planlock.stats.looks import Schedule, Spending
@@ -228,15 +229,20 @@ class Plan(Strict):
     def files(self) -> list[Files]:
         return [self.data, *self.joins()]
 
+    def coded_tests(self) -> list[tuple[str, CallsCode]]:
+        """Those that call the user's code, each after its reference."""
+        tests = (test for hypothesis in self.hypotheses.values() for test in hypothesis.tests)
+        return [(name, test) for test in tests if isinstance(test, CallsCode) and (name := test.code_reference())]
+
     def code_references(self) -> list[str]:
-        """The user's functions that it calls, as `file.py:function`."""
-        named = (code_reference(test) for hypothesis in self.hypotheses.values() for test in hypothesis.tests)
-        return sorted(set(filter(None, named)))
+        return sorted({reference for reference, _ in self.coded_tests()})
+
+    def analysis_code(self) -> set[str]:
+        return {file for _, test in self.coded_tests() for file in test.code_files()}
 
     def code_files(self) -> list[str]:
         """What is hashed into the lock, relative to the plan."""
-        files = {reference.rpartition(":")[0] for reference in self.code_references()}
-        return sorted(files.union(self.collect.code if self.collect else ()))
+        return sorted(self.analysis_code().union(self.collect.code if self.collect else ()))
 
 
 def as_name(text: str) -> str:

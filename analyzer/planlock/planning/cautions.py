@@ -70,7 +70,7 @@ def _about_size(analysis: PowerAnalysis) -> Iterator[str]:
 
 def _about_power(analysis: PowerAnalysis) -> Iterator[str]:
     hypothesis, layout = analysis.hypothesis, analysis.layout
-    if not (expect := hypothesis.expect):
+    if hypothesis.calls_code or not (expect := hypothesis.expect):
         return
     try:
         if analysis.simulated(expect) and layout.rows > QUICK_ROWS:

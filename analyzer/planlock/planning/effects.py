@@ -235,7 +235,7 @@ class _Planter:
             effect = math.log(first / (1 - first) * (1 - second) / second)
             self.planted.chance = 1 / (1 + math.sqrt((1 - first) * (1 - second) / (first * second)))
         for term in [self.hypothesis.by] if self.hypothesis.by else _tied_columns(process):
-            names = [name for name in term if name in self.columns]
+            names = [name for name in term if name in self.columns and self.columns[name].type != "text"]
             scale = math.prod(spread(self.columns[name])[1] for name in names) / (
                 self.planted.sd if self.continuous else 1
             )

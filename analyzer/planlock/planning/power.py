@@ -144,6 +144,10 @@ class PowerAnalysis:
         hypothesis, plan = self.hypothesis, self.plan
         compare, terms = hypothesis.compare, () if hypothesis.contrasting else hypothesis.terms
         self._require_groups(expect)
+        if hypothesis.calls_code:
+            raise UsageError(
+                f"{self.name} needs your own code. `planlock rehearse --repeat 200` runs that, for its power."
+            )
         single = stripped(hypothesis).model_copy(
             update={
                 "outcome": hypothesis.outcome[:1],

@@ -12,7 +12,7 @@ from planlock.core.results import UNDETERMINED, passes
 from planlock.methods.base import Finding
 from planlock.plan.schema import Plan
 from planlock.planning.layout import Layout
-from planlock.planning.scenario import Scenario
+from planlock.planning.scenario import NO_CODE, Functions, Scenario
 
 BINS = 20
 Tally = Counter[tuple[str | int, ...]]  # how often each thing happened, such as ("verdict", "H1", "supported")
@@ -69,8 +69,8 @@ class Trial:
     def tested(self) -> list[str]:
         return [name for name, hypothesis in self.plan.hypotheses.items() if hypothesis.is_judged]
 
-    def count(self, repeats: range) -> Tally:
-        plan, scenario, tally = self.plan, Scenario(self.plan, self.layout, null=self.null), Tally()
+    def count(self, repeats: range, functions: Functions = NO_CODE) -> Tally:
+        plan, scenario, tally = self.plan, Scenario(self.plan, self.layout, functions, null=self.null), Tally()
         # Only a rule of the plan's own can read an interval.
         intervals = bool(plan.conclusions) or any(
             each.criterion or each.conditions for each in plan.hypotheses.values()
@@ -142,4 +142,4 @@ def _with_findings(families: Mapping[str, Sequence[Judged]]) -> set[str]:
 
 def _plain_p_values(members: Sequence[Judged]) -> list[float]:
     findings = (member.found for member in members)
-    return [found.details.get("p_nominal", found.p) for found in findings if isinstance(found, Finding)]
+    return [found.details.get("p_nominal", found.p) for found in findings if isinstance(found, Finding) and found.has_p]

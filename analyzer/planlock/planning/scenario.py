@@ -1,6 +1,7 @@
 """Gives each hypothesis a made-up table that is true to its own design and assumption."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,6 +13,9 @@ from planlock.plan.hypothesis import Hypothesis
 from planlock.plan.schema import Plan
 from planlock.planning.layout import Layout
 from planlock.planning.simulation import Simulator
+
+Functions = Mapping[str, Callable[..., Any]]  # the user's own code, by its reference
+NO_CODE: Functions = {}
 
 
 def stripped(hypothesis: Hypothesis) -> Hypothesis:
@@ -29,7 +33,8 @@ def _draws_otherwise(hypothesis: Hypothesis, plan: Plan) -> bool:
 class Scenario:
     """Hypotheses share the plan's table, but for those with steps, a shape or an assumption of their own."""
 
-    def __init__(self, plan: Plan, layout: Layout, *, null: bool) -> None:
+    def __init__(self, plan: Plan, layout: Layout, functions: Functions = NO_CODE, *, null: bool) -> None:
+        self.functions = functions
         self.plan = plan.model_copy(
             update={"hypotheses": {name: stripped(hypothesis) for name, hypothesis in plan.hypotheses.items()}}
         )
@@ -76,4 +81,4 @@ class Scenario:
         plan = plan.model_copy(update={"sample": plan.sample.model_copy(update=unplanned)}) if peek_at else plan
         table = self.shared.prepared(frames[None], peek_at)
         own = {name: simulator.prepared(frames[name], peek_at) for name, simulator in self.apart.items()}
-        return table, judge(plan, table, Context(intervals=intervals, tables=own))
+        return table, judge(plan, table, Context(self.functions, intervals=intervals, tables=own))

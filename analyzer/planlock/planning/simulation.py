@@ -30,7 +30,11 @@ Draw = Callable[[np.random.Generator, dict[str, Array]], Array]
 
 def _groupings(hypothesis: Hypothesis) -> tuple[str, ...]:
     """The columns whose rows share their errors."""
-    return (*hypothesis.cluster, *hypothesis.test.process().groupings)
+    return (
+        *hypothesis.cluster,
+        *hypothesis.test.process().groupings,
+        *(hypothesis.expect.groups if hypothesis.expect else ()),
+    )
 
 
 def _turn(users: Sequence[Hypothesis]) -> int:

@@ -71,6 +71,8 @@ class Flow:
 
 def _unused(topic: Topic, outcome: str, last: FlowStep) -> Iterator[FlowStep]:
     """What is left in no comparison: other groups and slices, or units past a planned look. Its units are unknown."""
+    if topic.scripted:  # it was handed every row, and which it used is not known
+        return
     used: dict[tuple[str, ...], int] = {}
     for comparison in (comparison for comparison in topic.comparisons if comparison.outcome == outcome):
         names = comparison.groups if len(comparison.groups) == len(comparison.descriptives) else [""]

@@ -11,6 +11,7 @@ from planlock.report.document import Rich, Trusted, say
 
 MOST_DECIMALS = 12
 SYMBOLS = {
+    "statistic": "statistic",
     "chi_square": "χ^{2}",
     "eps_min": "ε_{min}",
     "permuted_t": "Welch's *t*",

@@ -7,6 +7,7 @@ from functools import cached_property
 from planlock.core.quantities import Kind
 from planlock.core.results import Comparison, Estimate, Results, Verdict
 from planlock.fitting.terms import split_sum
+from planlock.methods.capabilities import External
 from planlock.methods.registry import quantity
 from planlock.plan.data_schema import Column
 from planlock.plan.gate import without_direction
@@ -67,6 +68,10 @@ class Topic:
         )
 
     @property
+    def scripted(self) -> bool:
+        return isinstance(self.hypothesis.test, External)
+
+    @property
     def pairs(self) -> bool:
         """Whether each comparison is of two groups."""
         return bool(self.hypothesis.compare and self.hypothesis.compare.pairs)
@@ -79,8 +84,8 @@ class Topic:
         return self.columns.get(column, Column(type="text")).label or column
 
     def term(self, term: str | None) -> str:
-        if self.hypothesis.contrasting and self.hypothesis.compare:
-            return term or ""  # the name of a contrast
+        if self.scripted or (self.hypothesis.contrasting and self.hypothesis.compare):
+            return term or ""  # a name, and no column
         return " + ".join(" × ".join(map(self.label, part)) for part in split_sum(term)) if term else ""
 
     def level(self, column: str, level: str) -> str:
@@ -89,7 +94,7 @@ class Topic:
 
     def contrast(self, comparison: Comparison) -> str:
         """Which level minus which a coefficient is, such as "drug minus placebo"."""
-        if not (comparison.estimate and quantity(comparison.estimate.name).kind is Kind.COEFFICIENT):
+        if self.scripted or not (comparison.estimate and quantity(comparison.estimate.name).kind is Kind.COEFFICIENT):
             return ""
         named = (name for name in (comparison.term or "").split(":") if name in self.columns)
         declared = {name: list(self.columns[name].levels or ()) for name in named}

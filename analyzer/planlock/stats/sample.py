@@ -39,6 +39,7 @@ class Sample:
     pair: tuple[int, int] = (0, 1)  # the groups to report, for a test that needs the others too
     term: str = ""
     binary: Collection[str] = ()  # the further columns that hold only 0 and 1
+    table: bytes = b""  # all of its rows as CSV, for a script
     estimand: Estimand | None = None  # what a model is asked, where that is not its term
 
     @property

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from planlock.analysis import deviations, identity
 from planlock.analysis.identity import OutcomeValues
@@ -17,7 +18,7 @@ from planlock.execution import code
 from planlock.ledger import ancestry
 from planlock.plan import comparisons
 from planlock.plan.schema import Plan
-from planlock.study.workspace import Workspace
+from planlock.study.workspace import Workspace, log_folder, shown
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Analysed:
     judged: Mapping[str, Sequence[Judged]]
     private: bool
     unquoted: str  # the undeclared levels that the record may not hold
+    loaded: code.Loaded
 
     @cached_property
     def outcomes(self) -> dict[str, OutcomeValues]:
@@ -43,12 +45,28 @@ def is_private(workspace: Workspace, data: Dataset) -> bool:
     return not (data.main.files and ancestry.committed(workspace.repository.git, list(data.files)))
 
 
+def keep_log(workspace: Workspace, plan: Plan, log: bytes) -> Path:
+    """Where git does not look."""
+    path = log_folder(workspace, plan.name or "") / "scripts.log"
+    path.write_bytes(log)
+    return path
+
+
+def release_log(workspace: Workspace, plan: Plan, analysed: Analysed) -> None:
+    """Only once the look is on record: a log can show a result."""
+    if analysed.loaded.log:
+        path = keep_log(workspace, plan, analysed.loaded.log)
+        if any("code" in each.details and each.verdict == "not_computed" for each in analysed.analysis.comparisons):
+            workspace.repository.warn(f"The scripts' log is {shown(path)}.")
+
+
 def analyse(
     workspace: Workspace, plan: Plan, data: Dataset, seeds: Sequence[int], *, private: bool, release: str = RELEASE
 ) -> Analysed:
     table = prepare(plan, data, seeds)
     advance = workspace.advancing("Computing", sum(map(comparisons.size, plan.hypotheses.values())))
-    judged = judge(plan, table, Context(code.functions(plan, workspace.folder), advance=advance, release=release))
-    analysis = summarise(plan, table, judged, seeds, code.hashes(workspace.folder, plan.code_files()), private=private)
+    loaded, hashes = code.load(plan, workspace.folder), code.hashes(workspace.folder, plan.code_files())
+    judged = judge(plan, table, Context(loaded.functions, advance=advance, release=release))
+    analysis = summarise(plan, table, judged, seeds, hashes, private=private)
     unplanned = deviations.strays(table, judged, "undeclared_levels") if private else []
-    return Analysed(analysis, judged, private, deviations.quoted_levels(unplanned))
+    return Analysed(analysis, judged, private, deviations.quoted_levels(unplanned), loaded)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from planlock.core.deviations import Frozen
 from planlock.core.errors import NoDataError
+from planlock.execution import code
 from planlock.plan import comparisons
 from planlock.plan.schema import Plan
 from planlock.planning.cautions import cautions
@@ -30,6 +31,7 @@ class Checked(Frozen):
 
 def check(workspace: Workspace, data: Path | None) -> Checked:
     plan = workspace.plan()
+    code.require_listed_imports(plan, workspace.folder)
     sizes = comparisons.family_sizes(plan)
     absent = [
         f"{file} is not there yet. `lock` needs it."

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from planlock.core.deviations import Frozen
 from planlock.core.digest import digest
 from planlock.core.errors import UsageError, listing
-from planlock.core.records import FOLDER, Attempt, Collection, Lock
+from planlock.core.records import Attempt, Collection, Lock
 from planlock.data.paths import as_segment, fill
 from planlock.execution import code
 from planlock.execution.executors import executor
@@ -24,7 +24,7 @@ from planlock.plan.names import as_stored
 from planlock.plan.schema import Plan
 from planlock.study import seen
 from planlock.study.run import settled_lock
-from planlock.study.workspace import Workspace, shown
+from planlock.study.workspace import Workspace, log_folder, shown
 
 MOST_JOBS = 100_000
 
@@ -101,7 +101,7 @@ def collect(
                     "at data.path."
                 )
             value = workspace.value(plan, value)
-            logs = workspace.repository.root / FOLDER / ".logs" / lock.plan
+            logs = log_folder(workspace, lock.plan)
             jobs = _jobs(workspace, plan, lock, value, logs, timeout)
             try:
                 stack.enter_context(FileLock(ledger.git.own_folder / f"planlock-collect-{lock.plan}", blocking=False))
@@ -132,8 +132,6 @@ def collect(
                     f"{listing(changed)} differs from the lock, which will be a deviation. Amending first avoids that."
                 )
             pool, width = stack.enter_context(executor(width, scheduler, ThreadPoolExecutor))
-            logs.mkdir(parents=True, exist_ok=True)
-            (logs.parent / ".gitignore").write_text("*\n")
             try:
                 _run(todo, pool, width, record, workspace.advancing("Collecting", len(todo)))
             finally:

@@ -40,12 +40,14 @@ class Verbs(Protocol):
     def explore(self) -> object: ...
     def declare(self) -> object: ...
     def report(self) -> Report: ...
-    def verify(self) -> Verification: ...
+    def verify(self, *, trust_code: bool) -> Verification: ...
 
 
 def demo(folder: Path, example: str, tell: Callable[[str], None], open_study: Callable[[Path], Verbs]) -> Demonstrated:
     source = example_folder(example) / REPLAY
     story = yaml.safe_load((source / "story.yaml").read_text(encoding="utf-8"))
+    if (program := story.get("needs")) and not shutil.which(program):
+        raise UsageError(f"This study needs {program}, which is not installed here. Try another --example.")
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise UsageError(f"{shown(folder)} exists and is not empty. Name a new folder: planlock demo FOLDER")
     git = Git(folder)
@@ -105,5 +107,5 @@ def demo(folder: Path, example: str, tell: Callable[[str], None], open_study: Ca
         note=story["note"],
         report=shown(report.files[0]),
         results=report.results,
-        verification=study.verify(),
+        verification=study.verify(trust_code=True),  # the code is the bundled study's
     )

@@ -15,6 +15,7 @@ from planlock.data.dataset import TypedTable
 from planlock.data.load import Purpose, load, request_for, typed
 from planlock.data.readers.binary import from_frame
 from planlock.data.twins import Parsed
+from planlock.execution import code
 from planlock.history import results
 from planlock.history.results import exploratory_alpha
 from planlock.plan.load import read_source, validate
@@ -22,7 +23,7 @@ from planlock.plan.schema import Plan
 from planlock.plan.source import Problem, Source
 from planlock.plan.steps import Misfit, columns_after_all
 from planlock.study import seen
-from planlock.study.analyse import analyse, is_private
+from planlock.study.analyse import analyse, is_private, release_log
 from planlock.study.workspace import Workspace, packages, shown
 
 MOST_LEVELS = 50  # of a data frame's text column, to be taken for a category
@@ -64,18 +65,20 @@ def explore(workspace: Workspace, source: Source, value: str | None, frame: Any 
                 _as_plan(locked, locked.data.model_dump(mode="json"), source),
                 load(locked, workspace.folder, value),
             )
+            code.require_listed_imports(plan, workspace.folder)
             data = load(plan, workspace.folder, value, main=own.main if plan.data == locked.data else None)
             analysed = analyse(workspace, plan, data, lock.seeds, private=is_private(workspace, data))
             described = growth.noted(seen.describe(workspace, history, lock, value, own, analysed), locked, own)
         else:
             frame = _as_polars(frame)
             plan = _as_plan(locked, _frame_section(locked, frame), source)
+            code.require_listed_imports(plan, workspace.folder)
             data, described = load(plan, workspace.folder, value, main=_frame_table(plan, frame)), None
             analysed = analyse(workspace, plan, data, (), private=True)
         analysis = analysed.analysis
         draft = Exploration(
             plan=lock.plan,
-            packages=packages(),
+            packages=packages() | analysed.loaded.versions,
             lock=lock.hash,
             version=lock.version,
             value=value,
@@ -90,7 +93,9 @@ def explore(workspace: Workspace, source: Source, value: str | None, frame: Any 
             for comparison in earlier.analysis.comparisons
         }
         fresh = any(comparison.key not in known for comparison in analysis.comparisons)
-        return results.of_exploration(history, ledger.append(draft) if fresh else draft)
+        recorded = ledger.append(draft) if fresh else draft
+        release_log(workspace, plan, analysed)
+        return results.of_exploration(history, recorded)
 
 
 def _unexplorable(keys: Mapping[str, Any]) -> Iterator[Misfit]:

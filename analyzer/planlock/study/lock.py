@@ -112,6 +112,7 @@ def _require_usable(workspace: Workspace, wanted: Witnesses) -> None:
 
 def _ready(workspace: Workspace, history: History) -> Plan:
     plan = workspace.plan(history)
+    code.require_listed_imports(plan, workspace.folder)
     hashes = code.hashes(workspace.folder, plan.code_files())
     if absent := [file for file, file_hash in hashes.items() if file_hash is None]:
         raise UsageError(

@@ -225,6 +225,11 @@ def of_plan(workspace: Workspace, n: int | None, power: float | None, plot: Path
         raise UsageError(
             "No hypothesis says what it expects. Add expect: {effect: 0.5} or {proportions: [0.87, 0.85]} to one."
         )
+    if plain := {name: expect for name, expect in expected.items() if not tests[name].calls_code}:
+        for name in expected.keys() - plain.keys():
+            workspace.repository.warn(f"{name} needs your own code. `planlock rehearse --repeat` gives its power.")
+            del tests[name]
+        expected = plain
     answers, lines, advance = [], {}, workspace.advancing("Simulating", SIMULATIONS * len(expected))
     for name, expect in expected.items():
         analysis = PowerAnalysis(plan, name, advance=advance)

@@ -13,6 +13,7 @@ from planlock.analysis.table import first_factor
 from planlock.core.errors import UsageError
 from planlock.core.results import Analysis, Comparison, Counts, Results, Version
 from planlock.data.paths import patterns
+from planlock.execution import code
 from planlock.execution.executors import executor
 from planlock.history.results import Dossier, of_analysis
 from planlock.ledger.store import write_whole
@@ -23,6 +24,7 @@ from planlock.planning.scenario import Scenario
 from planlock.report.formats import files as formats
 from planlock.report.results_section import results_section
 from planlock.stats.corrections import holm
+from planlock.study.analyse import keep_log
 from planlock.study.own_files import write_figure
 from planlock.study.report import Report, chosen_formats
 from planlock.study.report_files import Manifest, ReportFolder
@@ -35,10 +37,7 @@ def _ready(workspace: Workspace, seed: int, out: Path | None) -> tuple[Plan, Pat
     plan = workspace.plan()
     if seed < 0:
         raise UsageError("--seed is a whole number, 0 or more.")
-    if references := plan.code_references():
-        workspace.repository.warn(
-            f"A rehearsal runs no code of yours, so the comparisons that use {references[0]} are not computed."
-        )
+    code.require_listed_imports(plan, workspace.folder)
     return plan, out or workspace.repository.root / "reports" / (plan.name or "") / "rehearsal"
 
 
@@ -59,12 +58,15 @@ def mock_report(
         raise UsageError(f"{shown(folder)} holds a real report. Name another folder, or replace it with --force.")
     if save_data:
         _require_harmless(workspace, plan, save_data)
-    scenario = Scenario(plan, Layout.of(plan), null=null)
+    loaded = code.load(plan, workspace.folder)
+    scenario = Scenario(plan, Layout.of(plan), loaded.functions, null=null)
     frames = scenario.draw(seed, 0)
     table, judged = scenario.judge(frames, intervals=True)
     table.by = first_factor(plan)
     table.note("read")
-    analysis = summarise(scenario.plan, table, judged, (), {})
+    analysis = summarise(scenario.plan, table, judged, (), code.hashes(workspace.folder, plan.code_files()))
+    if loaded.log and not all(comparison.computed for comparison in analysis.comparisons):
+        workspace.repository.warn(f"The scripts' log is {shown(keep_log(workspace, plan, loaded.log))}.")
     results = _as_results(plan, analysis)
     dossier, samplers = Dossier(plan, results), {name: members[0].sampler for name, members in judged.items()}.get
     document = results_section(dossier)
@@ -102,6 +104,10 @@ def _local(width: int) -> Executor:
     return ThreadPoolExecutor(1) if width == 1 else ProcessPoolExecutor(width, multiprocessing.get_context("spawn"))
 
 
+def _counted(trial: Trial, folder: Path, repeats: range) -> Tally:
+    return trial.count(repeats, code.load(trial.plan, folder).functions)
+
+
 def characteristics(
     workspace: Workspace,
     repeat: int,
@@ -127,7 +133,7 @@ def characteristics(
     with executor(jobs, scheduler, _local) as (pool, width):
         step = -(-repeat // max(BATCHES, 4 * width))
         batches = {
-            pool.submit(Trial.count, trial, batch): len(batch)
+            pool.submit(_counted, trial, workspace.folder, batch): len(batch)
             for batch in (range(repeat)[start : start + step] for start in range(0, repeat, step))
         }
         for done in as_completed(batches):

@@ -21,7 +21,7 @@ from planlock.plan.names import require_portable
 from planlock.plan.schema import Plan
 from planlock.plan.source import parse
 from planlock.study import seen
-from planlock.study.analyse import analyse, is_private
+from planlock.study.analyse import analyse, is_private, release_log
 from planlock.study.workspace import Workspace, packages
 
 
@@ -92,7 +92,7 @@ def run(workspace: Workspace, value: str | None, *, gated: bool = False) -> Resu
         )
         draft = Run(
             plan=lock.plan,
-            packages=packages(),
+            packages=packages() | analysed.loaded.versions,
             lock=lock.hash,
             version=lock.version,
             value=value,
@@ -104,6 +104,7 @@ def run(workspace: Workspace, value: str | None, *, gated: bool = False) -> Resu
         )
         latest = history.latest_run(lock.plan, value)
         recorded = latest if latest and _repeats(draft, latest, plan) else ledger.append(draft)
+        release_log(workspace, plan, analysed)
         if analysed.unquoted:
             workspace.repository.warn(f"Left out, and not quoted in the record: {analysed.unquoted}.")
         return results.of_run(history, recorded)

@@ -7,6 +7,7 @@ from pathlib import Path
 from planlock.core.digest import digest
 from planlock.core.errors import CodeError, DataError, MissingExtraError, NoDataError
 from planlock.core.records import Lock, Run
+from planlock.core.results import SCRIPT_FAILED, Analysis, Comparison
 from planlock.data import growth, paths
 from planlock.data.dataset import Dataset
 from planlock.data.load import file_hashes, given_fields, load
@@ -113,18 +114,29 @@ def _recomputed(
             f"Recomputing runs the repository's own code ({', '.join(references)}). Read it, then add --trust-code.",
         )
     if references and not _code_as_run(workspace, history, run, lock):
-        return "unverifiable", "The statistic's code is not what the run used, so it was not run. Check that out first."
+        return "unverifiable", "The code is not what the run used, so it was not run. Check that out first."
     try:
-        again = analyse(workspace, plan, data, lock.seeds, private=False, release=run.release).analysis
+        again = analyse(workspace, plan, data, lock.seeds, private=False, release=run.release)
     except (MissingExtraError, CodeError) as error:
         return "unverifiable", str(error)
     except DataError as error:
         corrections = errata.of_reading(run, plan) if reread else errata.of_numbers(run, plan)
         return checks.refused(run, f"The plan no longer runs on these data: {error}", corrections)
-    status, detail = checks.results(run, again, plan, packages(), reread=reread)
+    if broken := _newly_failing(run.analysis, again.analysis):
+        return (
+            "unverifiable",
+            f"The script of {broken.hypothesis} does not run here: {broken.reason}. Are its packages installed?",
+        )
+    status, detail = checks.results(run, again.analysis, plan, packages() | again.loaded.versions, reread=reread)
     if status != "passed" and digest(lock.content) != lock.plan_hash:  # its numbers would be a look
         return "failed", "The altered plan does not give the recorded numbers."
     return status, detail
+
+
+def _newly_failing(recorded: Analysis, again: Analysis) -> Comparison | None:
+    """A script that once gave a result and now crashes, as for want of a package, shows nothing against the record."""
+    pairs = zip(recorded.comparisons, again.comparisons, strict=False)
+    return next((new for old, new in pairs if old.estimate and (new.reason or "").startswith(SCRIPT_FAILED)), None)
 
 
 def _code_as_run(workspace: Workspace, history: History, run: Run, lock: Lock) -> bool:
@@ -137,5 +149,4 @@ def _code_as_run(workspace: Workspace, history: History, run: Run, lock: Lock) -
             if collection.sequence < run.sequence
         ]
         return recorded == [deviation.id for deviation in code_changed(lock, now, before)]
-    statistics = {reference.rpartition(":")[0] for reference in history.plan(lock).code_references()}
-    return statistics.isdisjoint(changed_files(lock, now))
+    return history.plan(lock).analysis_code().isdisjoint(changed_files(lock, now))

@@ -233,3 +233,11 @@ class Workspace:
 
 def workspaces(repository: Repository) -> Iterator[Workspace]:
     return (Workspace(path, repository) for path in repository.plan_files())
+
+
+def log_folder(workspace: Workspace, plan: str) -> Path:
+    """Made if need be, and ignored by git."""
+    folder = workspace.repository.root / FOLDER / ".logs" / plan
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder.parent / ".gitignore").write_text("*\n")
+    return folder

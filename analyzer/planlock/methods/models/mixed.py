@@ -12,7 +12,7 @@ from planlock.core.fields import DISCRETE, LABELS, Names, Text, Types, added, di
 from planlock.core.quantities import COEFFICIENT, COHEN_W, PARTIAL_ETA_SQUARED, Kind, Quantity
 from planlock.fitting.coding import Coding, Number
 from planlock.fitting.fit import Fit
-from planlock.fitting.mixed import Family, Grouping, generalised_mixed, linear_mixed
+from planlock.fitting.mixed import Family, Grouping, generalised_mixed, linear_mixed, unstructured
 from planlock.fitting.random_effects import RandomTerm, default_slopes, notation, parse_random, varies_within
 from planlock.fitting.terms import Term, split_sum, split_term, variables_of
 from planlock.methods.base import Finding, Objection
@@ -137,6 +137,7 @@ class MixedModel(GroupedModel, HasRandomEffects):
             super().process(),
             groupings=tuple(self._grouping_columns()),
             slopes=tuple(self._slope_columns()),
+            nests=any(set(term.grouping) == set(self._grouping_columns()) for term in self._written()),
             states_slopes=not self.groups or self.slopes != "auto",
             response=responses.get(self.family or ""),
             extent=self.trials,
@@ -222,7 +223,6 @@ class Mmrm(GroupedModel):
             yield "test.groups", "The groups cannot be a predictor or the visit too."
 
     def fit(self, sample: Sample, question: Question) -> Fit:
-        """Any covariance is that of a random effect for each visit, plus a residual variance that is small enough."""
         [group], coding = sample.groups, self.coding(sample)
         patient, visit = (combined_codes([group.columns[name]]) for name in (self.groups, self.visit))
         attended = np.zeros((patient.max() + 1, visit.max() + 1))
@@ -230,7 +230,7 @@ class Mmrm(GroupedModel):
         if (attended.T @ attended).min() < 2 or len(attended) <= attended.shape[1]:
             raise Undefined(f"there are too few rows to estimate the covariance of every two levels of {self.visit}")
         grouping = Grouping([(self.visit,)], (self.groups,), patient)
-        return replace(linear_mixed(coding, [grouping], group.columns, group.y), random=None)
+        return unstructured(coding, grouping, group.columns, group.y)
 
     def infer(self, fit: Fit, sample: Sample, question: Question) -> Finding:
         return super().infer(fit, sample, question).noting({"observations": fit.rows})

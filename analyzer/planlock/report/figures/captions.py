@@ -53,6 +53,8 @@ def _shows_its_values(topic: Topic, comparison: Comparison, *, public: bool) -> 
     """Whether the outcome's own values say anything of the estimate."""
     assert comparison.estimate
     measure = quantity(comparison.estimate.name)
+    if topic.scripted:
+        return False
     if comparison.binary and len(topic.computed) > 1:
         return False  # two bars would add nothing to the forest plot
     if measure.kind is Kind.ASSOCIATION:
@@ -120,7 +122,9 @@ def _ids(topics: Sequence[Topic]) -> str:
 def _scale_of(comparison: Comparison) -> tuple[str | None, ...]:
     """Estimates can share an axis where this is equal. A coefficient is in the units of its term too."""
     assert comparison.estimate
-    coefficient = quantity(comparison.estimate.name).kind in (Kind.COEFFICIENT, Kind.CONTRAST)
+    coefficient = (
+        quantity(comparison.estimate.name).kind in (Kind.COEFFICIENT, Kind.CONTRAST) or "code" in comparison.details
+    )
     return comparison.outcome, comparison.estimate.name, comparison.term if coefficient else None
 
 

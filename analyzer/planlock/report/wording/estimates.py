@@ -126,6 +126,10 @@ def _contrast(stated: _Stated) -> Rich:
     )
 
 
+def _of_script(stated: _Stated) -> Rich:
+    return stated.say("for {outcome}, the {name} of {term} was {amount}", term=stated.comparison.term or "")
+
+
 def _mediated(stated: _Stated) -> Rich:
     treatment, mediator = map(stated.topic.label, stated.topic.hypothesis.test.process().mediated or ("", ""))
     for pair in stated.comparison.details.get("levels", {}).values():
@@ -230,7 +234,7 @@ def opening(topic: Topic, comparison: Comparison, estimate: Estimate) -> Iterato
     """The clauses that open a result, the first in lower case: the estimate, and its interval."""
     scale, kind = topic.scale([comparison]), quantity(estimate.name).kind
     yield _scope(topic, comparison)
-    yield CLAUSES[kind](_Stated(topic, comparison, estimate, scale))
+    yield (_of_script if topic.scripted else CLAUSES[kind])(_Stated(topic, comparison, estimate, scale))
     yield scale.labelled_interval(estimate)
     if kind in (Kind.COEFFICIENT, Kind.CONTRAST) and estimate.se:
         yield say("*SE* = {se}", se=scale.number(estimate.se))

@@ -7,7 +7,7 @@ from planlock.core.results import Comparison
 from planlock.methods.registry import quantity
 from planlock.plan.conditions import in_words
 from planlock.report import numbers
-from planlock.report.document import Document, Rich, Trusted, Words, capital, definite, join, say, sentence
+from planlock.report.document import Document, Rich, Trusted, Words, capital, definite, join, say, sentence, series
 from planlock.report.tables.comparisons import comparisons_table
 from planlock.report.topic import Topic
 from planlock.report.wording.comparisons import describe
@@ -68,7 +68,7 @@ def _method(topic: Topic) -> Iterator[Words]:
     methods = " or ".join(dict.fromkeys(definite(comparison.method) for comparison in shown))
     rows = say(" on the rows where `{where}`", where=hypothesis.where) if hypothesis.where else ""
     rows = join([say(" on a data frame from outside the plan") if topic.on_frame else "", rows], "")
-    if hypothesis.role == "estimate" or (topic.computed and topic.computed[0].p is None):
+    if hypothesis.role == "estimate" or (hypothesis.of and topic.computed and topic.computed[0].p is None):
         ending = Trusted("has no p" if hypothesis.criterion else "tests nothing")
         yield say(
             "This is an estimate{rows}, with the interval of {test}; it {ending}.",
@@ -87,6 +87,8 @@ def _method(topic: Topic) -> Iterator[Words]:
         level=Trusted("" if hypothesis.criterion else f", at α = {numbers.exact(topic.alpha, bounded=True)}"),
     )
     yield from _options(topic, shown)
+    if topic.computed and all(comparison.p is None for comparison in topic.computed):
+        return
     which = " of the first comparison" if len({comparison.null for comparison in topic.comparisons}) > 1 else ""
     null = topic.comparisons[0].null.replace(" -", " −")
     yield say("The null hypothesis{which} is that {null}.", which=Trusted(which), null=null)
@@ -101,6 +103,9 @@ def _options(topic: Topic, shown: Sequence[Comparison]) -> Iterator[Words]:
         yield say("It was stratified by {strata}.", strata=listing(map(topic.label, hypothesis.strata)))
     if structures := dict.fromkeys(each.details["random"] for each in shown if "random" in each.details):
         yield say("The random effects were {each}.", each=join((say("`{it}`", it=it) for it in structures), " or "))
+    if files := details.get("code"):
+        each = [say("`{file}` (`{digits}`)", file=file, digits=digits[:12]) for file, digits in files.items()]
+        yield say("Its code, with the start of each SHA-256 hash, is {each}.", each=series(each))
     if "signature" in details:
         yield say("sacreBLEU's signature is `{signature}`.", signature=details["signature"])
     if "interval" in details:
