@@ -13,7 +13,7 @@ def main() -> None:
     if "collect" not in sys.argv:  # a job's environment stays the user's own
         for variable in QUICKER:
             os.environ.setdefault(variable, "1")
-    gc.set_threshold(100_000)  # imports make many objects and no garbage
+    gc.set_threshold(700_000)  # imports make many objects and no garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `collect` ends its jobs and records that
     from planlock.cli.commands import app
 

@@ -3,13 +3,15 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from planlock.core.deviations import Deviation
 from planlock.core.records import Run
 from planlock.core.results import LEAST_DESCRIBED, Analysis, Comparison
-from planlock.history.errata import Erratum
 from planlock.plan.schema import Plan
+
+if TYPE_CHECKING:
+    from planlock.history.errata import Erratum
 
 WORDING = {"method", "null", "reason", "key"}  # a later release may put these otherwise
 FROM_THE_FAMILY = {"p_adjusted", "verdict"}
@@ -21,7 +23,7 @@ class Difference:
     causes: Sequence[Comparison]  # recorded ones; a change in any of them can lead to it
     deviation: Deviation | None = None  # that only one side has
 
-    def explained_by(self, erratum: Erratum, run: Run, plan: Plan) -> bool:
+    def explained_by(self, erratum: "Erratum", run: Run, plan: Plan) -> bool:
         if self.deviation and erratum.deviation(run, self.deviation):
             return True
         return any(erratum.numbers(plan, comparison) for comparison in self.causes)

@@ -9,7 +9,7 @@ from planlock.core.results import Results
 from planlock.data import growth
 from planlock.data.load import load
 from planlock.execution import code
-from planlock.execution.jobs import output_hash
+from planlock.execution.outputs import output_hash
 from planlock.history import deviations, results
 from planlock.history.chain import History
 from planlock.history.differences import differences

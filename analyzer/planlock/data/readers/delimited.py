@@ -4,6 +4,7 @@ import contextlib
 import csv
 import io
 import itertools
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -132,7 +133,7 @@ class _Body:
             plain = [str(self.picked[header]) for header in self.request.plain_numbers()]
             with contextlib.suppress(pl.exceptions.PolarsError):
                 cells = pl.read_csv(self.content, schema=texts | dict.fromkeys(plain, pl.Float64), **options)
-                if all(cells[name].is_finite().all() for name in plain):
+                if all(math.isfinite(column.sum()) for column in cells.get_columns() if column.dtype == pl.Float64):
                     return cells
         return pl.read_csv(self.content, schema=texts, **options)
 
