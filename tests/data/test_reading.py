@@ -230,3 +230,10 @@ def test_a_header_reaches_into_json_within_cells(read):
         read({"d.csv": content}, {"q": {"type": "number", "from": "response.Q7"}})
     with pytest.raises(DataError, match="row 4, column response"):
         read({"d.csv": content.replace("6}", "6")}, columns)
+
+
+def test_files_can_be_ignored_and_rows_lie_under_a_path(read):
+    files = {"a.json": '{"first": [{"y": 9}], "out": {"rows": [{"y": 1}, {"y": 2}]}}', "notes.json": "{"}
+    assert read(files, {}, path="*.json", ignore="notes.*", rows="out.rows").main.frame["y"].to_list() == [1, 2]
+    with pytest.raises(DataError, match="no list at out"):
+        read(files, {}, path="a.json", rows="out")

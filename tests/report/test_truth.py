@@ -30,6 +30,7 @@ def studies(name):
         sizes = [int(random.integers(6, 30))] * case.groups if case.paired else random.integers(6, 30, case.groups)
         shift = random.normal(0, 0.7)
         y = np.concatenate([random.normal(shift * (group == 0), 1, size) for group, size in enumerate(sizes)])
+        y = np.exp(y).round() if case.counts else y
         frame = {
             "y": (y > 0).astype(int) if case.binary else y.round(3 * (number % 2)),
             "g": np.repeat(list("abc"[: case.groups]), sizes),
@@ -38,11 +39,17 @@ def studies(name):
             "w": random.normal(size=len(y)),
             "site": np.arange(len(y)) % 3,
             **crossed_rows(sizes),
+            "person": np.arange(len(y)) // 2,
+            "visit": np.arange(len(y)) % 2,
+            "ended": np.sign(np.arange(len(y)) % 4),
         }
         columns = dict.fromkeys(frame, "number") | {"y": "binary" if case.binary else "number", "g": list("abc")}
+        columns |= {"visit": "binary", "ended": "binary"}
         keys = {"test": {"name": name, **case.options}, "alternative": alternative}
         if case.groups > 1:
             keys |= {"by": "g", "compare": list("abc"[: case.groups])}
+        if name == "rm_anova" and number % 8:  # its terms have no sign
+            keys["by"] = "visit"
         if alternative == "equivalent":
             keys["margin"] = 0.4
         top = {"resampling": {"draws": 499}, "families": {"main": {"correction": "none"}}}
@@ -70,7 +77,7 @@ def assert_direction(found, text):
 def assert_interval(found, text):
     if not found.estimate.ci:
         return
-    factor = 100 if re.search(r"percentage points|\d%\]", text) else 1
+    factor = 100 if re.search(r"percentage points|\d%\]", text.partition("relative change")[0]) else 1
     low, high = (far if end is None else end for end, far in zip(found.estimate.ci, (-np.inf, np.inf), strict=True))
     printed = re.search(rf"CI \[{NUMBER}, {NUMBER}\]", text).groups()
     for shown, end in zip(printed, (low, high), strict=True):

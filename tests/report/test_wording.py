@@ -81,6 +81,8 @@ HYPOTHESES = [
     ({"name": "rm_anova", "within": "arm"}, {"by": "arm", "compare": {"contrasts": {"trend": [1, 0, -1]}}}),
     ({"name": "mediation", "treatment": "arrival", "mediator": "age"}, ONE),
     ({"name": "paired_bootstrap", "statistic": "quantile", "q": 0.75}, TWO),
+    ("lift", APART),
+    ({"name": "lift", "per": "age", "covariate": "arrival"}, APART),
 ]
 
 
@@ -102,7 +104,10 @@ def test_the_wording_of_every_test_and_role(repo):
     }
     repo.lock(PLAN + "".join(f"  {line}\n" for line in yaml.safe_dump(hypotheses).splitlines()))
     results = repo.run("\n".join(data()))
-    assert {one.test for one in results.comparisons} | {"chi_square", "script"} == {*catalogue(), "cochran_q"}
+    assert {one.test for one in results.comparisons} | {"chi_square", "script", "bradley_terry"} == {
+        *catalogue(),
+        "cochran_q",
+    }
     repo.study.report()
     text = repo.read("reports/study/results.md")
     assert not re.search(r"no effect|a trend|marginally|\bnan\b|−0\.0+\b", text)

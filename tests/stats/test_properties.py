@@ -39,6 +39,7 @@ CASES = {
     "kruskal_wallis": Case(3),
     "ks": Case(2),
     "levene": Case(3),
+    "lift": Case(2, dual=True),
     "linear_model": Case(1, dual=True, options=MODEL),
     "log_rank": Case(2, counts=True, options={"event": "ended"}),
     "logistic_model": Case(1, binary=True, dual=True, options=MODEL),
@@ -123,7 +124,10 @@ def assert_sound(found):
 
 
 def test_every_test_has_a_case():
-    assert CASES.keys() == catalogue().keys() - {"script"}  # whose numbers are the user's
+    assert CASES.keys() == catalogue().keys() - {
+        "bradley_terry",
+        "script",
+    }  # these take other tables, and have own tests
 
 
 @where(lambda case: case.groups > 1)

@@ -93,7 +93,9 @@ def _large_enough(hypothesis: Hypothesis, smallest: SmallestEffect, found: Findi
     estimate, effect = found.magnitude or (found.estimate, found.effect)
     measured, least = (effect, smallest.effect) if smallest.effect else (estimate, smallest.estimate or 0.0)
     if measured.value is None:
-        return True  # it is infinite
+        return quantity(measured.name).kind is not Kind.COEFFICIENT or bool(
+            found.sign
+        )  # it is infinite, or else absent
     measure = quantity(measured.name)
     if measure.kind is Kind.RATIO:
         distance = math.log(measured.value) if measured.value else -math.inf

@@ -57,6 +57,9 @@ class Details(TypedDict, total=False):
     epsilon: float  # by which the degrees of freedom were corrected for sphericity
     events: list[int]  # in each group
     medians: list[float | None]  # of each group's time; None where it was not reached
+    wins: int  # in the pair's own contests
+    ties: int
+    losses: int
     a: float  # from the treatment to the mediator
     b: float  # and from that to the outcome
     direct: float

@@ -76,7 +76,10 @@ def load(
 
 def as_read_by(version: Plan, current: Plan, folder: Path, value: str) -> Dataset | None:
     """The current plan's files under the columns of another, if they can be read so."""
-    place = {key: getattr(current.data, key) for key in ("path", "format", "sheet", "encoding", "repeat_for")}
+    place = {
+        key: getattr(current.data, key)
+        for key in ("path", "format", "sheet", "encoding", "ignore", "rows", "repeat_for")
+    }
     try:
         return load(version.model_copy(update={"data": version.data.model_copy(update=place)}), folder, value)
     except DataError:
@@ -146,7 +149,7 @@ def request_for(files: Files, name: str, purpose: Purpose, filled: Iterable[str]
     for key in (key for key in files.columns if key not in filled):
         header = files.columns[key].from_ or key
         columns[header] = Column(type="text") if header in columns else files.columns[key]  # two columns read it
-    return Request(name, columns, files.sheet, files.encoding, purpose.lenient, purpose.governed)
+    return Request(name, columns, files.sheet, files.encoding, purpose.lenient, purpose.governed, rows=files.rows)
 
 
 def read(files: Files, data_files: Sequence[Found], purpose: Purpose) -> TypedTable:
@@ -177,6 +180,8 @@ def _parse(files: Files, file: Found, contents: Mapping[str, bytes], purpose: Pu
     form = files.format or format_of(file.name)
     if not form:
         raise DataError(f"The extension of {file.name} does not tell its format. Narrow `path`, or add `format`.")
+    if files.rows and form != "json":
+        raise DataError(f"`rows` is a path within a JSON file, and {file.name} is read as {form}. Remove it.")
     request = replace(request_for(files, file.name, purpose, file.fields), siblings=contents)
     raw = readers.read(form, contents[file.name], request)
     return Parsed(file.name, file.fields, raw) if raw else None

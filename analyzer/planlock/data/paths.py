@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 from urllib.parse import quote
 
@@ -47,7 +48,7 @@ class Pattern:
     """One entry of `path`."""
 
     def __init__(self, text: str, files: Files) -> None:
-        self.text = text
+        self.text, self.ignored = text, files.ignore
         self.inside = IN_FOLDER.get(files.format or "")
         self.names: list[str] = []
         self.levels: dict[str, str] = {}
@@ -77,6 +78,8 @@ class Pattern:
     def fields(self, name: str) -> dict[str, str] | None:
         match = self.regex.fullmatch(name)
         if not match or posixpath.basename(name).startswith(("~$", "._")):  # what Excel and macOS leave beside a file
+            return None
+        if any(fnmatchcase(part, ignored) for part in (name, posixpath.basename(name)) for ignored in self.ignored):
             return None
         return {key: self.levels.get(value, value) for key, value in zip(self.names, match.groups(), strict=True)}
 

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 
 from planlock.fitting import separation
-from planlock.fitting.coding import Coding, standard_basis
+from planlock.fitting.coding import Coding, Factor, standard_basis
 from planlock.fitting.fit import NO_CONVERGENCE, Fit, FixedDegrees, wald_statistic
 from planlock.fitting.sandwich import numbered
 from planlock.stats.resampling.blocks import sum_by
@@ -94,6 +94,17 @@ def generalised(
     if best is None:
         raise Undefined(NO_CONVERGENCE)
     return Generalised(coding, basis, to_coefficients, best)
+
+
+def contests(players: Sequence[str], first: Array, second: Array, y: Array) -> Generalised:
+    """The log odds that the first wins are its strength less the second's. A tie is half a win."""
+    from statsmodels.genmod import families
+
+    player = Factor.of("player", np.concatenate([first, second]), players)
+    basis = player.coded(first) - player.coded(second)
+    if (best := _maximised(basis, y, families.Binomial(), np.zeros(len(y)))) is None:
+        raise Undefined(NO_CONVERGENCE)
+    return Generalised(Coding([("player",)], {"player": player}), basis, np.eye(player.width + 1)[:, 1:], best)
 
 
 def _overdispersed(poisson: Any) -> Any:

@@ -29,6 +29,10 @@ class HasTerms(ABC):
 class HasEstimands(ABC):
     """With `by`, it compares the marginal means of one fit, in place of its terms."""
 
+    def implied_by(self) -> tuple[str, ...]:
+        """The columns whose levels it compares, where its options name them."""
+        return ()
+
     @abstractmethod
     def variables(self) -> list[str]:
         """The columns that `by` and `at` may name."""

@@ -63,7 +63,9 @@ class Process:
     occasions: tuple[str, ...] = ()  # factors in each of whose cells a group has at most one row
     mediated: tuple[str, str] | None = None  # a treatment, and the column through which it acts
     response: Response | None = None
-    extent: str | None = None  # the column of a count's exposure or trials
+    extent: str | None = None  # the column of a count's exposure or trials, or a ratio's denominator
+    extents: tuple[str, ...] = ()  # further denominators
+    opponent: str | None = None  # the column whose level's effect counts against the outcome
     event: str | None = None  # the column that says whether a time ended in the event
 
     # What the null says of the outcome, beyond its location.

@@ -12,6 +12,7 @@ TESTS = {
     "aso": "aso.AlmostStochasticOrder",
     "binomial": "proportions.Binomial",
     "bootstrap": "resampling.BootstrapTest",
+    "bradley_terry": "models.contests.BradleyTerry",
     "chi_square": "tables.ChiSquare",
     "chi_square_fit": "tables.ChiSquareFit",
     "corrected_cv_t": "means.CorrectedCvT",
@@ -22,6 +23,7 @@ TESTS = {
     "kruskal_wallis": "several_ranks.KruskalWallis",
     "ks": "ks.KolmogorovSmirnov",
     "levene": "assumptions.Levene",
+    "lift": "lift.Lift",
     "linear_model": "models.linear.LinearModel",
     "log_rank": "models.survival.LogRank",
     "logistic_model": "models.generalised.LogisticModel",
@@ -57,8 +59,10 @@ TESTS = {
 # What other software and the literature call them.
 OTHER_NAMES = {
     "anova": ("ancova", "aov", "factorial_anova", "one_way_anova"),
+    "bradley_terry": ("elo", "arena"),
     "count_model": ("glm.nb", "negative_binomial", "poisson", "poisson_regression"),
     "cox_model": ("cox", "coxph", "cox_regression"),
+    "lift": ("cuped", "delta_method", "ratio_of_means"),
     "linear_model": ("lm", "ols", "regression", "linear_regression", "emmeans", "moderation"),
     "log_rank": ("survdiff", "kaplan_meier"),
     "logistic_model": ("glm", "logit", "logistic_regression"),

@@ -124,6 +124,8 @@ class Files(Strict):
     format: Format | None = None
     sheet: Text | None = None
     encoding: Annotated[Text, AfterValidator(_codec)] | None = added(None)
+    ignore: Texts = added(())
+    rows: Text | None = added(None)
     columns: Annotated[Columns, Field(min_length=1)]
 
     @model_validator(mode="before")

@@ -45,6 +45,8 @@ def complete(
         return hypothesis
     null = hypothesis.test.default_null if hypothesis.null_value is None else hypothesis.null_value
     margin = hypothesis.margin
+    if isinstance(hypothesis.test, HasEstimands) and not hypothesis.by:
+        hypothesis = hypothesis.model_copy(update={"by": hypothesis.test.implied_by()})
     hypothesis = hypothesis.model_copy(
         update={
             "outcome": hypothesis.outcome or (plan.primary_outcome,),

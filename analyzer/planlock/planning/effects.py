@@ -166,7 +166,10 @@ class _Planter:
         for first, second in reversed(pairs):
             steps[levels.index(first)] = max(steps[levels.index(first)], steps[levels.index(second)] + 1)
         if self.continuous:
-            planted.shift = planted.shift + steps[codes] * (
+            raised = steps[codes]
+            if opponent := self.hypothesis.test.process().opponent:
+                raised -= steps[list(map(levels.index, self.columns[opponent].groups))][self.codes(opponent)]
+            planted.shift = planted.shift + raised * (
                 self.null_value if self.effect is None else self.effect * planted.sd
             )
             return

@@ -108,6 +108,7 @@ class Simulator:
                 fixed[process.extent] = np.full(
                     layout.rows, responses.TRIALS if process.response is Response.SUCCESSES else 1
                 )
+            fixed |= {name: np.ones(layout.rows) for name in process.extents}
         return fixed
 
     def _groups(self, name: str, place: Array) -> Array:

@@ -112,9 +112,11 @@ def read_json(content: bytes, request: Request) -> Raw:
     try:
         document = parse(request.text(content), request.file)
     except DataError as error:
-        if "Extra data" not in str(error):
+        if request.rows or "Extra data" not in str(error):
             raise
         return Raw(tabulate(json_lines(content, request, []), request))  # JSON Lines under the other extension
+    if request.rows and not isinstance(document := lookup(document, request.rows), list):
+        raise DataError(f"{request.file} has no list at {request.rows}. Check the plan's `rows`.")
     return Raw(tabulate(_records(document, request.headers or ()), request))
 
 

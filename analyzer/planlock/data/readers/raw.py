@@ -26,6 +26,7 @@ class Request:
     lenient: bool = False  # a cell without a usable value is missing
     governed: frozenset[str] = frozenset()  # the headers by which the plan's own rules leave rows out
     siblings: Mapping[str, bytes] = field(default_factory=dict)  # every file that is read with this one
+    rows: str | None = None  # the path to them, in a JSON file
 
     @property
     def headers(self) -> list[str] | None:

@@ -22,6 +22,14 @@ def notes(topic: Topic, comparison: Comparison) -> Iterator[Words]:
         yield say("The events numbered {each}.", each=series(each))
     if medians := details.get("medians"):
         yield _medians(topic, comparison, medians)
+    if "wins" in details and not details["wins"] + details["ties"] + details["losses"]:
+        yield Trusted("The two never met.")
+    elif "wins" in details:
+        first, second = topic.groups(comparison)
+        record = Trusted(f"won {details['wins']:,}, tied {details['ties']:,} and lost {details['losses']:,}")
+        yield say(
+            "In their own contests, {first} {record} against {second}.", first=first, record=record, second=second
+        )
     if "direct" in details:
         paths = {name: numbers.significant(details[name]) for name in ("a", "b", "direct", "total")}
         yield say(

@@ -241,7 +241,9 @@ def _rationale(plan: Plan) -> Iterator[Words]:
 
 
 def _collection(plan: Plan) -> Iterator[Words]:
-    place = plan.data.model_dump(mode="json", include={"path", "format", "sheet", "encoding", "repeat_for"})
+    place = plan.data.model_dump(
+        mode="json", include={"path", "format", "sheet", "encoding", "ignore", "rows", "repeat_for"}
+    )
     yield say("The data are read with `{keys}`.", keys=_whole(place))
     if plan.collect:
         command = shlex.join(plan.collect.command)
