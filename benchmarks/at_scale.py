@@ -40,6 +40,9 @@ OPTIONS = {
     "order_by": "x",
     "test_fraction": 0.1,
 }
+# These need a table of another shape, or a program.
+OTHER_TABLES = {"bradley_terry", "count_model", "cox_model", "log_rank", "mmrm", "ordinal_model", "rm_anova"}
+OTHER_TABLES |= {"mediation", "script", "seeds_and_items"}
 
 
 def table(rows):
@@ -64,11 +67,14 @@ def tests(folder):
         table(size).write_csv(folder / "data.csv")
         tables.append(load(validate(Source("", plan(COLUMNS, {"test": "one_sample_t"}))), folder))
     for name, test in catalogue().items():
+        if name in OTHER_TABLES:
+            continue
         options = {
             key: OPTIONS[key]
             for own, field in test.model_fields.items()
             if field.is_required() and (key := field.alias or own) in OPTIONS
         }
+        options |= {"groups": "site"} if name == "mixed_model" else {}
         hypothesis = {"test": {"name": name, **options}, "alternative": test.alternatives[0]}
         hypothesis |= {"outcome": "y" if "number" in test.outcome_types else "hit"}
         hypothesis |= ({} if test.designs[0] is Design.ONE else {"by": "arm"}) | (

@@ -1,8 +1,9 @@
 """Logistic, Poisson and negative binomial regression, on statsmodels."""
 
+import contextlib
 import math
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -87,7 +88,9 @@ def generalised(
     basis, to_coefficients = standard_basis(coding.matrix(columns, len(y)))
     offset = np.zeros(len(y)) if offset is None else offset
     best = _maximised(basis, y, families.Binomial() if family == "binomial" else families.Poisson(), offset)
-    if best is None or separation.is_doubtful(best.cov_params(), basis @ best.params):
+    if best is None or separation.is_doubtful(
+        np.linalg.pinv(np.nan_to_num(-best.model.hessian(best.params))), basis @ best.params
+    ):
         separation.require_overlap(separation.gains_of(basis, y, most))
     if best is not None and family == "negative_binomial":
         best = _overdispersed(best)
@@ -132,16 +135,23 @@ def _maximised(basis: Array, y: Array, family: Any, offset: Array) -> Any:
     from statsmodels.genmod.generalized_linear_model import GLM
     from statsmodels.tools.sm_exceptions import ModelWarning
 
-    model = GLM(y, basis, family, offset=offset, hasconst=False)
-    with warnings.catch_warnings(category=ModelWarning, action="ignore"):  # the score below decides
-        try:
-            best = model.fit(tol=1e-11, tol_criterion="params", maxiter=40, wls_method="qr")
-            if not _is_stationary(best):  # far from the optimum, the steps overshoot
-                start = model.fit(np.zeros(basis.shape[1]), 500, "bfgs", max_start_irls=0, disp=False).params
-                best = model.fit(start, tol=1e-11, tol_criterion="params", maxiter=200, wls_method="qr")
-        except (np.linalg.LinAlgError, ValueError):
-            return None
-    return best if _is_stationary(best) else None
+    model, zeros = GLM(y, basis, family, offset=offset, hasconst=False), np.zeros(basis.shape[1])
+
+    def reweighted(start: Array | None) -> Any:
+        return model.fit(start, 100, tol=1e-11, tol_criterion="params", wls_method="qr")
+
+    # Newton's steps are the quickest, and overshoot far from the optimum.
+    attempts: list[Callable[[], Any]] = [
+        lambda: model.fit(zeros, 25, "newton", tol=1e-10, max_start_irls=0, disp=False),
+        lambda: reweighted(None),
+        lambda: reweighted(model.fit(zeros, 500, "bfgs", max_start_irls=0, disp=False).params),
+    ]
+    with warnings.catch_warnings(category=ModelWarning, action="ignore"):  # the score decides
+        for attempt in attempts:
+            with contextlib.suppress(np.linalg.LinAlgError, ValueError):
+                if _is_stationary(best := attempt()):
+                    return best
+    return None
 
 
 def _is_stationary(found: Any) -> bool:

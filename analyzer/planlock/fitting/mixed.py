@@ -147,7 +147,7 @@ def unstructured(coding: Coding, visits: Grouping, columns: Mapping[str, Array],
     covariance = effects @ _unpacked(found.varcorr[0], effects.shape[1]) @ effects.T
     covariance += found.dispersion * np.eye(len(effects))
     sds = np.sqrt(np.diag(covariance))
-    if np.linalg.eigvalsh(covariance / np.outer(sds, sds))[0] < 1e-4:  # there the degrees of freedom come out too high
+    if np.linalg.eigvalsh(covariance / np.outer(sds, sds))[0] < 1e-3:  # there the degrees of freedom come out too high
         raise Undefined(SINGULAR_VISITS)
     return replace(fit, random=None)
 

@@ -82,7 +82,7 @@ class LogRank(Test):
     name: str = "log_rank"
     event: Text
     label = "log-rank test"
-    null = "the hazard ratio of {first} against {second} is 1"
+    null = "the log hazard ratio of {first} against {second} is {null}"
     designs = (Design.TWO,)
     gives = links.LOG_HAZARD_RATIO, links.HAZARD_RATIO
     honours: ClassVar[tuple[str, ...]] = ("strata",)

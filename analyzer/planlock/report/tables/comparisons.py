@@ -144,6 +144,8 @@ def _legend(topic: Topic, adjustment: str | None) -> Iterator[Words]:
         yield say("*n* counts the non-zero differences, of all; estimates are among those.")
     elif topic.hypothesis.design.matched:
         yield say("*n* counts pairs." if topic.pairs else f"*n* counts {topic.unit_noun}s.")
+    elif topic.hypothesis.contrasting:
+        yield say(f"*n* counts the {topic.unit_noun}s of the whole fit.")
     if topic.order:
         yield f"Estimates are {topic.order}."
     if topic.undirected:
