@@ -20,6 +20,6 @@ hypotheses:
       code: [weights.R]
       inputs: [coached, prior]
       terms: [coaching]
-      label: inverse probability weighting, with bootstrap errors
+      label: inverse probability weighted estimator (bootstrap errors)
     direction: greater
     expect: {effect: 0.4}
