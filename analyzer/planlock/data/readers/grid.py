@@ -62,6 +62,19 @@ def _has_digit(cell: str) -> bool:
 
 
 @dataclass(frozen=True)
+class _Texts(Sequence[str]):
+    """A row as text. Few cells of a wide table are ever asked for, so none is converted before that."""
+
+    cells: tuple[object, ...]
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __getitem__(self, index: Any) -> Any:
+        return "" if (cell := self.cells[index]) is None else str(cell).strip()
+
+
+@dataclass(frozen=True)
 class _Foot:
     """The last rows of a table that are not blank."""
 
@@ -76,9 +89,8 @@ class _Foot:
         return cls(cells, list(last), picked, request)
 
     @cached_property
-    def rows(self) -> list[list[str]]:
-        rows = self.cells[self.places].rows()
-        return [["" if cell is None else str(cell).strip() for cell in row] for row in rows]
+    def rows(self) -> list[Sequence[str]]:
+        return list(map(_Texts, self.cells[self.places].rows()))
 
     def _after_a_gap(self, at: int) -> bool:
         """Whether the first blank row for a long way stands just above it."""
