@@ -155,7 +155,9 @@ ERRATA = [
     Erratum("0.2.0", "Wilcoxon's smallest effect, where pairs tie", numbers=_zeros_and_smallest_effect),
     Erratum("0.2.0", "a fixed sequence over `require: any`", numbers=_sequence_with_any),
     Erratum("0.2.0", "a Wald interval beside another test", numbers=_wald_beside_another_test),
-    Erratum("0.2.0", "the fitting of mixed models at a boundary", numbers=_mixed_model_at_a_boundary),
+    Erratum(
+        "0.2.0", "mixed models, at a boundary or with a slope that is no predictor", numbers=_mixed_model_at_a_boundary
+    ),
     Erratum("0.2.0", "the BLEU of text that was not split into words", numbers=_bleu),
     Erratum("0.2.0", "leaving explored estimates uncounted", counts=_explored_an_estimate),
 ]
