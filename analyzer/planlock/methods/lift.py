@@ -11,10 +11,11 @@ import numpy as np
 from planlock.core.fields import NUMERIC, Text, Types
 from planlock.core.quantities import MEAN_DIFFERENCE, Kind, Quantity
 from planlock.core.results import Estimate
+from planlock.fitting.fit import Contrast
 from planlock.methods.base import ALL_ALTERNATIVES, Finding, Objection, Test
 from planlock.methods.designs import Design, Process, Setting
-from planlock.methods.means import t_or_z
-from planlock.stats.distributions import t_tails, transformed, wald
+from planlock.methods.models.findings import wald_finding
+from planlock.stats.distributions import satterthwaite, transformed, wald
 from planlock.stats.numeric import magnitude, moments
 from planlock.stats.question import Question
 from planlock.stats.sample import Array, Sample, Undefined
@@ -42,8 +43,7 @@ def _ratio(numerator: Array, denominator: Array | None) -> _Linearised:
 
 def _welch(errors: Sequence[float], sizes: Sequence[int]) -> tuple[float, float]:
     """The standard error of a difference, and its degrees of freedom, from the squared errors of its parts."""
-    shares = np.array(errors) / sum(errors)
-    return math.sqrt(sum(errors)), 1 / float((shares**2 / (np.array(sizes) - 1)).sum())
+    return math.sqrt(sum(errors)), satterthwaite([(error, n - 1) for error, n in zip(errors, sizes, strict=True)])
 
 
 class Lift(Test):
@@ -114,14 +114,9 @@ class Lift(Test):
         errors = [moments(group.terms, size)[1] / n for group, n in zip(groups, sizes, strict=True)]
         if not any(errors):
             raise Undefined("the values do not vary within either group")
-        difference, (se, df) = values[0] - values[1], _welch(errors, sizes)
-        interval, effect = wald(difference, se, df), _relative_change(values, errors, sizes, question)
-        return Finding(
-            question.estimate(RATIO_DIFFERENCE if self.per else MEAN_DIFFERENCE, difference, interval, se),
-            effect,
-            t_or_z(float((difference - question.tested_null(difference)) / se), df),
-            question.p(lambda null: t_tails((difference - null) / se, df)),
-            bound=question.bound(interval),
+        difference = Contrast(values[0] - values[1], *_welch(errors, sizes))
+        effect = _relative_change(values, errors, sizes, question)
+        return wald_finding(RATIO_DIFFERENCE if self.per else MEAN_DIFFERENCE, difference, effect, question)._replace(
             details={"values": list(values), "metric": " per ".join(filter(None, [sample.outcome, self.per]))},
             reason=None if effect.ci or not question.intervals else "a relative change needs two positive values",
         )

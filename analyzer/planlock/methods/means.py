@@ -23,7 +23,7 @@ from planlock.methods.capabilities import (
 )
 from planlock.methods.designs import Design, Process, Setting
 from planlock.stats.bayes import jzs
-from planlock.stats.distributions import t_noncentrality, t_tails, wald
+from planlock.stats.distributions import satterthwaite, t_noncentrality, t_tails, wald
 from planlock.stats.numeric import magnitude, moments
 from planlock.stats.power import Assumption, normal_power, t_power
 from planlock.stats.question import Question
@@ -57,8 +57,7 @@ def two_samples(sample: Sample, *, pooled: bool) -> Summary:
         variance = ((n1 - 1) * variance1 + (n2 - 1) * variance2) / (n1 + n2 - 2)
         return Summary(mean1 - mean2, math.sqrt(variance / n1 + variance / n2), n1 + n2 - 2, math.sqrt(variance))
     error = variance1 / n1 + variance2 / n2
-    share = variance1 / n1 / error
-    df = 1 / (share**2 / (n1 - 1) + (1 - share) ** 2 / (n2 - 1))
+    df = satterthwaite([(variance1 / n1, n1 - 1), (variance2 / n2, n2 - 1)])
     return Summary(mean1 - mean2, math.sqrt(error), df, math.sqrt((variance1 + variance2) / 2))
 
 

@@ -12,6 +12,7 @@ from planlock.methods.base import ALL_ALTERNATIVES, Finding, Objection, Test
 from planlock.methods.capabilities import Balanced
 from planlock.methods.designs import Design, Process, Setting
 from planlock.methods.models.findings import wald_finding
+from planlock.stats.distributions import satterthwaite
 from planlock.stats.numeric import combined_codes, magnitude, moments
 from planlock.stats.question import Question
 from planlock.stats.sample import Array, Group, Sample, Undefined
@@ -79,6 +80,6 @@ class SeedsAndItems(Test, Balanced):
         parts.append((max(0.0, over_items) / items, items - 1))
         if not (variance := sum(part for part, _ in parts)):
             raise Undefined("the difference is the same for every run and item")
-        df = 1 / sum((part / variance) ** 2 / part_df for part, part_df in parts)
+        df = satterthwaite(parts)
         found = wald_finding(MEAN_DIFFERENCE, Contrast(gap, math.sqrt(variance), df), None, question)
         return found._replace(n=(len(first), len(second)), details={"items": items})

@@ -1,7 +1,7 @@
 """Tails, critical values and noncentral intervals, on scipy.special."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -107,3 +107,9 @@ def variance_share(f: float, df: float, error_df: float) -> Interval:
     """Smithson's interval for a (partial) eta squared."""
     noncentrality = chi_square_noncentrality(f * df, df, error_df)
     return transformed(noncentrality, lambda end: end / (end + df + error_df + 1))
+
+
+def satterthwaite(parts: Sequence[tuple[float, float]]) -> float:
+    """The degrees of freedom of a sum of variances, each given with its own."""
+    total = sum(variance for variance, _ in parts)
+    return 1 / sum((variance / total) ** 2 / df for variance, df in parts)
