@@ -94,9 +94,12 @@ def ruled(repo, hypotheses, gap, rows=40, **top):
     return repo.study
 
 
-@pytest.mark.parametrize(("gap", "then"), [(0.2, "leakage"), (0.16, "leakage"), (0.14, "none")])
-def test_a_gap_beyond_a_floor_and_the_spread(repo, gap, then):
-    rule = {"role": "estimate", "criterion": "estimate >= 0.15 and estimate >= 0.5 * (first_sd + second_sd)"}
+@pytest.mark.parametrize(
+    ("times", "gap", "then"),
+    [(0.5, 0.2, "leakage"), (0.5, 0.16, "leakage"), (0.5, 0.14, "none"), (3, 0.9, "leakage"), (3, 0.8, "none")],
+)
+def test_a_gap_beyond_a_floor_and_the_spread(repo, times, gap, then):
+    rule = {"role": "estimate", "criterion": f"estimate >= 0.15 and estimate >= {times} * (first_sd + second_sd)"}
     lines = [{"when": "H1.supported", "then": "leakage"}, {"then": "none"}]
     assert ruled(repo, {"H1": rule}, gap, conclusions={"c": lines}).run().conclusions[0].then == then
 
