@@ -1,0 +1,49 @@
+"""What makes the command start and end sooner. None of it touches a program that imports planlock."""
+
+import atexit
+import gc
+import importlib.util
+import os
+import sys
+
+# planlock runs its own threads over small products, where BLAS's would only spin; and it uses no pydantic plugin.
+QUICKER = "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "PYDANTIC_DISABLE_PLUGINS"
+# scipy takes every name of numpy's, and so would load these parts, which no analysis uses.
+UNUSED = "f2py", "testing"
+ANALYSING = {"run", "explore", "verify", "report", "power", "rehearse"}
+
+
+def prepare() -> None:
+    if "collect" not in sys.argv:  # a job's environment stays the user's own
+        for variable in QUICKER:
+            os.environ.setdefault(variable, "1")
+    gc.set_threshold(700_000)  # imports make many objects and no garbage
+    if ANALYSING.intersection(sys.argv[1:2]) and "--help" not in sys.argv:
+        _defer_unused_numpy()
+
+
+def _defer_unused_numpy() -> None:
+    """Each part loads when it is first used, by the standard library's lazy loader."""
+    import numpy as np
+
+    for part in UNUSED:
+        name = f"numpy.{part}"
+        if name not in sys.modules and (spec := importlib.util.find_spec(name)) and spec.loader:
+            spec.loader = importlib.util.LazyLoader(spec.loader)
+            sys.modules[name] = module = importlib.util.module_from_spec(spec)
+            spec.loader.exec_module(module)
+            setattr(np, part, module)
+
+
+class QuickEnding:
+    """Spares the interpreter taking every module apart. It is the first exit handler, and so runs after all others."""
+
+    def __init__(self) -> None:
+        self.status: object = None
+        atexit.register(self._end)
+
+    def _end(self) -> None:
+        if isinstance(self.status, int):
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(self.status)
