@@ -1,7 +1,6 @@
 """The canonical order of a typed table's rows, and the hash of its values. Stored in records: never change either."""
 
 import hashlib
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,6 +8,8 @@ import numpy as np
 import polars as pl
 
 from planlock.core.digest import digest
+from planlock.data.sorting import sorted_by_all
+from planlock.stats.threads import in_threads
 
 CHUNK = 1 << 16
 
@@ -16,26 +17,7 @@ CHUNK = 1 << 16
 def canonical(table: pl.DataFrame) -> pl.DataFrame:
     """The table sorted by its categories and then its other columns, each set in order of name; missing first."""
     categories = sorted(name for name, dtype in table.schema.items() if isinstance(dtype, pl.Enum))
-    others = sorted(set(table.columns).difference(categories))
-    cells = math.prod(len(dtype.categories) + 1 for dtype in table.dtypes if isinstance(dtype, pl.Enum))
-    one_number = len(others) == 1 and table[others[0]].dtype.is_numeric()
-    if not (one_number and categories and cells <= 20 and table.height > 200_000) or any(table.null_count().row(0)):
-        return table.sort(categories + others)
-    # The same order, several times sooner: numpy sorts one column far faster than polars sorts two.
-    keys = table.group_by(categories).len("\x01").sort(categories)
-    values = np.empty(table.height, table[others[0]][:1].to_numpy().dtype)
-    ends = keys["\x01"].cum_sum()
-    for key, part in zip(keys.select(categories).rows(), np.split(values, ends.to_list()[:-1]), strict=True):
-        rows = table.select(
-            pl.all_horizontal(pl.col(name) == level for name, level in zip(categories, key, strict=True))
-        )
-        np.concatenate([chunk.to_numpy() for chunk in table[others[0]].filter(rows.to_series()).get_chunks()], out=part)
-        part.sort()
-    repeated = [
-        pl.concat(keys[name].new_from_index(index, count) for index, count in enumerate(keys["\x01"]))
-        for name in categories
-    ]
-    return pl.DataFrame([*repeated, pl.Series(others[0], values)])
+    return sorted_by_all(table, categories + sorted(set(table.columns).difference(categories)))
 
 
 def _bytes(column: pl.Series) -> Iterator[Any]:
@@ -59,10 +41,12 @@ def _bytes(column: pl.Series) -> Iterator[Any]:
 
 def fingerprint(table: pl.DataFrame) -> str:
     """The hash of the values of a table that is in canonical order."""
-    hashes = {}
-    for column in table:
-        running = hashlib.sha256()
-        for part in _bytes(column):
-            running.update(part)
-        hashes[column.name] = running.hexdigest()
-    return digest({"rows": table.height, "columns": hashes})
+    hashes = in_threads(_hash, table.get_columns(), worthwhile=table.height > CHUNK)
+    return digest({"rows": table.height, "columns": dict(zip(table.columns, hashes, strict=True))})
+
+
+def _hash(column: pl.Series) -> str:
+    running = hashlib.sha256()
+    for part in _bytes(column):
+        running.update(part)
+    return running.hexdigest()
