@@ -64,8 +64,8 @@ class Bootstrap(Scheme):
                 lambda random, left, own, rest, total: streams.binomial(random, left, own / (own + rest), total),
             )
         n, stratified = len(self.blocks), len(self.blocks.edges) > 2
-        halves = streams.words(seed, self.stream, draws, (n + 1) // 2).view("<u4")[:, :n].astype(np.uint64)
-        halves *= self._sizes if stratified else np.uint64(n)
+        halves = streams.words(seed, self.stream, draws, (n + 1) // 2).view("<u4")[:, :n]
+        halves = np.multiply(halves, self._sizes if stratified else np.uint64(n), dtype=np.uint64)
         halves >>= np.uint64(32)
         picks = halves.view(np.int64)
         if stratified:

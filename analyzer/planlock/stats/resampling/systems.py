@@ -16,7 +16,9 @@ SHARED_CLUSTER = "a cluster holds rows of both groups, so it cannot be dealt to 
 
 def totals(weights: Array, features: Any) -> Array:
     if isinstance(features, np.ndarray):
-        return np.asarray(np.dot(weights, features))  # `@` would keep other threads waiting
+        # BLAS is several times quicker at a column alone than at two or three. `@` would keep other threads waiting.
+        narrow = features.shape[1] <= 3 and len(features) > 1000
+        return np.array([np.dot(weights, column) for column in features.T]).T if narrow else np.dot(weights, features)
     if weights.shape[1] < 4000:
         return np.ascontiguousarray(weights @ features)
     # scipy is quicker at one long vector than at a few side by side.
