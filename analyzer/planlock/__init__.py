@@ -12,6 +12,7 @@ from planlock.core.errors import (
     RepositoryError,
     UsageError,
 )
+from planlock.core.notebook import Shown
 from planlock.core.release import RELEASE
 
 if TYPE_CHECKING:
@@ -35,6 +36,15 @@ __all__ = [
     "power",
     "schema",
 ]
+
+
+def _as_on_a_terminal(answer: object) -> str:
+    from planlock.cli.notebook import as_text
+
+    return as_text(answer)
+
+
+Shown.view = _as_on_a_terminal
 
 
 def __getattr__(name: str) -> Any:

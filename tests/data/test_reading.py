@@ -212,7 +212,7 @@ def test_a_long_table_is_sorted_as_a_short_one():
     ids=["too large", "too large in parts", "cut short"],
 )
 def test_a_gzip_file_is_refused_by_its_cause(read, monkeypatch, packed, cause):
-    monkeypatch.setattr("planlock.data.readers.unpacked_limit", lambda content: 1000)
+    monkeypatch.setattr("planlock.data.readers.packed.unpacked_limit", lambda content: 1000)
     with pytest.raises(DataError, match=cause):
         read({"data.csv.gz": packed})
 

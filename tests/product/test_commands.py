@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+import planlock
 from planlock.methods.choosing import CHOICES
 from support import DIRECTED, PLAN, P, Repo, runs
 
@@ -113,3 +114,16 @@ def test_a_mistyped_path_is_no_deviation(repo, command):
     repo.publish()
     assert "cannot be read" in repo.json(command, "study.yml", status=2)["error"]
     assert len(repo.records("run")) == 1
+
+
+def test_in_a_notebook_every_answer_shows_as_a_table_or_as_text(repo):
+    repo.write("study.yaml", PLAN + "    expect: {effect: 1}\n")
+    study = repo.study
+    before = [study.check(), study.power(plot=repo.root / "power.png"), study.rehearse(5), study.lock(), study.export()]
+    results = repo.run(runs(range(1, 8)))
+    explained = study.explain(results.deviations[0].id, "It <b>crashed</b>")
+    after = [results, explained, study.declare(2, "<b>Two</b>"), study.report(), study.status(), study.audit()]
+    others = [study.verify(), planlock.power("welch_t", effect=0.5, power=0.8), planlock.init(repo.root / "new.yaml")]
+    for answer in *before, *after, *others:
+        shown = answer._repr_html_() if hasattr(answer, "_repr_html_") else answer._repr_markdown_()
+        assert len(shown) > 30 and f"{type(answer).__name__}(" not in shown and "<b>Two" not in shown

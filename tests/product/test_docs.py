@@ -94,25 +94,15 @@ def test_a_test_added_as_described_gives_a_true_sentence():
     assert done.stdout.startswith(expected), done.stderr
 
 
-@pytest.mark.parametrize(("gains", "shipped"), [(60, True), (15, False)])
-def test_the_gate_recipe_ships_only_a_large_enough_gain_and_keeps_the_record(repo, gains, shipped):
-    repo.git("init", "--quiet", "--bare", "../origin.git")
-    repo.git("remote", "add", "origin", "../origin.git")
+@pytest.mark.parametrize(("gains", "status"), [(60, 0), (15, 6)])
+def test_the_release_gate_opens_only_for_a_large_enough_gain(repo, gains, status):
     repo.write("gate.yaml", blocks(DOCS / "collecting.md", "yaml")[-1][1])
-    repo.write("ship.sh", "#!/bin/sh\ntouch shipped\n").chmod(0o755)
     repo.cli("lock")
     rows = (
         f"{item},candidate,{int(item < 1500 + gains)}\n{item},production,{int(item < 1500)}\n" for item in range(2000)
     )
     repo.write("evals/v2.csv", "item,model,correct\n" + "".join(rows))
-    environment = os.environ | {
-        "CANDIDATE": "v2",
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-    }
-    [(_, recipe)] = blocks(DOCS / "collecting.md", "bash")
-    subprocess.run(["bash", "-ec", recipe], cwd=repo.root, env=environment, capture_output=True)
-    assert (repo.root / "shipped").exists() == shipped
-    assert "-run-" in repo.git("ls-tree", "-r", "--name-only", "origin/main")
+    assert repo.json("run", "--for", "v2", "--gate", status=status)["gate_open"] == (not status)
 
 
 def option(name, field):

@@ -25,8 +25,16 @@ def decided(members: Sequence[Inferred], p_adjusted: Sequence[float] | None, *, 
     adjusted = [None] * len(members) if p_adjusted is None else p_adjusted
     if criterion := members[0].sampler.hypothesis.criterion:
         held = facts.holds(criterion, CRITERION_COLUMNS, list(map(facts.of_comparison, members, adjusted)))
-        return [_by_criterion(*each, more_looks) for each in zip(members, adjusted, held, strict=True)]
-    return [_by_p(member, p, more_looks) for member, p in zip(members, adjusted, strict=True)]
+        judged = [_by_criterion(*each, more_looks) for each in zip(members, adjusted, held, strict=True)]
+    else:
+        judged = [_by_p(member, p, more_looks) for member, p in zip(members, adjusted, strict=True)]
+    return list(map(_as_first_decided, judged))
+
+
+def _as_first_decided(member: Judged) -> Judged:
+    if isinstance(member.found, Finding) and (earlier := member.found.details.get("decided")):
+        return member._replace(verdict=earlier["verdict"])
+    return member
 
 
 def _by_criterion(member: Inferred, p_adjusted: float | None, holds: bool | None, more_looks: bool) -> Judged:
@@ -38,7 +46,7 @@ def _by_criterion(member: Inferred, p_adjusted: float | None, holds: bool | None
     if role == "check":
         return Judged(*member, None, "passed" if holds else "failed")
     # Only a boundary allows for looking early. Without its crossing, a criterion waits for the last look.
-    crossed = "look" in member.found.details and passes(member.found.p, member.question.alpha)
+    crossed = "p_nominal" in member.found.details and passes(member.found.p, member.question.alpha)
     if more_looks and not (holds and crossed):
         return Judged(*member, p_adjusted, "continue")
     return Judged(*member, p_adjusted, "supported" if holds else "not_supported")

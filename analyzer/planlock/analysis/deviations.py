@@ -94,9 +94,9 @@ def _misses(bounds: tuple[int, int], actual: int, *, sequential: bool) -> bool:
 def _sample_size(plan: Plan, table: Prepared, judged: Mapping[str, Sequence[Judged]]) -> Iterator[Deviation]:
     sample, units = plan.sample, table.units()
     if sample.looks:
-        if units < sample.looks[-1]:
+        if units < sample.last_look:
             return
-        units = sample.looks[-1] if sample.n and sample.n[1] <= sample.looks[-1] else units
+        units = sample.last_look if sample.n and sample.n[1] <= sample.last_look else units
     tests = [members for name, members in judged.items() if plan.hypotheses[name].decides]
     sequential = bool(tests) and all(members[0].sampler.hypothesis.arrival_column for members in tests)
     collected = min(step.units for step in table.flow if step.step in ("read", "disowned"))

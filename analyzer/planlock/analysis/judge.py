@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from planlock.analysis import facts
+from planlock.analysis.anytime import at_any_time
 from planlock.analysis.correct import adjusted
 from planlock.analysis.decide import decided
 from planlock.analysis.infer import infer
@@ -20,7 +21,8 @@ from planlock.plan.schema import Plan
 def judge(plan: Plan, table: Prepared, context: Context) -> dict[str, list[Judged]]:
     """The comparisons of each hypothesis, with their verdicts. One whose `only_if` does not hold is left out."""
     looks, sizes = at_each_look(plan, table), comparisons.family_sizes(plan)
-    more_looks, dependencies = len(looks) < len(plan.sample.looks), Dependencies(plan)
+    dependencies = Dependencies(plan)
+    more_looks = bool(plan.sample.looks) and table.units() < plan.sample.last_look
     inferred: dict[str, list[Inferred]] = {}
 
     def holds(asker: str, condition: str) -> bool:
@@ -49,9 +51,11 @@ def _inferred(plan: Plan, name: str, looks: Sequence[Prepared], family_size: int
         return Sampler(name, hypothesis, narrowed(table, hypothesis), name_units=jointly, release=context.release)
 
     tables = at_each_look(plan, context.tables[name]) if name in context.tables else looks
-    if plan.sample.spending and hypothesis.role != "check" and not plan.only_estimates(hypothesis):
-        return over_looks(list(map(select, tables)), plan.sample.schedule(question.alternative), question, context)
-    return infer(select(tables[-1]), question, context)
+    if not plan.allows_for_looks(hypothesis):
+        return infer(select(tables[-1]), question, context)
+    if plan.sample.horizon:
+        return at_any_time(plan, select(tables[-1]), tables[-1].units(), question, context)
+    return over_looks(list(map(select, tables)), plan.sample.schedule(question.alternative), question, context)
 
 
 def _judged(plan: Plan, inferred: Mapping[str, Sequence[Inferred]], more_looks: bool) -> dict[str, list[Judged]]:

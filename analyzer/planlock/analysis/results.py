@@ -49,7 +49,7 @@ def summarise(
         for members in judged.values()
         for member in members
     )
-    unfinished = waiting or bool(plan.sample.looks and table.units() < plan.sample.looks[-1])
+    unfinished = waiting or bool(plan.sample.looks and table.units() < plan.sample.last_look)
     return Analysis(
         flow=table.flow,
         hypotheses=tuple(hypotheses),

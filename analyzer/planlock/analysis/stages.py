@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from planlock.analysis.samples import Sampler, Selection
+from planlock.core.details import Decided
 from planlock.core.release import RELEASE
 from planlock.core.results import Verdict
 from planlock.data.prepare import Prepared
@@ -23,6 +24,7 @@ class Context:
     intervals: bool = True
     advance: Callable[[float], None] = lambda share: None  # in comparisons
     held: Collection[str] = ()  # those of a hypothesis's conditions on others that hold
+    decided: Mapping[tuple[str, int], Decided] = field(default_factory=dict)  # by hypothesis and place within it
     release: str = RELEASE  # whose refusals hold: a recorded run is recomputed under its own
 
 

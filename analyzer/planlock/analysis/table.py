@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import polars as pl
 
 from planlock.core.errors import DataError
@@ -11,6 +10,7 @@ from planlock.data.dataset import Dataset
 from planlock.data.prepare import Prepared, Strays
 from planlock.plan.hypothesis import Hypothesis
 from planlock.plan.schema import Plan
+from planlock.stats.anytime import LEAST_MONITORED
 
 SEED = "seed"
 
@@ -51,7 +51,16 @@ def prepare(plan: Plan, data: Dataset, seeds: Sequence[int]) -> Prepared:
         raise DataError(
             f"No rows are left to analyse; the last were left out for: {why}. Check the data against the plan."
         )
+    if plan.sample.horizon and plan.sample.order_by:
+        _require_order(data.main.frame[plan.sample.order_by])
+        if table.units() < LEAST_MONITORED:
+            raise DataError(f"The data hold {table.units()} units, and a look needs {LEAST_MONITORED}. Run again then.")
     return table
+
+
+def _require_order(arrivals: pl.Series) -> None:
+    if arrivals.has_nulls():
+        raise DataError(f"{arrivals.name} orders the data for the looks, and is missing in some rows. Fill it in.")
 
 
 def narrowed(table: Prepared, hypothesis: Hypothesis) -> Prepared:
@@ -67,8 +76,7 @@ def narrowed(table: Prepared, hypothesis: Hypothesis) -> Prepared:
 
 def arrival_ranks(table: Prepared, order_by: str) -> pl.Series:
     """For each row, how many units arrived before its own; units that arrived together go by their names."""
-    if table.frame[order_by].has_nulls():
-        raise DataError(f"{order_by} orders the units for the planned looks, and is missing in some rows. Fill it in.")
+    _require_order(table.frame[order_by])
     if not table.unit:
         return table.frame[order_by].rank("max") - 1  # with no names to go by, a tie is never split
     units = pl.DataFrame({"time": table.frame[order_by], "unit": table.codes(table.unit)})
@@ -88,13 +96,13 @@ def first_units(table: Prepared, ranks: pl.Series, units: int) -> Prepared:
 
 def at_each_look(plan: Plan, table: Prepared) -> list[Prepared]:
     """The table at each look that the data reach; the whole table, where none is planned."""
-    if not plan.sample.order_by:
+    planned = plan.sample.planned_looks
+    if not (planned and plan.sample.order_by):
         return [table]
-    reached = np.array(plan.sample.looks)[np.array(plan.sample.looks) <= table.units()].tolist()
+    reached = [units for units in planned if units <= table.units()]
     if not reached:
         raise DataError(
-            f"The data hold {table.units():,} units, and the first planned look is at {plan.sample.looks[0]:,}. "
-            "Run again then."
+            f"The data hold {table.units():,} units, and the first planned look is at {planned[0]:,}. Run again then."
         )
     ranks = arrival_ranks(table, plan.sample.order_by)
     return [first_units(table, ranks, units) for units in reached]

@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 import planlock
-from planlock.cli import views
+from planlock.cli import planning_views, views
 from planlock.cli.options import Force, Formats, Json, Plan, Scheduler
 from planlock.cli.output import printing, write
 from planlock.cli.session import call, finish, verify_status
@@ -20,14 +20,14 @@ if TYPE_CHECKING:
     from planlock.study.facade import Study
     from planlock.study.power import PlanPower, Power
 
+STUDIES = "digits, optimisers, seeds, survey, checkout, mishaps, weights or trend"
+
 
 def demo(
     folder: Annotated[Path, Argument(metavar="[DIR]", help="A new folder for the demo's repository.")] = Path(
         "planlock-demo"
     ),
-    example: Annotated[
-        str, Option(metavar="NAME", help="digits, seeds, survey, checkout, mishaps, weights or trend.")
-    ] = "digits",
+    example: Annotated[str, Option(metavar="NAME", help=f"{STUDIES}.")] = "digits",
     as_json: Json = False,
 ) -> None:
     """Watch the whole cycle on a bundled study."""
@@ -47,9 +47,7 @@ def init(
     plan: Annotated[Path | None, Argument(metavar="[PLAN]", help="The file to write; plan.yaml by default.")] = None,
     example: Annotated[
         str | None,
-        Option(
-            metavar="NAME", help="Copy a bundled study: digits, seeds, survey, checkout, mishaps, weights or trend."
-        ),
+        Option(metavar="NAME", help=f"Copy a bundled study: {STUDIES}."),
     ] = None,
     like: Annotated[
         Path | None, Option(metavar="FILE", help="Draft the columns from a pilot file, or a folder of evaluation logs.")
@@ -142,9 +140,9 @@ def power(
         )
 
     if test:
-        finish(call(None, as_json, lambda _: of_test(test)), as_json, views.power)
+        finish(call(None, as_json, lambda _: of_test(test)), as_json, planning_views.power)
     else:
-        finish(call(plan, as_json, of_plan), as_json, views.plan_power)
+        finish(call(plan, as_json, of_plan), as_json, planning_views.plan_power)
 
 
 def rehearse(
@@ -185,7 +183,7 @@ def rehearse(
     from planlock.planning.rehearsal import Characteristics
 
     if isinstance(answer, Characteristics):
-        finish(answer, as_json, views.characteristics)
+        finish(answer, as_json, planning_views.characteristics)
     else:
         finish(answer.results, as_json, partial(views.reported, files=answer.files))
 

@@ -15,6 +15,7 @@ from planlock.cli.session import GATE_CLOSED, UNEXPLAINED, call, finish
 if TYPE_CHECKING:
     from planlock.core.results import Results
     from planlock.study.facade import Study
+    from planlock.study.notes import Declared
 
 
 def lock(
@@ -159,8 +160,21 @@ def declare(
     file: Annotated[
         Path | None, Option("--file", metavar="FILE", help="A table of their p-values, in a column called p.")
     ] = None,
+    search: Annotated[
+        Path | None, Option(metavar="FILE", help="A sweep on validation data: Optuna's, MLflow's, or any table.")
+    ] = None,
+    score: Annotated[str | None, _key("The column of each trial's score, such as value or metrics.loss.")] = None,
+    by: Annotated[str | None, _key("The column that tells the systems apart, such as study.")] = None,
+    experiment: Annotated[str | None, _key("Of MLflow; by default, all.")] = None,
+    lower: Annotated[bool, Option("--lower", help="A lower score is better.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Count comparisons that were made elsewhere."""
-    answer = call(plan, as_json, lambda study: study.declare(comparisons, note, file=file))
+    """Count comparisons that were made elsewhere, or show a search."""
+
+    def ask(study: "Study") -> "Declared":
+        return study.declare(
+            comparisons, note, file=file, search=search, score=score, by=by, experiment=experiment, lower=lower
+        )
+
+    answer = call(plan, as_json, ask)
     finish(answer, as_json, views.declared)

@@ -27,6 +27,8 @@ def on_record(counts: Counts) -> None:
         f"Comparisons on record: {counts.total:,} "
         f"({', '.join(f'{number:,} {name}' for name, number in parts.items() if number) or 'none'})."
     )
+    if counts.searched:
+        line(f"Trials of a search before the study, which are no comparisons: {counts.searched:,}.")
 
 
 def _comparisons(name: str, rows: Sequence[Comparison]) -> None:
@@ -58,6 +60,8 @@ def _remark(row: Comparison) -> str | None:
         return "short of the smallest effect of interest"
     if zeros := row.details.get("zero_differences"):
         return f"the estimate is among the {row.n[0] - zeros:,} of {row.n[0]:,} differences that are not zero"
+    if earlier := row.details.get("decided"):
+        return f"the numbers are this look's, and the verdict stands from that at {earlier['units']:,} units"
     if row.p and row.details.get("p_nominal", 0) > row.p:
         return "the estimate is this look's, and the p comes from an earlier one"
     return None

@@ -16,6 +16,17 @@ class InterimLook(TypedDict):
     p: float
 
 
+class Decided(TypedDict):
+    """The look at any time that first met its criterion, or went against its direction. Its verdict stands."""
+
+    verdict: Literal["supported", "opposite"]
+    units: int
+    estimate: float | None
+    ci: list[float | None] | None
+    p: float
+    p_adjusted: float | None
+
+
 @with_config(ConfigDict(extra="allow"))  # a later release may say more
 class Details(TypedDict, total=False):
     one_sided_bound: float | None
@@ -72,6 +83,8 @@ class Details(TypedDict, total=False):
     p_nominal: float
     p_at_looks: list[float | None]
     looks: list[InterimLook | None]
+    units: int  # of the study, at a look at any time
+    decided: Decided  # at an earlier look
     decision: Literal["reject", "accept", "continue"]
     stopped_at: int | None
     boundaries: list[float]

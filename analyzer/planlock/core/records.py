@@ -12,7 +12,7 @@ from pydantic import Field, TypeAdapter
 from planlock.core.deviations import Deviation, Frozen, Timing
 from planlock.core.digest import digest
 from planlock.core.release import FIRST_RELEASE, FORMAT
-from planlock.core.results import Analysis
+from planlock.core.results import Analysis, Search
 
 FOLDER = ".planlock"
 
@@ -101,6 +101,12 @@ class Declaration(Record):
     p_values: tuple[float, ...] = ()
 
 
+class Sweep(Record):
+    kind: Literal["search"] = "search"
+    source: str  # a later one from the same source replaces it
+    search: Search
+
+
 class Explanation(Record):
     kind: Literal["explanation"] = "explanation"
     value: str = ""
@@ -147,7 +153,7 @@ class Unreadable(Frozen):
     altered: Record | None = None  # what it says, where only its hash is wrong
 
 
-AnyRecord = Lock | Run | Exploration | Declaration | Explanation | Collection | Witness | Restoration
+AnyRecord = Lock | Run | Exploration | Declaration | Sweep | Explanation | Collection | Witness | Restoration
 
 
 @cache

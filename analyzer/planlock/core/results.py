@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from planlock.core.details import Details
 from planlock.core.deviations import Deviation, Frozen, Timing
 from planlock.core.fields import Role
+from planlock.core.notebook import Shown
 from planlock.core.release import FORMAT
 
 if TYPE_CHECKING:
@@ -149,6 +150,12 @@ class Comparison(Frozen):
         return self.verdict not in ("not_computed", "not_tested")
 
     @property
+    def deciding_p(self) -> tuple[float | None, float | None]:
+        """The p and the adjusted p that its verdict rests on: an earlier look's, where that stands."""
+        earlier = self.details.get("decided")
+        return (earlier["p"], earlier["p_adjusted"]) if earlier else (self.p, self.p_adjusted)
+
+    @property
     def parts(self) -> list[str]:
         """What tells this comparison from the others of its hypothesis, as plain text."""
         groups = " vs ".join(self.groups) if len(self.groups) == 2 and not self.term else ""
@@ -219,6 +226,29 @@ class Analysis(Frozen):
     unfinished: bool = False  # a planned look or a sequential stop is still to come
 
 
+class SearchGroup(Frozen):
+    name: str
+    trials: int
+    scored: int
+    best: float | None
+    median: float | None
+    expected_best: tuple[float, ...]  # of k scored trials, from k = 1
+
+
+class Search(Frozen):
+    """Trials on data other than the study's, such as a sweep on a validation split."""
+
+    note: str
+    score: str
+    by: str | None = None
+    lower: bool = False  # is better
+    groups: tuple[SearchGroup, ...]
+
+    @property
+    def trials(self) -> int:
+        return sum(group.trials for group in self.groups)
+
+
 class Counts(Frozen):
     planned: int = 0
     computed: int = 0
@@ -230,9 +260,10 @@ class Counts(Frozen):
     declared: int = 0
     total: int = 0
     elsewhere: int = 0
+    searched: int = 0  # trials, which are no comparisons
 
     @classmethod
-    def of(cls, planned: Sequence[Comparison], *, elsewhere: int = 0, **others: int) -> "Counts":
+    def of(cls, planned: Sequence[Comparison], *, elsewhere: int = 0, searched: int = 0, **others: int) -> "Counts":
         """`others` are the further comparisons that count towards the total."""
         verdicts = Counter(comparison.verdict for comparison in planned)
         return cls(
@@ -242,6 +273,7 @@ class Counts(Frozen):
             not_tested=verdicts["not_tested"],
             total=len(planned) + sum(others.values()),
             elsewhere=elsewhere,
+            searched=searched,
             **others,
         )
 
@@ -256,7 +288,7 @@ class Version(Frozen):
     reason: str | None = None
 
 
-class Results(Frozen):
+class Results(Shown, Frozen):
     format: int = FORMAT
     plan: Version
     status: Status
@@ -267,6 +299,7 @@ class Results(Frozen):
     conclusions: tuple[Conclusion, ...] = ()
     deviations: tuple[Deviation, ...]
     counts: Counts
+    searches: tuple[Search, ...] = ()
     gate_open: bool = False  # what `run --gate` asks
     exploratory: bool = False
     simulated: bool = False

@@ -16,7 +16,7 @@ import polars as pl
 
 from planlock.core.digest import LFS_POINTER
 from planlock.core.errors import DataError, NoDataError
-from planlock.data import paths, readers, twins
+from planlock.data import mlruns, paths, readers, twins
 from planlock.data.cells import Typing, uniform
 from planlock.data.dataset import Dataset, TypedTable
 from planlock.data.fingerprint import canonical
@@ -76,10 +76,7 @@ def load(
 
 def as_read_by(version: Plan, current: Plan, folder: Path, value: str) -> Dataset | None:
     """The current plan's files under the columns of another, if they can be read so."""
-    place = {
-        key: getattr(current.data, key)
-        for key in ("path", "format", "sheet", "encoding", "ignore", "rows", "repeat_for")
-    }
+    place = {key: getattr(current.data, key) for key in (*Files.model_fields, "repeat_for") if key != "columns"}
     try:
         return load(version.model_copy(update={"data": version.data.model_copy(update=place)}), folder, value)
     except DataError:
@@ -108,7 +105,9 @@ def locate(files: Files, folder: Path, given: Mapping[str, str], moved_to: Path 
         return data_files
     for pattern in paths.patterns(files, given):
         if not any(pattern.find(folder)):
-            if (folder / pattern.text).is_dir() and not pattern.inside:
+            if (folder / pattern.text).is_dir() and files.experiment:
+                hint = f"It has no experiment '{files.experiment}'."
+            elif (folder / pattern.text).is_dir() and not pattern.inside:
                 hint = "It is a folder: end the path with /*.csv or the like."
             else:
                 hint = "Put them there."
@@ -116,15 +115,17 @@ def locate(files: Files, folder: Path, given: Mapping[str, str], moved_to: Path 
     return paths.find(files, folder, given)
 
 
-def found_at(path: Path, name: str, form: Format | None) -> list[Found]:
+def found_at(path: Path, name: str, form: Format | None, experiment: str | None = None) -> list[Found]:
     """A file that a user names, or the files of this format in such a folder or under such a glob."""
     if path.is_file():
-        return [Found(path, name, {})]
+        return list(paths.with_journals(Found(path, name, {}), form))
+    if path.is_dir() and form == "mlflow":
+        return [Found(path / inner, f"{name}/{inner}", {}) for inner in mlruns.files(path, experiment)]
     if path.is_dir():
         inside = paths.find(Files(path=("**/*",), columns={"any": Column(type="text")}), path, {})
         return [Found(file.path, f"{name}/{file.name}", {}) for file in inside if _is_of(form, file.path.name)]
     matches = sorted(glob.glob(name, recursive=True))  # noqa: PTH207
-    return [file for match in matches for file in found_at(Path(match).absolute(), match, form)]
+    return [file for match in matches for file in found_at(Path(match).absolute(), match, form, experiment)]
 
 
 def _is_of(form: Format | None, name: str) -> bool:
@@ -149,7 +150,8 @@ def request_for(files: Files, name: str, purpose: Purpose, filled: Iterable[str]
     for key in (key for key in files.columns if key not in filled):
         header = files.columns[key].from_ or key
         columns[header] = Column(type="text") if header in columns else files.columns[key]  # two columns read it
-    return Request(name, columns, files.sheet, files.encoding, purpose.lenient, purpose.governed, rows=files.rows)
+    request = Request(name, columns, files.sheet, files.encoding, purpose.lenient, purpose.governed)
+    return replace(request, rows=files.rows, table=files.table, experiment=files.experiment)
 
 
 def read(files: Files, data_files: Sequence[Found], purpose: Purpose) -> TypedTable:

@@ -4,19 +4,22 @@ import glob
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 from urllib.parse import quote
 
-from planlock.plan.data_schema import PLACEHOLDER, Files
+from planlock.data import mlruns
+from planlock.plan.data_schema import DATABASES, PLACEHOLDER, Files
 
 # The files that count inside a folder, for the formats that read folders.
 IN_FOLDER = {
     "lm_eval": r"samples_[^/]+\.jsonl|results_[^/]+\.json|[^/]+_[\d-]{10}T[\d.-]+\.json",
     "inspect": r"[^/]+\.(?:eval|json)",
+    "mlflow": r"[^/]+",
 }
+JOURNALS = "-wal", "-journal", ".wal"  # beside a database, they hold its latest changes
 WILDCARDS = {"**/": r"(?:[^/]+/)*", "**": r".*", "*": r"[^/]*", "?": r"[^/]"}
 PARTS = re.compile(r"(\{[^{}]+\}|\*\*/|\*\*|\*|\?)")
 
@@ -48,7 +51,7 @@ class Pattern:
     """One entry of `path`."""
 
     def __init__(self, text: str, files: Files) -> None:
-        self.text, self.ignored = text, files.ignore
+        self.text, self.files = text, files
         self.inside = IN_FOLDER.get(files.format or "")
         self.names: list[str] = []
         self.levels: dict[str, str] = {}
@@ -79,17 +82,30 @@ class Pattern:
         match = self.regex.fullmatch(name)
         if not match or posixpath.basename(name).startswith(("~$", "._")):  # what Excel and macOS leave beside a file
             return None
-        if any(fnmatchcase(part, ignored) for part in (name, posixpath.basename(name)) for ignored in self.ignored):
+        parts = name, posixpath.basename(name)
+        if any(fnmatchcase(part, ignored) for part in parts for ignored in self.files.ignore):
             return None
         return {key: self.levels.get(value, value) for key, value in zip(self.names, match.groups(), strict=True)}
 
     def find(self, folder: Path) -> Iterator[Found]:
         for top in _glob(self.glob, folder):
-            inner = _glob("**", folder / top) if self.inside and (folder / top).is_dir() else []
-            for name in [f"{top}/{path}" for path in inner] or [top]:
+            for name in [f"{top}/{path}" for path in self._within(folder / top)] or [top]:
                 fields = self.fields(name)
                 if fields is not None and (folder / name).is_file():
-                    yield Found(folder / name, name, fields)
+                    yield from with_journals(Found(folder / name, name, fields), self.files.format)
+
+    def _within(self, path: Path) -> Iterable[str]:
+        if not (self.inside and path.is_dir()):
+            return []
+        return mlruns.files(path, self.files.experiment) if self.files.format == "mlflow" else _glob("**", path)
+
+
+def with_journals(file: Found, form: str | None) -> Iterator[Found]:
+    yield file
+    for ending in JOURNALS if form in ("mlflow", *DATABASES) else ():
+        journal = file.path.with_name(file.path.name + ending)
+        if journal.is_file() and journal.stat().st_size:
+            yield Found(journal, file.name + ending, file.fields)
 
 
 def _glob(pattern: str, folder: Path) -> list[str]:

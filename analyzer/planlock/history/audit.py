@@ -6,6 +6,7 @@ import numpy as np
 
 from planlock.core.deviations import Frozen
 from planlock.core.errors import counted
+from planlock.core.notebook import Shown
 from planlock.core.records import (
     Collection,
     Declaration,
@@ -16,9 +17,10 @@ from planlock.core.records import (
     Record,
     Restoration,
     Run,
+    Sweep,
     Witness,
 )
-from planlock.core.results import Counts, passes
+from planlock.core.results import Counts, Search, passes
 from planlock.history.chain import History, position
 from planlock.history.counting import tally, tests_of, unseen
 from planlock.stats.corrections import benjamini_hochberg, holm
@@ -33,6 +35,7 @@ class AuditedPlan(Frozen):
     runs: int
     present: bool
     counts: Counts
+    searches: tuple[Search, ...] = ()
 
 
 class Event(Frozen):
@@ -56,7 +59,7 @@ class AuditedFinding(Frozen):
     survives_bh: bool
 
 
-class Audit(Frozen):
+class Audit(Shown, Frozen):
     plans: tuple[AuditedPlan, ...]
     events: tuple[Event, ...]
     findings: tuple[AuditedFinding, ...]  # every comparison whose own p is at most alpha
@@ -87,6 +90,8 @@ def _summary(record: Record) -> str:
             return f"{_version(record)} on {data}: {counted(len(tests), 'comparison')}, {low:,} with p <= .05"
         case Declaration():
             return f"{counted(record.comparisons, 'comparison')}: {record.note}"
+        case Sweep():
+            return f"{counted(record.search.trials, 'trial')} in {record.source}: {record.search.note}"
         case Explanation():
             return f"{record.deviation}: {record.reason}"
         case Collection():
@@ -109,7 +114,13 @@ def audit(history: History, plans_present: Names[str], in_tree: Names[str]) -> A
         path = locks[-1].path if locks else None
         plans.append(
             AuditedPlan(
-                name=name, path=path, versions=len(locks), runs=len(runs), present=name in plans_present, counts=counts
+                name=name,
+                path=path,
+                versions=len(locks),
+                runs=len(runs),
+                present=name in plans_present,
+                counts=counts,
+                searches=tuple(sweep.search for sweep in history.sweeps(name)),
             )
         )
 
@@ -117,9 +128,9 @@ def audit(history: History, plans_present: Names[str], in_tree: Names[str]) -> A
     declarations = [record for record in records if isinstance(record, Declaration)]
     total = len(tested) + sum(declaration.comparisons for declaration in declarations)
     known = [
-        (look.plan, f"{look.kind} of {_version(look)}", comparison.hypothesis, comparison.title, comparison.p)
+        (look.plan, f"{look.kind} of {_version(look)}", comparison.hypothesis, comparison.title, p)
         for look, comparison in tested
-        if comparison.p is not None
+        if (p := comparison.deciding_p[0]) is not None
     ]
     known += [
         (declaration.plan, declaration.kind, "", declaration.note, p)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from planlock.core.records import Lock, Look, Record, Run, Unreadable
+from planlock.core.records import Lock, Look, Record, Run, Sweep, Unreadable
 from planlock.plan.defaults import Defaults
 from planlock.plan.load import stored
 from planlock.plan.schema import Plan
@@ -74,6 +74,14 @@ class History:
             tests = [(name, test.name) for name, hypothesis in hypotheses.items() for test in hypothesis.tests]
             releases = {test: releases.get(test, version.release) for test in tests}
         return Defaults(lock.release, releases)
+
+    def sweeps(self, name: str) -> list[Sweep]:
+        """The latest from each source, among those with the most trials."""
+        standing: dict[str, Sweep] = {}
+        for sweep in self.of(name, Sweep):
+            if sweep.search.trials >= standing.get(sweep.source, sweep).search.trials:
+                standing[sweep.source] = sweep
+        return list(standing.values())
 
     def looks(self, name: str, value: str) -> list[Look]:
         return [look for look in self.of(name, Look) if look.value == value]

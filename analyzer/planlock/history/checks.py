@@ -9,6 +9,7 @@ from typing import Literal
 
 from planlock.core.deviations import Frozen
 from planlock.core.errors import PlanError, listing
+from planlock.core.notebook import Shown
 from planlock.core.records import Lock, Record, Run
 from planlock.core.results import Analysis
 from planlock.history import errata
@@ -31,7 +32,7 @@ class Check(Frozen):
     plan: str = ""
 
 
-class Verification(Frozen):
+class Verification(Shown, Frozen):
     checks: tuple[Check, ...]
     unexplained: tuple[str, ...] = ()  # ids of deviations
     unreported: tuple[str, ...] = ()  # the folders where a run's report would be, and none is
@@ -112,7 +113,7 @@ def order(history: History, run: Run, locked: Plan, facts: Ancestry | str) -> Ju
         return "unverifiable", facts
     reference = history.lock_before_data(run.plan, run.value)
     disclosed = any(look.data and look.data.predates for look in history.looks(run.plan, run.value))
-    if not locked.data.existing:
+    if not locked.data.all_existed:
         if facts.data_behind_lock and not disclosed:
             return (
                 "failed",
@@ -131,8 +132,13 @@ def order(history: History, run: Run, locked: Plan, facts: Ancestry | str) -> Ju
     runs = history.runs(run.plan, run.value)
     if any(facts.added.get(other.hash) not in facts.after.get(other.lock, ()) for other in runs):
         return "unverifiable", "A run is not committed after its lock, as happens after a squash."
-    if locked.data.existing:
+    if locked.data.all_existed:
         return "passed", "The lock was committed before the runs; the plan says that the data existed."
+    if locked.data.existing:
+        return (
+            "passed",
+            f"The lock was committed before the runs and all data but {listing(locked.data.existing.paths)}.",
+        )
     return "passed", "The lock was committed before the data and the runs."
 
 

@@ -70,15 +70,16 @@ class Tally:
     def p_history(self) -> dict[str, float]:
         """By key: Holm over the total, with p = 1 for the comparisons that have none."""
         known = [comparison for _, comparison in self.entries if comparison.p is not None]
-        adjusted = holm(np.array([*(comparison.p for comparison in known), *self.declared_p]), self.counts.total)
+        adjusted = holm(
+            np.array([*(comparison.deciding_p[0] for comparison in known), *self.declared_p]), self.counts.total
+        )
         return dict(zip((comparison.key for comparison in known), adjusted.tolist(), strict=False))
 
     def history_p(self, comparison: Comparison) -> float | None:
-        if comparison.p_adjusted is None or comparison.p is None:
+        p, adjusted = comparison.deciding_p
+        if adjusted is None or p is None:
             return None
-        return max(
-            self.p_history.get(comparison.key, min(1.0, comparison.p * self.counts.total)), comparison.p_adjusted
-        )
+        return max(self.p_history.get(comparison.key, min(1.0, p * self.counts.total)), adjusted)
 
 
 def tally(history: History, name: str, run: Run | None) -> Tally:
@@ -106,6 +107,7 @@ def tally(history: History, name: str, run: Run | None) -> Tally:
         "declared": sum(declaration.comparisons for declaration in declared),
     }
     outside = len(elsewhere) + sum(declaration.comparisons for declaration in declared_elsewhere)
-    counts = Counts.of([comparison for _, comparison in planned], elsewhere=outside, **within)
+    searched = sum(sweep.search.trials for sweep in history.sweeps(name))
+    counts = Counts.of([comparison for _, comparison in planned], elsewhere=outside, searched=searched, **within)
     declared_p = [p for declaration in (*declared, *declared_shared) for p in declaration.p_values]
     return Tally(counts, [*planned, *earlier, *explored, *shared], declared_p, sharing)

@@ -109,7 +109,7 @@ def _timed(deviation: Deviation, shown_by: Record, looks: Sequence[Look]) -> Dev
 def _lasting(history: History, run: Run, plan: Plan) -> Iterator[Deviation]:
     looks = history.looks(run.plan, run.value)
     old = next((look for look in looks if look.data and look.data.predates), None)
-    if old and old.data and not plan.data.existing:
+    if old and old.data and not plan.data.all_existed:
         deviation = Deviation.of(
             "data_predates_lock", old.data.values, "Data arrive after the lock.", old.data.predates or ""
         )

@@ -47,6 +47,7 @@ def of_run(history: History, run: Run, counted: Tally | None = None) -> Results:
         update={
             "status": deviations.status_of(found),
             "deviations": found,
+            "searches": tuple(sweep.search for sweep in history.sweeps(run.plan)),
             "gate_open": gate.is_open(plan, run.analysis) and all(deviation.reason for deviation in found),
             "unreadable": unreadable,
         }

@@ -4,8 +4,11 @@ import os
 import posixpath
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
+from planlock.core.digest import LFS_POINTER
+from planlock.data.arrival import holds_data
 from planlock.data.paths import Pattern
 from planlock.ledger.git import Git, lines
 from planlock.ledger.survey import EVERY_REF
@@ -54,7 +57,7 @@ def behind(git: Git, commits: Sequence[str], files: Sequence[Path]) -> list[Path
 def first_commits(
     git: Git, folder: Path, patterns: Sequence[Pattern], *, every_ref: bool
 ) -> dict[str, tuple[str, dict[str, str]]]:
-    """For each file that the patterns ever matched: the commit that added it, and the fields in its name."""
+    """For each file that the patterns ever matched: the first commit in which it held data, and its name's fields."""
     base = folder.relative_to(git.root).as_posix()
     added = {}
     for pattern in patterns:
@@ -64,15 +67,19 @@ def first_commits(
         start = posixpath.normpath(posixpath.join(base, literal))
         if start.split("/")[0] == "..":
             continue
-        for commit, change, _, file in git.log(EVERY_REF if every_ref else ["HEAD"], [f":(literal){start}"]):
+        for commit, change, blob, file in git.log(EVERY_REF if every_ref else ["HEAD"], [f":(literal){start}"]):
             name = posixpath.normpath(posixpath.join(literal, posixpath.relpath(file, start)))
             hidden = any(part.startswith(".") for part in posixpath.relpath(file, start).split("/") if part != ".")
-            if change != "A" or name in added or hidden:
+            if change == "D" or name in added or hidden:
                 continue
             fields = pattern.fields(name)
-            if fields is not None:
+            if fields is not None and holds_data(pattern.files, folder, name, partial(_content, git, blob)):
                 added[name] = commit, fields
     return added
+
+
+def _content(git: Git, blob: str) -> bytes:
+    return git.blobs([blob])[0] or LFS_POINTER  # what is not here cannot be read
 
 
 def descendants(git: Git, commit: str | None) -> set[str]:

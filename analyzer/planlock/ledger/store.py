@@ -17,7 +17,7 @@ from planlock.ledger import commits
 from planlock.ledger.git import Git, lines
 from planlock.ledger.survey import REFS, Stored, Survey, survey
 
-LOOKS = "run", "exploration", "collection", "declaration"  # whose removal is a deviation
+LOOKS = "run", "exploration", "collection", "declaration", "search"  # whose removal is a deviation
 
 
 def write_whole(path: Path, content: bytes) -> None:

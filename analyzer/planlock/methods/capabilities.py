@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, Self
 
-from planlock.methods.base import Test
+from planlock.methods.base import Finding, Test
 from planlock.stats.estimand import Estimand
 from planlock.stats.power import Assumption
 from planlock.stats.question import Question
@@ -118,6 +118,14 @@ class Sequential(ABC):
     @abstractmethod
     def path(self, sample: Sample, null: float) -> tuple[Array, Array]:
         """The units so far, and the statistic, after each arrival."""
+
+
+class Monitored:
+    """Its statistic is normal or t, so that it can be looked at any time."""
+
+    def unpooled_se(self, sample: Sample, found: Finding) -> float | None:
+        """The estimate's own standard error, which assumes nothing of the null."""
+        return found.estimate.se
 
 
 class ExpectsCounts(ABC):

@@ -1,6 +1,5 @@
 """The change in a mean or a ratio of means, as A/B tests report it."""
 
-import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -13,10 +12,11 @@ from planlock.core.quantities import MEAN_DIFFERENCE, Kind, Quantity
 from planlock.core.results import Estimate
 from planlock.fitting.fit import Contrast
 from planlock.methods.base import ALL_ALTERNATIVES, Finding, Objection, Test
+from planlock.methods.capabilities import Monitored
 from planlock.methods.designs import Design, Process, Setting
 from planlock.methods.models.findings import wald_finding
 from planlock.stats.distributions import satterthwaite, transformed, wald
-from planlock.stats.numeric import magnitude, moments
+from planlock.stats.numeric import CHUNK, TIE
 from planlock.stats.question import Question
 from planlock.stats.sample import Array, Sample, Undefined
 
@@ -26,19 +26,43 @@ RATIO_DIFFERENCE = replace(
 RELATIVE_CHANGE = Quantity("relative_change", "relative change", Kind.COEFFICIENT, share=True)
 
 
-class _Linearised(NamedTuple):
-    value: float
-    terms: Array  # one for each unit, which vary as the value does
+class _Totals(NamedTuple):
+    """All that the delta method needs of some units' columns."""
 
+    n: int
+    means: Array
+    products: Array  # the sums of the products of deviations
 
-def _ratio(numerator: Array, denominator: Array | None) -> _Linearised:
-    """By the delta method (Deng et al. 2018)."""
-    if denominator is None:
-        return _Linearised(float(numerator.mean()), numerator)
-    if not (per_unit := float(denominator.mean())):
-        raise Undefined("a ratio's denominator adds up to 0")
-    value = float(numerator.mean()) / per_unit
-    return _Linearised(value, (numerator - value * denominator) / per_unit)
+    @classmethod
+    def of(cls, columns: Sequence[Array]) -> "_Totals":
+        n, means = len(columns[0]), np.array([column.mean() for column in columns])
+        products = np.zeros((len(columns), len(columns)))
+        for start in range(0, n, CHUNK):
+            deviations = np.array([column[start : start + CHUNK] for column in columns]) - means[:, None]
+            products += deviations @ deviations.T
+        return cls(n, means, products)
+
+    def pooled(self, other: "_Totals") -> "_Totals":
+        n, gap = self.n + other.n, other.means - self.means
+        between = np.outer(gap, gap) * self.n * other.n / n
+        return _Totals(n, self.means + gap * other.n / n, self.products + other.products + between)
+
+    def ratio(self, numerator: int, denominator: int | None) -> tuple[float, Array]:
+        """Of two columns' means, with its gradient in all the means (Deng et al. 2018)."""
+        axes = np.eye(len(self.means))
+        if denominator is None:
+            return float(self.means[numerator]), axes[numerator]
+        if not (per_unit := float(self.means[denominator])):
+            raise Undefined("a ratio's denominator adds up to 0")
+        value = float(self.means[numerator]) / per_unit
+        return value, (axes[numerator] - value * axes[denominator]) / per_unit
+
+    def variance(self, gradient: Array) -> float:
+        """Of one unit's term. It is exactly 0 where rounding alone would make it up."""
+        spreads = np.sqrt(self.products.diagonal() / (self.n - 1))
+        noise = TIE * (np.abs(gradient) @ spreads) ** 2 + (TIE * np.abs(gradient) @ np.abs(self.means)) ** 2
+        variance = float(gradient @ self.products @ gradient) / (self.n - 1)
+        return variance if variance > noise else 0.0
 
 
 def _welch(errors: Sequence[float], sizes: Sequence[int]) -> tuple[float, float]:
@@ -46,7 +70,7 @@ def _welch(errors: Sequence[float], sizes: Sequence[int]) -> tuple[float, float]
     return math.sqrt(sum(errors)), satterthwaite([(error, n - 1) for error, n in zip(errors, sizes, strict=True)])
 
 
-class Lift(Test):
+class Lift(Test, Monitored):
     """Does a mean, or with `per` a ratio of means such as spend for each visit, differ between two groups? `covariate`
     and `per_covariate` are the same columns from before the experiment, which narrow the interval (CUPED; Deng et al.
     2013). Gives the difference with Welch's t, and the relative change of the first group over the second, with its
@@ -87,31 +111,31 @@ class Lift(Test):
             if name in (*setting.outcomes, *setting.by):
                 yield f"test.{option}", "This is the outcome or the group itself. Name another column."
 
-    def _adjusted(self, sample: Sample) -> list[_Linearised]:
-        """Each group's value, had its covariate been that of both groups together."""
-
-        def ratios(numerators: Sequence[Array], per: str | None) -> list[_Linearised]:
-            denominators = [group.columns[per] for group in sample.groups] if per else []
-            whole = _ratio(np.concatenate(numerators), np.concatenate(denominators) if per else None)
-            return [whole, *itertools.starmap(_ratio, itertools.zip_longest(numerators, denominators))]
-
-        outcome, *outcomes = ratios(sample.ys, self.per)
-        if not self.covariate:
-            return outcomes
-        before, *befores = ratios([group.columns[self.covariate] for group in sample.groups], self.per_covariate)
-        mean, variance = moments(before.terms)
-        slope = float((before.terms - mean) @ outcome.terms) / (len(before.terms) - 1) / variance if variance else 0.0
+    def _adjusted(self, sample: Sample) -> list[tuple[float, float]]:
+        """Each group's value, had its covariate been that of both groups together, with its squared error."""
+        names = [name for _, name, _ in self.needs()]
+        groups = [_Totals.of([group.y, *(group.columns[name] for name in names)]) for group in sample.groups]
+        per, covariate, per_covariate = (
+            names.index(name) + 1 if name else None for name in (self.per, self.covariate, self.per_covariate)
+        )
+        ratios = [group.ratio(0, per) for group in groups]
+        if covariate:
+            whole = groups[0].pooled(groups[1])
+            (_, now), (overall, then) = whole.ratio(0, per), whole.ratio(covariate, per_covariate)
+            slope = now @ whole.products @ then / (then @ whole.products @ then) if whole.variance(then) else 0.0
+            befores = (group.ratio(covariate, per_covariate) for group in groups)
+            ratios = [
+                (value - float(slope) * (before - overall), gradient - slope * its_gradient)
+                for (value, gradient), (before, its_gradient) in zip(ratios, befores, strict=True)
+            ]
         return [
-            _Linearised(now.value - slope * (then.value - before.value), now.terms - slope * then.terms)
-            for now, then in zip(outcomes, befores, strict=True)
+            (value, group.variance(gradient) / group.n) for group, (value, gradient) in zip(groups, ratios, strict=True)
         ]
 
     def compute(self, sample: Sample, question: Question) -> Finding:
         sample.require(2)
-        groups, sizes = self._adjusted(sample), list(map(len, sample.ys))
-        values = [group.value for group in groups]
-        size = max(magnitude(*(group.terms for group in groups)), *map(abs, values))
-        errors = [moments(group.terms, size)[1] / n for group, n in zip(groups, sizes, strict=True)]
+        values, errors = map(list, zip(*self._adjusted(sample), strict=True))
+        sizes = list(map(len, sample.ys))
         if not any(errors):
             raise Undefined("the values do not vary within either group")
         difference = Contrast(values[0] - values[1], *_welch(errors, sizes))

@@ -16,6 +16,7 @@ from planlock.methods.base import ALL_ALTERNATIVES, Finding
 from planlock.methods.capabilities import (
     ExpectsCounts,
     HasFloor,
+    Monitored,
     PowerFormula,
 )
 from planlock.methods.designs import Design
@@ -39,7 +40,7 @@ def tango(wins: float, losses: float, n: float, gap: float) -> float:
     return excess / math.sqrt(max(variance, 1e-300))
 
 
-class McNemar(ProportionDifference, ExpectsCounts, HasFloor, PowerFormula):
+class McNemar(ProportionDifference, ExpectsCounts, HasFloor, PowerFormula, Monitored):
     """Are the same units right more often under one condition than the other? Tests the discordant pairs by
     `method`; away from zero it is Tango's score test. Gives the difference with Tango's interval, and the odds ratio
     of the discordant pairs with its exact interval."""

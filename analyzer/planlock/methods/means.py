@@ -18,6 +18,7 @@ from planlock.core.quantities import (
 from planlock.core.results import Estimate, Statistic
 from planlock.methods.base import ALL_ALTERNATIVES, OMNIBUS, Finding, Objection, Test
 from planlock.methods.capabilities import (
+    Monitored,
     PowerFormula,
     WeighsEvidence,
 )
@@ -71,7 +72,7 @@ def standardised(quantity: Quantity, summaries: Sequence[Summary], question: Que
     return [question.between(quantity, size, interval) for size, interval in zip(sizes, ends, strict=True)]
 
 
-class MeanTest(Test, PowerFormula):
+class MeanTest(Test, PowerFormula, Monitored):
     alternatives = ALL_ALTERNATIVES
     honours = ("null_value",)
 
@@ -234,6 +235,9 @@ class StudentT(WithPrior):
 
     def summarise(self, sample: Sample, question: Question) -> Summary:
         return two_samples(sample, pooled=True)
+
+    def unpooled_se(self, sample: Sample, found: Finding) -> float | None:
+        return two_samples(sample, pooled=False).se if min(map(len, sample.ys)) > 1 else None
 
 
 class PairedT(WithPrior):

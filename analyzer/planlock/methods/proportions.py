@@ -16,6 +16,7 @@ from planlock.methods.base import Finding, Objection, Test
 from planlock.methods.capabilities import (
     ExpectsCounts,
     HasFloor,
+    Monitored,
     PowerFormula,
 )
 from planlock.methods.designs import Design, Setting
@@ -86,7 +87,7 @@ class Binomial(OneProportion, HasFloor):
         return min(self._p(0, sizes[0], question), self._p(sizes[0], sizes[0], question))
 
 
-class Proportion(OneProportion, ExpectsCounts, PowerFormula):
+class Proportion(OneProportion, ExpectsCounts, PowerFormula, Monitored):
     """Is a proportion a given value, in a large sample? `method` picks the score, Wald or likelihood-ratio z. Gives
     the proportion with its Wilson interval, and Cohen's h."""
 
@@ -112,6 +113,10 @@ class Proportion(OneProportion, ExpectsCounts, PowerFormula):
         quantities, p = one_proportion(share, interval, question), question.side(normal_tails(z))
         found = Finding(*quantities, Statistic(name="z", value=z), p, bound=question.bound(interval))
         return found.noting({"smallest_expected_count": self.smallest_expected_count(sample, question)})
+
+    def unpooled_se(self, sample: Sample, found: Finding) -> float | None:
+        [(successes, n)] = tallies(sample)
+        return math.sqrt(successes * (n - successes) / n**3)
 
     def smallest_expected_count(self, sample: Sample, question: Question) -> float:
         return len(sample.groups[0].y) * min(question.null, 1 - question.null)

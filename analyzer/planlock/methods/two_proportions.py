@@ -20,6 +20,7 @@ from planlock.methods.base import ALL_ALTERNATIVES, Finding, Objection, Test
 from planlock.methods.capabilities import (
     ExpectsCounts,
     HasFloor,
+    Monitored,
     PowerFormula,
 )
 from planlock.methods.designs import Design, Setting
@@ -75,7 +76,7 @@ def risk_ratio(first: tuple[int, int], second: tuple[int, int], question: Questi
     return {"risk_ratio": ratio, "risk_ratio_ci": [ratio * math.exp(-reach), ratio * math.exp(reach)]}
 
 
-class TwoProportionZ(ProportionDifference, ExpectsCounts, PowerFormula):
+class TwoProportionZ(ProportionDifference, ExpectsCounts, PowerFormula, Monitored):
     """Do two groups differ in a proportion? The pooled z, which is Farrington and Manning's score test away from
     zero. At zero, Fisher's exact test gives the p where an expected count is under `exact_below`. Gives the
     difference with Newcombe's interval, Cohen's h, and the risk ratio."""

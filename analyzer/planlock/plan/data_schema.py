@@ -2,10 +2,18 @@
 
 import codecs
 import re
+from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+    model_validator,
+)
 
 from planlock.core.fields import (
     LONGEST_RANGE,
@@ -19,12 +27,30 @@ from planlock.core.fields import (
     expand_range,
 )
 
-Format = Literal["csv", "json", "jsonl", "parquet", "excel", "spss", "stata", "lines", "lm_eval", "inspect"]
+Format = Literal[
+    "csv",
+    "json",
+    "jsonl",
+    "parquet",
+    "excel",
+    "spss",
+    "stata",
+    "lines",
+    "lm_eval",
+    "inspect",
+    "sqlite",
+    "duckdb",
+    "mlflow",
+]
+Better = Literal["higher", "lower"]
+DATABASES = "sqlite", "duckdb"
 EXTENSIONS: dict[str, Format] = {
     **dict.fromkeys([".csv", ".tsv", ".txt", ".tab"], "csv"),
     **dict.fromkeys([".jsonl", ".ndjson"], "jsonl"),
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], "excel"),
     **dict.fromkeys([".sav", ".zsav"], "spss"),
+    **dict.fromkeys([".sqlite", ".sqlite3", ".db"], "sqlite"),
+    **dict.fromkeys([".duckdb", ".ddb"], "duckdb"),
     ".json": "json",
     ".parquet": "parquet",
     ".dta": "stata",
@@ -36,11 +62,8 @@ BINARY_LEVELS = "1", "0"
 
 
 def format_of(path: str) -> Format | None:
-    name = path.lower()
-    extension = PurePosixPath(name.removesuffix(".gz")).suffix
-    if extension in EXTENSIONS:
-        return EXTENSIONS[extension]
-    return "csv" if name.endswith(".gz") else None
+    name, packed = re.subn(r"\.(gz|zstd?)$", "", path.lower())
+    return EXTENSIONS.get(PurePosixPath(name).suffix, "csv" if packed else None)
 
 
 def _codec(name: str) -> str:
@@ -64,6 +87,7 @@ class Column(Strict):
     format: Text | None = None
     label: Text | None = None
     units: Text | None = None
+    better: Better | None = added(None)
 
     @classmethod
     def longhand(cls, given: Any) -> Any:
@@ -126,6 +150,8 @@ class Files(Strict):
     encoding: Annotated[Text, AfterValidator(_codec)] | None = added(None)
     ignore: Texts = added(())
     rows: Text | None = added(None)
+    table: Text | None = added(None)
+    experiment: Text | None = added(None)
     columns: Annotated[Columns, Field(min_length=1)]
 
     @model_validator(mode="before")
@@ -149,6 +175,7 @@ class Derived(Strict):
     levels: Names | None = None
     label: Text | None = None
     units: Text | None = None
+    better: Better | None = added(None)
 
     @classmethod
     def longhand(cls, given: Any) -> Any:
@@ -162,6 +189,7 @@ class Scale(Strict):
     min_items: Annotated[int, Field(ge=1)] | None = None
     label: Text | None = None
     units: Text | None = None
+    better: Better | None = added(None)
 
     @model_validator(mode="after")
     def _all_items_by_default(self) -> Self:
@@ -212,6 +240,21 @@ class Step(Strict):
 Steps = Annotated[tuple[Step, ...], BeforeValidator(lambda given: [given] if isinstance(given, dict) else given)]
 
 
+class Existing(Strict):
+    """Why data exist before the lock: all of them, or only the files at `paths`."""
+
+    reason: Text
+    paths: Paths = ()
+
+    @classmethod
+    def longhand(cls, given: Any) -> Any:
+        return {"reason": given} if isinstance(given, str) else given
+
+    @model_serializer(mode="wrap")
+    def _reason_alone(self, dump: SerializerFunctionWrapHandler) -> Any:
+        return dump(self) if self.paths else self.reason
+
+
 class Data(Files):
     repeat_for: Text | None = None
     unit: Names = ()
@@ -219,4 +262,14 @@ class Data(Files):
     missing: Literal["drop"] | None = None
     invalid: Literal["stop", "missing"] = "stop"
     collected_at: Text | None = None
-    existing: Text | None = None
+    existing: Existing | None = None
+
+    @property
+    def all_existed(self) -> bool:
+        return bool(self.existing and not self.existing.paths)
+
+    def may_predate(self, name: str) -> bool:
+        """Whether `existing.paths` names this file, by its path from the plan, or a folder that holds it."""
+        patterns = self.existing.paths if self.existing else ()
+        places = (name, *map(str, PurePosixPath(name).parents[:-1]))
+        return any(fnmatchcase(place, PLACEHOLDER.sub("*", pattern)) for pattern in patterns for place in places)

@@ -14,7 +14,7 @@ SHORT_FORMS: dict[str, list[dict[str, Any]]] = {
     "Column": [{"enum": ["id", "text", "number", "binary", "datetime"]}, {"type": "string", "pattern": r"\.\."}, LIST],
     "Compare": [{"type": "string"}, LIST],
     "Seeds": [{"type": "string"}, LIST],
-    **{name: [SCALAR] for name in ("Derived", "Distribution", "Expectation", "SmallestEffect")},
+    **{name: [SCALAR] for name in ("Derived", "Distribution", "Existing", "Expectation", "SmallestEffect")},
 }
 
 

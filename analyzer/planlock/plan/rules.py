@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from planlock.core.errors import listing
 from planlock.core.fields import ColumnType
-from planlock.methods.capabilities import PermutesJointly, PermutesSmallSamples
+from planlock.methods.capabilities import HasTerms, Monitored, PermutesJointly, PermutesSmallSamples
 from planlock.plan import comparisons, decision_rules, hypothesis_rules, independence
 from planlock.plan.defaults import Defaults
 from planlock.plan.hypothesis import Hypothesis
 from planlock.plan.schema import MOST_DRAWS, Family, Plan
 from planlock.plan.source import Problem
-from planlock.plan.steps import Catalog, Misfit, check_files, check_steps, require_columns
+from planlock.plan.steps import Catalog, Misfit, check_files, check_steps, columns_after_all, require_columns
 from planlock.stats.corrections import CORRECTIONS
 from planlock.stats.question import DEFAULT_DRAWS
 
@@ -75,7 +75,8 @@ def _data_problems(plan: Plan, prepared: Catalog | None) -> Iterator[Problem]:
             require_columns(key, filter(None, names if columns else []), columns or {}, types)
         except Misfit as misfit:
             yield misfit.at(())
-    if prepared is not None and sample.order_by in data.columns and sample.order_by not in prepared:
+    dropped = prepared is not None and sample.order_by in data.columns and sample.order_by not in prepared
+    if dropped and sample.planned_looks:
         yield Problem(("sample", "order_by"), "prepare drops this column. Keep it: add it to aggregate's values.")
     if data.repeat_for and not all(f"{{{data.repeat_for}}}" in path for path in data.path):
         yield Problem(("data", "repeat_for"), f"Every path must hold the placeholder {{{data.repeat_for}}}.")
@@ -123,6 +124,18 @@ def _plan_problems(plan: Plan, columns: Catalog) -> Iterator[Problem]:
                 yield Problem(
                     ("hypotheses", name, "test"), "This test or its correction cannot be combined with planned looks."
                 )
+            elif plan.sample.horizon and plan.allows_for_looks(hypothesis) and not _can_be_monitored(plan, hypothesis):
+                fix = "Take one such as welch_t, two_proportion_z or lift, or plan looks at fixed sizes."
+                yield Problem(
+                    ("hypotheses", name, "test"), f"Looks at any time need a test with a normal or t statistic. {fix}"
+                )
+
+
+def _can_be_monitored(plan: Plan, hypothesis: Hypothesis) -> bool:
+    columns = columns_after_all((*plan.data.prepare, *hypothesis.prepare), plan.data.columns)
+    levels = {name: column.groups for name, column in columns.items()}
+    joint = (isinstance(test, HasTerms) and test.joint_terms(levels) for test in hypothesis.tests)
+    return all(isinstance(test, Monitored) for test in hypothesis.tests) and (hypothesis.contrasting or not any(joint))
 
 
 def _unsuited(family: Family, hypothesis: Hypothesis, members: int) -> Iterator[Misfit]:

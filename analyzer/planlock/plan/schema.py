@@ -8,6 +8,9 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
     field_validator,
     model_validator,
 )
@@ -36,6 +39,7 @@ from planlock.methods.capabilities import (
 )
 from planlock.plan.data_schema import Data, Files, Join, Step
 from planlock.plan.hypothesis import Hypothesis
+from planlock.stats.anytime import LEAST_MONITORED
 from planlock.stats.corrections import CORRECTIONS
 from planlock.stats.looks import Schedule, Spending
 
@@ -86,12 +90,23 @@ class Seeds(Strict):
         return self.count or len(self.values)
 
 
+def _looks(given: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    if given == "anytime":
+        return given
+    if len(as_list(given)) > MOST_LOOKS:
+        raise ValueError(f"Plan at most {MOST_LOOKS} looks, or write looks: anytime.")
+    try:
+        return validate(as_list(given))
+    except ValidationError:
+        raise ValueError("List the units at each look, as whole numbers without commas, or write anytime.") from None
+
+
 class SamplePlan(Strict):
     n: Bounds | None = None
     collected: Bounds | None = None
     per_group: Bounds | None = None
     seeds: Seeds | None = None
-    looks: Annotated[tuple[Size, ...], BeforeValidator(as_list), Field(max_length=MOST_LOOKS)] = ()
+    looks: Annotated[tuple[Size, ...] | Literal["anytime"], WrapValidator(_looks)] = ()
     spending: Spending | None = None
     order_by: Text | None = None
     rationale: Text | None = None
@@ -100,6 +115,8 @@ class SamplePlan(Strict):
     def _consistent(self) -> Self:
         if not (self.n or self.collected or self.per_group or self.seeds or self.looks):
             raise ValueError("Give one of n, collected, per_group, seeds and looks.")
+        if self.looks == "anytime":
+            return self._monitored()
         if len({bool(self.looks), bool(self.spending), bool(self.order_by)}) > 1:
             raise ValueError("Planned looks need all three of looks, spending (obrien_fleming or pocock) and order_by.")
         if list(self.looks) != sorted(set(self.looks)):
@@ -110,10 +127,32 @@ class SamplePlan(Strict):
             )
         return self
 
+    def _monitored(self) -> Self:
+        if not (self.n and self.n[0] == self.n[1] and self.order_by) or self.spending:
+            raise ValueError("Looks at any time need n, as one number, and order_by. They take no spending.")
+        if self.n[0] < LEAST_MONITORED:
+            raise ValueError(f"Looks at any time need at least {LEAST_MONITORED} units. Plan looks at fixed sizes.")
+        return self
+
+    @property
+    def planned_looks(self) -> tuple[int, ...]:
+        """The units at each; none for looks at any time."""
+        return () if self.looks == "anytime" else self.looks
+
+    @property
+    def horizon(self) -> int | None:
+        """The units at which looks at any time end."""
+        return self.n[1] if self.looks == "anytime" and self.n else None
+
+    @property
+    def last_look(self) -> int:
+        """The units at which looking ends; 0 where the data are analysed once."""
+        return self.horizon or max(self.planned_looks, default=0)
+
     def schedule(self, alternative: Alternative) -> Schedule:
         """Of the planned looks."""
         assert self.spending
-        fractions = tuple(units / self.looks[-1] for units in self.looks)
+        fractions = tuple(units / self.last_look for units in self.planned_looks)
         return Schedule(fractions, self.spending, 2 if alternative == "two_sided" else 1)
 
 
@@ -213,6 +252,10 @@ class Plan(Strict):
     def only_estimates(self, hypothesis: Hypothesis) -> bool:
         """Whether it has no p: an estimate, or a sensitivity analysis of one."""
         return "estimate" in (hypothesis.role, self.hypotheses.get(hypothesis.of or "", hypothesis).role)
+
+    def allows_for_looks(self, hypothesis: Hypothesis) -> bool:
+        """Whether its p and interval do. A check's and an estimate's are those of one analysis."""
+        return bool(self.sample.looks) and hypothesis.role != "check" and not self.only_estimates(hypothesis)
 
     def family_of(self, hypothesis: Hypothesis) -> Family | None:
         """Whose alpha it is judged at. A sensitivity analysis takes that of its hypothesis, and is no member."""

@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from planlock.core.errors import suggestion
 from planlock.core.fields import ColumnType
-from planlock.plan.data_schema import Column, Derived, Files, Join, Scale, Step, Unpivot, format_of
+from planlock.plan.data_schema import DATABASES, Column, Derived, Files, Join, Scale, Step, Unpivot, format_of
 from planlock.plan.source import Location, Problem
 
 Catalog = Mapping[str, Column]
+DESCRIBING = "label", "units", "better"
 
 
 class Misfit(Exception):
@@ -43,12 +44,24 @@ def check_files(files: Files, given: str | None = None) -> None:
         )
     if files.sheet and files.format not in (None, "excel"):
         raise Misfit("sheet", "Only a workbook has sheets. Remove it.")
-    if files.encoding and files.format in ("parquet", "excel"):
+    if files.encoding and files.format in ("parquet", "excel", "mlflow", *DATABASES):
         raise Misfit("encoding", f"A file in {files.format} format names its own encoding. Remove it.")
+    _check_store(files)
     for name, column in files.columns.items():
         for value in (column.codes or {}).values():
             if column.levels and value not in column.levels:
                 raise Misfit(f"columns.{name}.codes", f"'{value}' is not a level. {suggestion(value, column.levels)}")
+
+
+def _check_store(files: Files) -> None:
+    if files.experiment and files.format != "mlflow":
+        raise Misfit("experiment", "Only MLflow has experiments. Add format: mlflow, or remove it.")
+    if files.format == "mlflow" and not files.experiment:
+        raise Misfit("format", "Name the experiment whose runs are the data, with experiment: NAME.")
+    if files.table and files.format not in DATABASES:
+        raise Misfit("table", "Only a database has tables. Add format: sqlite or duckdb, or remove it.")
+    if files.format in DATABASES and not files.table:
+        raise Misfit("path", "Name the table or view to read, with table: NAME. For a tracker, add format: mlflow.")
 
 
 def _typed(key: str, sql: str, columns: Catalog, new: Collection[str] = (), *, aggregated: bool = False) -> ColumnType:
@@ -81,7 +94,7 @@ def _derived(
         plain = columns[derived.sql] if derived.sql in columns else Column(type=kind)
         typical = re.fullmatch(r"(?i:avg|median)\((\w+)\)", derived.sql)  # is still the same measure
         source = columns.get(typical[1] if typical else derived.sql, plain)
-        described = {"label": derived.label or source.label, "units": derived.units or source.units}
+        described = {key: getattr(derived, key) or getattr(source, key) for key in DESCRIBING}
         new[name] = (Column(levels=derived.levels) if derived.levels else plain).model_copy(update=described)
     return new
 
@@ -97,7 +110,7 @@ def _scaled(scale: Scale, columns: Catalog) -> Column:
             )
     if (scale.min_items or 0) > len(scale.items):
         raise Misfit("scale.min_items", f"There are only {len(scale.items)} items.")
-    return Column(type="number", label=scale.label, units=scale.units)
+    return Column(type="number", label=scale.label, units=scale.units, better=scale.better)
 
 
 def _unpivoted(unpivot: Unpivot, columns: Catalog) -> dict[str, Column]:
@@ -109,9 +122,7 @@ def _unpivoted(unpivot: Unpivot, columns: Catalog) -> dict[str, Column]:
     kept = {name: column for name, column in columns.items() if name not in names}
     if unpivot.names_to in kept or unpivot.values_to in (*kept, unpivot.names_to):
         raise Misfit("unpivot", "names_to and values_to must be two new columns.")
-    differing = {
-        key: None for key in ("label", "units", "range") if len({getattr(column, key) for column in stacked}) > 1
-    }
+    differing = {key: None for key in (*DESCRIBING, "range") if len({getattr(column, key) for column in stacked}) > 1}
     values = stacked[0].model_copy(update=differing)
     return kept | {unpivot.names_to: Column(levels=unpivot.columns), unpivot.values_to: values}
 

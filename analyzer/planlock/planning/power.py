@@ -12,7 +12,7 @@ from planlock.methods.designs import Design
 from planlock.plan import comparisons
 from planlock.plan.expectation import Expectation
 from planlock.plan.hypothesis import Hypothesis
-from planlock.plan.schema import Family, Plan
+from planlock.plan.schema import Family, Plan, SamplePlan
 from planlock.planning.layout import Layout, crossing
 from planlock.stats.corrections import CORRECTIONS
 from planlock.stats.power import Assumption
@@ -48,6 +48,14 @@ def smallest_effect(power_of: Callable[[float], float], target: float, steps: in
         halfway = (low + high) / 2
         low, high = (low, halfway) if power_of(halfway) >= target else (halfway, high)
     return high
+
+
+def _resized(sample: SamplePlan, units: int) -> SamplePlan:
+    """With its looks at the same shares of another size."""
+    if sample.horizon:
+        return sample.model_copy(update={"n": (units, units), "seeds": None})
+    looks = dict.fromkeys(max(1, round(look * units / sample.last_look)) for look in sample.planned_looks)
+    return sample.model_copy(update={"looks": tuple(looks), "seeds": None})
 
 
 @dataclass(frozen=True)
@@ -181,10 +189,7 @@ class PowerAnalysis:
         )
         layout = self.layout.alone(plan, single)
         layout = replace(layout, units=n * layout.share(single))
-        looks = tuple(
-            dict.fromkeys(max(1, round(units * layout.units / plan.sample.looks[-1])) for units in plan.sample.looks)
-        )
-        alone = alone.model_copy(update={"sample": plan.sample.model_copy(update={"looks": looks, "seeds": None})})
+        alone = alone.model_copy(update={"sample": _resized(plan.sample, layout.units)})
         needed = {
             *single.outcome,
             *single.by,

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from planlock.analysis import facts
 from planlock.analysis.stages import Judged
 from planlock.core.deviations import Frozen
+from planlock.core.notebook import Shown
 from planlock.core.results import UNDETERMINED, passes
 from planlock.methods.base import Finding
 from planlock.plan.schema import Plan
 from planlock.planning.layout import Layout
 from planlock.planning.scenario import NO_CODE, Functions, Scenario
+from planlock.stats.anytime import LEAST_MONITORED
 
 BINS = 20
 Tally = Counter[tuple[str | int, ...]]  # how often each thing happened, such as ("verdict", "H1", "supported")
@@ -43,7 +45,7 @@ class FamilyRate(Frozen):
     any_peeking_se: float | None = None
 
 
-class Characteristics(Frozen):
+class Characteristics(Shown, Frozen):
     repeats: int
     null: bool
     units: int
@@ -98,6 +100,8 @@ class Trial:
         if not self.peek_every:
             return []
         peeks = list(range(self.peek_every, self.layout.units, self.peek_every))
+        if self.plan.sample.horizon:
+            return [units for units in peeks if units >= LEAST_MONITORED]
         return [*peeks, self.layout.units] if self.plan.sample.looks else peeks
 
     def _by_family(self, judged: Mapping[str, Sequence[Judged]]) -> dict[str, list[Judged]]:

@@ -76,9 +76,10 @@ class Scenario:
     def judge(
         self, frames: Mapping[str | None, pl.DataFrame], *, intervals: bool, peek_at: int | None = None
     ) -> tuple[Prepared, dict[str, list[Judged]]]:
-        """A peek sees only the first units, and makes no allowance for any look."""
+        """A peek sees only the first units, and makes no allowance for it, unless looks at any time are planned."""
         plan, unplanned = self.plan, {"looks": (), "spending": None, "order_by": None}
-        plan = plan.model_copy(update={"sample": plan.sample.model_copy(update=unplanned)}) if peek_at else plan
+        if peek_at and not plan.sample.horizon:
+            plan = plan.model_copy(update={"sample": plan.sample.model_copy(update=unplanned)})
         table = self.shared.prepared(frames[None], peek_at)
         own = {name: simulator.prepared(frames[name], peek_at) for name, simulator in self.apart.items()}
         return table, judge(plan, table, Context(self.functions, intervals=intervals, tables=own))

@@ -218,11 +218,7 @@ def topics(
             columns = prepared
         strictest = Family(alpha=min(family.alpha for family in plan.families.values()))
         family = strictest if hypotheses else plan.family_of(hypothesis) or Family(correction="none")
-        looks = (
-            plan.sample.looks
-            if hypothesis.role != "check" and not (hypotheses or plan.only_estimates(hypothesis))
-            else ()
-        )
+        looks = plan.sample.planned_looks if not hypotheses and plan.allows_for_looks(hypothesis) else ()
         own = [comparison for comparison in by_id[judged.id] if not comparison.subgroup]
         parts = [comparison for comparison in by_id[judged.id] if comparison.subgroup]
         topic = Topic(judged.id, hypothesis, family, columns, own, judged.verdict, looks, subgroups=parts)

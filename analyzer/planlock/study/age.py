@@ -12,8 +12,8 @@ from planlock.analysis.identity import OutcomeValues
 from planlock.core.errors import PlanlockError, counted
 from planlock.core.records import Lock, Look
 from planlock.data import paths
-from planlock.data.dataset import Dataset
-from planlock.data.load import Purpose, as_read_by, read
+from planlock.data.dataset import Dataset, TypedTable
+from planlock.data.load import Purpose, as_read_by, given_fields, read
 from planlock.data.prepare import Prepared
 from planlock.history.chain import History
 from planlock.ledger import ancestry
@@ -50,7 +50,8 @@ def old_outcomes(plan: Plan, joined: Mapping[str, Sequence[str]]) -> Iterator[tu
     if not joined:
         return
     for outcome, origins in outcome_origins(plan).items():
-        if origins and all(origin.name in joined.get(join_name(origin.path), ()) for origin in origins):
+        allowed = all(plan.data.may_predate(path) for origin in origins for path in origin.path)
+        if not allowed and all(origin.name in joined.get(join_name(origin.path), ()) for origin in origins):
             yield outcome, join_name(min(origins).path)
 
 
@@ -122,7 +123,7 @@ class Age:
 
         Times that name no zone are in the export's own, or else in that of the machine that locked the plan.
         """
-        main = self.data.main
+        main = self._later_rows()
         dates = main.frame[name]
         local = self.cutoff.astimezone(timezone(timedelta(seconds=self.reference.utc_offset)))
         with contextlib.suppress(KeyError, ValueError):
@@ -134,6 +135,15 @@ class Age:
             return 0
         table = Prepared(main.frame, self.plan.data.columns, (), self.data)
         return int((early & table.survivors(self.plan.data.prepare)).sum())
+
+    def _later_rows(self) -> TypedTable:
+        """Those of the files that may not predate the lock."""
+        section = self.plan.data
+        if not section.existing:
+            return self.data.main
+        found = paths.find(section, self.workspace.folder, given_fields(self.plan, self.value))
+        later = [file for file in found if not section.may_predate(file.name)]
+        return read(section, later, Purpose.of(self.plan)) if later else TypedTable(self.data.main.frame.clear())
 
     def _earlier_look(self, outcomes: Mapping[str, OutcomeValues]) -> Look | None:
         """A look under another plan or value that saw these outcomes before the lock, in whatever file."""

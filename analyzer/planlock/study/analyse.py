@@ -11,10 +11,12 @@ from planlock.analysis.judge import judge
 from planlock.analysis.results import summarise
 from planlock.analysis.stages import Context, Judged
 from planlock.analysis.table import prepare
+from planlock.core.records import Run
 from planlock.core.release import RELEASE
 from planlock.core.results import Analysis
 from planlock.data.dataset import Dataset
 from planlock.execution import code
+from planlock.history import standing
 from planlock.ledger import ancestry
 from planlock.plan import comparisons
 from planlock.plan.schema import Plan
@@ -61,12 +63,22 @@ def release_log(workspace: Workspace, plan: Plan, analysed: Analysed) -> None:
 
 
 def analyse(
-    workspace: Workspace, plan: Plan, data: Dataset, seeds: Sequence[int], *, private: bool, release: str = RELEASE
+    workspace: Workspace,
+    plan: Plan,
+    data: Dataset,
+    seeds: Sequence[int],
+    *,
+    private: bool,
+    release: str = RELEASE,
+    earlier: Sequence[Run] = (),
 ) -> Analysed:
+    """`earlier` are the looks that this one continues."""
     table = prepare(plan, data, seeds)
     advance = workspace.advancing("Computing", sum(map(comparisons.size, plan.hypotheses.values())))
     loaded, hashes = code.load(plan, workspace.folder), code.hashes(workspace.folder, plan.code_files())
-    judged = judge(plan, table, Context(loaded.functions, advance=advance, release=release))
+    judged = judge(
+        plan, table, Context(loaded.functions, advance=advance, decided=standing.decided(earlier), release=release)
+    )
     analysis = summarise(plan, table, judged, seeds, hashes, private=private)
     unplanned = deviations.strays(table, judged, "undeclared_levels") if private else []
     return Analysed(analysis, judged, private, deviations.quoted_levels(unplanned), loaded)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from planlock.core.deviations import Frozen
 from planlock.core.errors import NoDataError
+from planlock.core.notebook import Shown
 from planlock.execution import code
 from planlock.plan import comparisons
 from planlock.plan.schema import Plan
@@ -20,7 +21,7 @@ class Pilot(Frozen):
     undeclared: tuple[str, ...] = ()  # as column = level
 
 
-class Checked(Frozen):
+class Checked(Shown, Frozen):
     name: str
     hash: str
     planned: int
@@ -60,7 +61,7 @@ def _pilot(plan: Plan, path: Path) -> Pilot:
     form = plan.data.format
     if by_extension:
         form = format_of(path.name) or form
-    data_files = found_at(path, shown(path), form)
+    data_files = found_at(path, shown(path), form, plan.data.experiment)
     if not data_files:
         raise NoDataError(
             f"There are no data at {shown(path)}. Name a pilot file or folder, or an empty template with the header."

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 from planlock.core.deviations import Frozen
 from planlock.core.digest import digest
 from planlock.core.errors import UsageError, listing
+from planlock.core.notebook import Shown
 from planlock.core.records import Attempt, Collection, Lock
 from planlock.data.paths import as_segment, fill
 from planlock.execution import code
@@ -35,7 +36,7 @@ class Failure(Frozen):
     log: str
 
 
-class Collected(Frozen):
+class Collected(Shown, Frozen):
     jobs: int
     skipped: int  # finished before
     succeeded: int

@@ -1,5 +1,6 @@
 """`demo`: replays a bundled study from an empty folder to a verified report."""
 
+import contextlib
 import os
 import shutil
 import subprocess
@@ -13,6 +14,7 @@ import yaml
 
 from planlock.core.deviations import Frozen
 from planlock.core.errors import UsageError
+from planlock.core.notebook import Shown
 from planlock.core.results import Results
 from planlock.history.checks import Verification
 from planlock.ledger.git import Git
@@ -21,7 +23,7 @@ from planlock.study.report import Report
 from planlock.study.workspace import shown
 
 
-class Demonstrated(Frozen):
+class Demonstrated(Shown, Frozen):
     folder: str
     note: str
     report: str
@@ -92,7 +94,8 @@ def demo(folder: Path, example: str, tell: Callable[[str], None], open_study: Ca
         "declare": study.declare,
     }
     # The studies' commands say `python`, which must be the one that has planlock's own dependencies.
-    with mock.patch.dict(os.environ, PATH=f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"):
+    programs = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
+    with mock.patch.dict(os.environ, PATH=programs, PYTHONDONTWRITEBYTECODE="1"), contextlib.chdir(folder):
         tell(story["note"])
         for step in story["steps"]:
             tell(step.pop("say", ""))

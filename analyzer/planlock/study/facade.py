@@ -193,11 +193,24 @@ class Study:
         *,
         p_values: Sequence[float] = (),
         file: PathLike | None = None,
+        search: PathLike | None = None,
+        score: str | None = None,
+        by: str | None = None,
+        experiment: str | None = None,
+        lower: bool = False,
     ) -> Declared:
-        """Count comparisons that were made elsewhere, with their p-values if they are known."""
+        """Count comparisons that were made elsewhere, or show the trials of a `search` that came before."""
         from planlock.study.notes import declare, read_p_values
 
         workspace = self._workspace()
+        if search and (comparisons is not None or len(p_values) or file):
+            raise UsageError("The trials of a --search are no comparisons. Declare those apart.")
+        if search:
+            from planlock.study import search as searching
+
+            return searching.declare(workspace, searching.Source(_absolute(search), score, by, experiment, lower), note)
+        if score or by or experiment or lower:
+            raise UsageError("--score, --by, --experiment and --lower go with --search FILE.")
         known = [float(p) for p in p_values]
         if file:
             known += read_p_values(_absolute(file))
@@ -268,7 +281,8 @@ def init(
     paired: bool | None = None,
 ) -> Started:
     """Write a commented starter plan, draft one `like` a pilot file, or copy a bundled `example`."""
-    from planlock.study.init import Answers, copy_example, write_starter
+    from planlock.study.drafting import Answers
+    from planlock.study.init import copy_example, write_starter
 
     if example and (like or Answers(measure, groups, paired) != Answers()):
         raise UsageError("--example copies a whole study. Leave out the other options.")

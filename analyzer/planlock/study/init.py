@@ -1,23 +1,23 @@
 """`init`: writes a starter plan, or copies a bundled study."""
 
-import re
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
 import yaml
 
 from planlock.core.deviations import Frozen
-from planlock.core.errors import NoDataError, UsageError, suggestion
-from planlock.data.paths import IN_FOLDER
+from planlock.core.errors import UsageError, suggestion
+from planlock.core.notebook import Shown
 from planlock.methods.choosing import Measure, choose
 from planlock.methods.registry import catalogue
-from planlock.plan.data_schema import Format, format_of
 from planlock.planning.cautions import STARTER_CLAIM, STARTER_TITLE
+from planlock.study import drafting
+from planlock.study.drafting import Answers, Draft
 from planlock.study.workspace import shown
 
+EVALUATIONS = "lm_eval", "inspect"
 REPLAY = "replay"  # the folder of a bundled study that only `demo` uses
 STARTER = """\
 # An analysis plan. Edit it, then: planlock check {file}
@@ -50,34 +50,10 @@ families:
 """
 
 
-class Started(Frozen):
+class Started(Shown, Frozen):
     plan: str
     files: tuple[str, ...]
     test: str | None = None
-
-
-@dataclass(frozen=True)
-class Answers:
-    """The user's three answers. What is not answered is taken from the pilot data, or is the usual case."""
-
-    measure: str | None = None
-    groups: int | None = None
-    paired: bool | None = None
-
-
-@dataclass(frozen=True)
-class Draft:
-    """The data and the design of a starter plan."""
-
-    path: str
-    form: Format
-    columns: dict[str, Any]
-    outcome: str
-    measure: Any
-    by: str | None
-    unit: list[str]
-    paired: bool
-    slices: tuple[str, ...] = ()
 
 
 def examples() -> dict[str, Path]:
@@ -126,12 +102,12 @@ def starter(answers: Answers, like: Path | None, file: str) -> tuple[str, str]:
         answers.groups is not None and not 0 < answers.groups <= 1000
     ):
         raise UsageError(f"--measure is one of {', '.join(get_args(Measure))}, and --groups is from 1 to 1,000.")
-    draft = _from_pilot(like, answers) if like else _from_answers(answers)
+    draft = drafting.from_pilot(like, answers) if like else drafting.from_answers(answers)
     levels = draft.columns.get(draft.by or "")
     if isinstance(levels, Mapping):
         levels = levels["levels"]
     groups = len(levels) if levels else 1
-    pairwise = groups > 2 and draft.form in IN_FOLDER  # a leaderboard asks which model beats which
+    pairwise = groups > 2 and draft.source.get("format") in EVALUATIONS  # a leaderboard asks which model beats which
     test = choose(draft.measure, 2 if pairwise else groups, draft.paired)
     if not test:
         raise UsageError("No test compares a category within pairs. Make the outcome binary, with --measure binary.")
@@ -141,7 +117,7 @@ def starter(answers: Answers, like: Path | None, file: str) -> tuple[str, str]:
         title=STARTER_TITLE,
         claim=STARTER_CLAIM,
         path=draft.path,
-        format="" if draft.form == format_of(draft.path) else f"  format: {draft.form}\n",
+        format="".join(f"  {key}: {_flow(value)}\n" for key, value in draft.source.items()),
         columns="\n".join(f"    {_flow(name)}: {_flow(column)}" for name, column in draft.columns.items()),
         unit=_unit_line(draft.unit),
         n=60,
@@ -183,98 +159,3 @@ def write_starter(path: Path, answers: Answers, like: Path | None) -> Started:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
     return Started(plan=shown(path), files=(shown(path),), test=test)
-
-
-def _from_answers(answers: Answers) -> Draft:
-    measure = answers.measure or "number"
-    groups = answers.groups or 2
-    levels = ["treatment", "control"] if groups == 2 else [f"group{number}" for number in range(1, groups + 1)]
-    columns: dict[str, Any] = {"id": "id"}
-    by = None
-    if groups > 1:
-        by = "condition"
-        columns[by] = levels
-    columns["outcome"] = {"binary": "binary", "category": ["low", "middle", "high"]}.get(measure, "number")
-    return Draft("data/results.csv", "csv", columns, "outcome", measure, by, ["id"], bool(answers.paired))
-
-
-def _pilot_format(like: Path) -> Format:
-    form = format_of(like.name)
-    if form == "json" and like.is_file() and re.match(rb'\s*\{\s*"version"[^{]*"eval"', like.read_bytes()):
-        return "inspect"
-    if form:
-        return form
-    if like.is_file():
-        return "csv"
-    return "lm_eval" if any(like.rglob("samples_*.jsonl")) else "inspect"
-
-
-def _column_names(headers: list[str]) -> dict[str, str]:
-    """A name of word characters for each header; the headers themselves if two names would be the same."""
-    names = {header: re.sub(r"\W+", "_", header).strip("_") or header for header in headers}
-    if len(set(names.values())) == len(names):
-        return names
-    return {header: header for header in headers}
-
-
-def _declared_as(column: Any, name: str, header: str) -> Any:
-    """The drafted column, with `from` where its name is not its header."""
-    if name == header:
-        return column
-    if isinstance(column, dict):
-        return column | {"from": header}
-    if isinstance(column, list):
-        return {"levels": column, "from": header}
-    return {"type": column, "from": header}
-
-
-def _from_pilot(like: Path, answers: Answers) -> Draft:
-    from planlock.data.draft import FACTOR_WORDS, cells_of, draft_column
-    from planlock.data.load import found_at
-
-    form = _pilot_format(like)
-    data_files = found_at(like, shown(like), form)
-    if not data_files:
-        raise NoDataError(f"There are no data at {shown(like)}. Name a pilot file, or a folder of evaluation logs.")
-    cells = cells_of(data_files, form)
-    names = _column_names(cells.columns)
-    cells = cells.rename(names)
-    drafts = {column.name: draft_column(column) for column in cells}
-    types = {name: draft["type"] if isinstance(draft, dict) else draft for name, draft in drafts.items()}
-
-    factors = sorted(
-        (name for name, kind in types.items() if isinstance(kind, list) and len(kind) > 1),
-        key=lambda name: (name.lower() not in FACTOR_WORDS, name in ("task", "filter")),
-    )
-    by = next((name for name in factors if answers.groups in (None, len(types[name])) and name != "filter"), None)
-    slices = tuple(name for name in ("task", "filter") if name in factors and name != by and like.is_dir())
-
-    wanted = {"binary": ["binary"], "category": [], None: ["number", "binary"]}.get(answers.measure, ["number"])
-    candidates = [name for name, kind in types.items() if kind in wanted] or [name for name in factors if name != by]
-    if not candidates:
-        raise UsageError(
-            f"{shown(like)} has no column that could be the outcome. Give it a few rows, or start without --like."
-        )
-    outcome = candidates[-1]
-    measure = answers.measure or (types[outcome] if isinstance(types[outcome], str) else "category")
-
-    ids = [name for name, kind in types.items() if kind == "id"]
-    unit = ["task", *ids[:1]] if "task" in slices else ids[:1]
-    within = [*unit, *filter(None, [by]), *(name for name in slices if name not in unit)]
-    if unit and cells.select(within).is_duplicated().any():
-        unit = []
-    if not (unit and by):
-        paired = False
-    elif answers.paired is None:
-        paired = cells.select(name for name in within if name != by).is_duplicated().any()
-    else:
-        paired = answers.paired
-
-    used = {by, outcome, *unit, *slices}
-    columns = {}
-    for header, name in names.items():
-        # A level that the pilot lacks would cost its rows, so only the columns in use are held to levels.
-        column = "text" if isinstance(types[name], list) and name not in used else drafts[name]
-        columns[name] = _declared_as(column, name, header)
-    path = "data/logs" if like.is_dir() else f"data/results{like.suffix}"
-    return Draft(path, form, columns, outcome, measure, by, unit, paired, slices)

@@ -8,8 +8,9 @@ from urllib.parse import unquote
 
 from planlock.core.deviations import Frozen, Timing
 from planlock.core.errors import RepositoryError, UsageError, listing
+from planlock.core.notebook import Shown
 from planlock.core.records import Collection, Lock, Look, Witness
-from planlock.data import paths
+from planlock.data import arrival, paths
 from planlock.execution import code
 from planlock.history.chain import History
 from planlock.ledger import ancestry
@@ -24,7 +25,7 @@ from planlock.planning.cautions import cautions
 from planlock.study.workspace import Repository, Workspace, packages
 
 
-class Locked(Frozen):
+class Locked(Shown, Frozen):
     name: str
     hash: str
     version: int
@@ -65,8 +66,8 @@ def lock(workspace: Workspace, wanted: Witnesses) -> Locked:
                 "This clone is shallow, so the lock could not check whether the data were once in its history. "
                 "`git fetch --unshallow` before locking would; `verify` in a whole clone does."
             )
-        arrived = _data_so_far(workspace, plan)
-        if arrived and not plan.data.existing:
+        arrived = [name for name in _data_so_far(workspace, plan) if not plan.data.may_predate(name)]
+        if arrived and not plan.data.all_existed:
             raise UsageError(
                 f"Data must come after the lock, and these exist or once did in git: {listing(sorted(arrived), 5)}. "
                 "If the study analyses existing data, say why under data.existing; every report will disclose it. "
@@ -149,9 +150,8 @@ def _data_so_far(workspace: Workspace, plan: Plan) -> dict[str, str]:
     """Each file at data.path, now or ever on any ref, with its value of `repeat_for`."""
     patterns = paths.patterns(plan.data, {})
     ever = ancestry.first_commits(workspace.repository.git, workspace.folder, patterns, every_ref=True)
-    now = {
-        file.name: file.fields for file in paths.find(plan.data, workspace.folder, {}) if file.path != workspace.path
-    }
+    present = arrival.arrived(plan.data, workspace.folder, {})
+    now = {file.name: file.fields for file in present if file.path != workspace.path}
     committed = {name: fields for name, (_, fields) in ever.items() if workspace.folder / name != workspace.path}
     every = committed | now
     return {name: unquote(fields.get(plan.data.repeat_for or "", "")) for name, fields in every.items()}
@@ -159,8 +159,14 @@ def _data_so_far(workspace: Workspace, plan: Plan) -> dict[str, str]:
 
 def _timings(workspace: Workspace, history: History, locks: Sequence[Lock], plan: Plan) -> dict[str, Timing]:
     name = locks[-1].plan
-    versions = {version.data.path: version for version in (*map(history.plan, locks), plan)}
-    arrived = [value for version in versions.values() for value in _data_so_far(workspace, version).values()]
+    every = [*map(history.plan, locks), plan]
+    versions = {(version.data.path, version.data.table, version.data.experiment): version for version in every}
+    arrived = [
+        value
+        for version in versions.values()
+        for file, value in _data_so_far(workspace, version).items()
+        if not all(other.data.may_predate(file) for other in every)
+    ]
     arrived += [
         collection.value
         for collection in history.of(name, Collection)
@@ -206,7 +212,7 @@ def _joined_so_far(workspace: Workspace, plan: Plan) -> dict[str, tuple[str, ...
     from planlock.study import age  # a plan without joins is locked without reading any data
 
     joined = age.joined_so_far(plan, workspace.folder)
-    if plan.data.existing:
+    if plan.data.all_existed:
         return joined
     for outcome, file in age.old_outcomes(plan, joined):
         workspace.repository.warn(

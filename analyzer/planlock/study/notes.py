@@ -5,8 +5,9 @@ from pathlib import Path
 
 from planlock.core.deviations import Deviation, Frozen
 from planlock.core.errors import DataError, UsageError, listing
+from planlock.core.notebook import Shown
 from planlock.core.records import Declaration, Explanation, Run
-from planlock.core.results import Counts, Status
+from planlock.core.results import Counts, Search, Status
 from planlock.history import results
 from planlock.history.counting import tally
 from planlock.plan.data_schema import Column, Files, format_of
@@ -16,15 +17,16 @@ P_HEADERS = "p", "p_value", "pvalue", "p.value", "p-value", "p value", "pval", "
 MOST_DECLARED = 10**12
 
 
-class Explained(Frozen):
+class Explained(Shown, Frozen):
     deviation: Deviation
     status: Status
     unexplained: tuple[str, ...]
 
 
-class Declared(Frozen):
+class Declared(Shown, Frozen):
     declared: int
     counts: Counts
+    search: Search | None = None
 
 
 def explain(

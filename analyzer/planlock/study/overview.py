@@ -2,9 +2,10 @@
 
 from planlock.core.deviations import Frozen
 from planlock.core.errors import PlanError, listing
+from planlock.core.notebook import Shown
 from planlock.core.records import Collection, Lock, Run
 from planlock.core.results import Counts
-from planlock.data import paths
+from planlock.data import arrival
 from planlock.execution import code
 from planlock.history import audit as auditing
 from planlock.history import results
@@ -29,7 +30,7 @@ class PlanStatus(Frozen):
     unexplained: tuple[str, ...] = ()
 
 
-class Overview(Frozen):
+class Overview(Shown, Frozen):
     plans: tuple[PlanStatus, ...]
     next: str
     unreadable: tuple[str, ...] = ()
@@ -101,7 +102,7 @@ def _stage(workspace: Workspace, history: History, lock: Lock, unexplained: list
                 f'undo the edit, or planlock amend {workspace.shown} --reason "..."',
             )
         attempts = last_attempts(history.of(lock.plan, Collection)).values()
-        arrived = bool(paths.find(plan.data, workspace.folder, {}))
+        arrived = any(not plan.data.may_predate(file.name) for file in arrival.arrived(plan.data, workspace.folder, {}))
         if plan.collect and not (arrived and all(attempt and attempt.output for attempt in attempts)):
             return "locked, with jobs to run", f"planlock collect {target}"
         if arrived:

@@ -10,6 +10,7 @@ import numpy as np
 
 from planlock.core.deviations import Frozen
 from planlock.core.errors import PlanError, UsageError, suggestion
+from planlock.core.notebook import Shown
 from planlock.methods.capabilities import PowerFormula
 from planlock.methods.designs import Design
 from planlock.methods.registry import catalogue
@@ -25,7 +26,7 @@ TARGET = 0.8
 SIMULATIONS = 18  # about so many for a search and a curve
 
 
-class Power(Frozen):
+class Power(Shown, Frozen):
     id: str | None = None
     test: str
     n: int  # in each group, or pairs
@@ -39,7 +40,7 @@ class Power(Frozen):
     figure: str | None = None
 
 
-class PlanPower(Frozen):
+class PlanPower(Shown, Frozen):
     target: float
     hypotheses: tuple[Power, ...]
     without_expect: tuple[str, ...]

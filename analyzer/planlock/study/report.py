@@ -42,6 +42,9 @@ class Exported(Frozen):
     text: str
     file: str | None
 
+    def _repr_markdown_(self) -> str:
+        return f"Wrote {self.file}." if self.file else self.text
+
 
 def chosen_formats(asked: Sequence[str]) -> list[str]:
     names = [name.strip().lower() for listed in asked for name in listed.split(",")] or list(formats.DEFAULT)

@@ -76,11 +76,11 @@ def run(workspace: Workspace, value: str | None, *, gated: bool = False) -> Resu
         require_portable(value, history.values(lock.plan), "--for")
         seen.require_whole_files(workspace, history, lock, value)
         data = load(plan, workspace.folder, value)
-        analysed = analyse(workspace, plan, data, lock.seeds, private=is_private(workspace, data))
+        differing, continued = seen.against_earlier(workspace, history, lock, value, data)
+        analysed = analyse(workspace, plan, data, lock.seeds, private=is_private(workspace, data), earlier=continued)
         described = seen.describe(workspace, history, lock, value, data, analysed)
         if analysed.analysis.unfinished:
             described = growth.noted(described, plan, data)
-        differing, continued = seen.against_earlier(workspace, history, lock, value, data, described)
         collections = seen.collections(history, lock, value)
         hashes = {path: output_hash(workspace.folder / path) for path in deviations.last_attempts(collections)}
         outputs = {path: file_hash for path, file_hash in hashes.items() if file_hash}

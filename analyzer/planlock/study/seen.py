@@ -6,7 +6,7 @@ from pathlib import Path
 from planlock.core.digest import path_key
 from planlock.core.errors import UsageError, listing
 from planlock.core.records import Collection, Lock, Look, Run, Seen
-from planlock.data import growth
+from planlock.data import arrival, growth
 from planlock.data.dataset import Dataset
 from planlock.data.load import as_read_by
 from planlock.history.chain import History
@@ -54,20 +54,22 @@ def describe(workspace: Workspace, history: History, lock: Lock, value: str, dat
     # Judged when the values are first seen: a clone or a copy has other file times.
     if known := next((then for then in earlier if then.values == data.values or then.files == files), None):
         return seen.model_copy(update={"predates": known.predates, "old_joins": known.old_joins})
-    if plan.data.existing:
+    if plan.data.all_existed:
         return seen
     age = Age(workspace, history, lock, value, data)
-    unvouched = uncollected(workspace, collections(history, lock, value), data.main.files)
+    dated = arrival.dated(plan.data, workspace.folder, data.main.files)
+    unvouched = uncollected(workspace, collections(history, lock, value), dated)
     predates = next(age.signs(unvouched, analysed.tested_outcomes()), None)
     return seen.model_copy(update={"predates": predates, "old_joins": tuple(age.old_joins)})
 
 
 def against_earlier(
-    workspace: Workspace, history: History, lock: Lock, value: str, data: Dataset, seen: Seen
+    workspace: Workspace, history: History, lock: Lock, value: str, data: Dataset
 ) -> tuple[list[Look], list[Run]]:
     """The earlier looks that saw other values, and the runs that these data only continue."""
     plan = history.plan(lock)
     looks = history.looks(lock.plan, value)
+    seen = Seen(values=data.values, files=by_hashed_path(workspace, data.files))
     finished = {run.data.values for run in looks if isinstance(run, Run) and run.data and not run.analysis.unfinished}
     readings: dict[str, Dataset | None] = {lock.hash: data}
     outcomes: dict[tuple[str, str], str] = {}

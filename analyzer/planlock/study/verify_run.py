@@ -8,11 +8,11 @@ from planlock.core.digest import digest
 from planlock.core.errors import CodeError, DataError, MissingExtraError, NoDataError
 from planlock.core.records import Lock, Run
 from planlock.core.results import SCRIPT_FAILED, Analysis, Comparison
-from planlock.data import growth, paths
+from planlock.data import arrival, growth, paths
 from planlock.data.dataset import Dataset
 from planlock.data.load import file_hashes, given_fields, load
 from planlock.execution import code
-from planlock.history import checks, errata, results
+from planlock.history import checks, errata, results, standing
 from planlock.history.chain import History
 from planlock.history.checks import Judgement
 from planlock.history.deviations import changed_files, code_changed
@@ -46,7 +46,10 @@ def run_checks(
     facts = _ancestry(workspace, found, history, run, verified, moved=bool(options.data))
     yield "order", checks.order(history, run, plan, facts)
     yield "data", judged
-    yield "results", _recomputed(workspace, history, run, data, options, reread=verified is None)
+    recomputed = _recomputed(workspace, history, run, data, options, reread=verified is None)
+    if recomputed[0] == "passed" and verified:
+        recomputed = checks.worst([recomputed, *_deciding_looks(workspace, history, run, verified, options)])
+    yield "results", recomputed
     if report := check_report(ReportFolder.of(workspace, run), history, run):
         yield "report", report
 
@@ -87,10 +90,13 @@ def _ancestry(
     given = given_fields(plan, run.value)
     added = {digits: found.added[digits[:12]] for digits in history.by_hash if digits[:12] in found.added}
     first = ancestry.first_commits(git, workspace.folder, paths.patterns(plan.data, given), every_ref=False)
-    committed = all(file.name in first for file in paths.find(plan.data, workspace.folder, given))
+    first = {name: entry for name, entry in first.items() if not plan.data.may_predate(name)}
+    present = (file.name for file in arrival.arrived(plan.data, workspace.folder, given))
+    committed = all(name in first or plan.data.may_predate(name) for name in present)
     made = seen.collections(history, lock, run.value)
-    # Once they have moved, the files that jobs wrote cannot be told from the others.
-    files = seen.uncollected(workspace, made, data.main.files) if data and not (made and moved) else []
+    # Once they have moved, the files that jobs wrote, or that may be older, cannot be told from the others.
+    dated = arrival.dated(plan.data, workspace.folder, data.main.files) if data else []
+    files = [] if moved and (made or plan.data.existing) else seen.uncollected(workspace, made, dated)
     old = ancestry.behind(git, reference.tips, files)
     return checks.Ancestry(
         after={version.hash: ancestry.descendants(git, added.get(version.hash)) for version in history.locks(run.plan)},
@@ -116,7 +122,8 @@ def _recomputed(
     if references and not _code_as_run(workspace, history, run, lock):
         return "unverifiable", "The code is not what the run used, so it was not run. Check that out first."
     try:
-        again = analyse(workspace, plan, data, lock.seeds, private=False, release=run.release)
+        earlier = standing.earlier_looks(history, run)
+        again = analyse(workspace, plan, data, lock.seeds, private=False, release=run.release, earlier=earlier)
     except (MissingExtraError, CodeError) as error:
         return "unverifiable", str(error)
     except DataError as error:
@@ -131,6 +138,20 @@ def _recomputed(
     if status != "passed" and digest(lock.content) != lock.plan_hash:  # its numbers would be a look
         return "failed", "The altered plan does not give the recorded numbers."
     return status, detail
+
+
+def _deciding_looks(
+    workspace: Workspace, history: History, run: Run, data: Dataset, options: Options
+) -> Iterator[Judgement]:
+    """An earlier look whose verdict stands is recomputed too, on the rows that it saw."""
+    plan = history.plan(results.lock_of(history, run))
+    for look in standing.earlier_looks(history, run):
+        if look.data and any(standing.decisions(look)):
+            if then := growth.as_seen(plan, data, look.data):
+                status, detail = _recomputed(workspace, history, look, then, options, reread=False)
+                yield status, f"At the look that decided: {detail}"
+            else:
+                yield "failed", "The rows that the deciding look saw are not among the data."
 
 
 def _newly_failing(recorded: Analysis, again: Analysis) -> Comparison | None:

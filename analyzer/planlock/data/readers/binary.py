@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -58,7 +59,9 @@ def _read_stored_codes(reader: Callable[..., Any], content: bytes, request: Requ
     single = [name for name in single if frame[name].dtype.is_float()]
     # Four bytes hold 2.3 as 2.2999999523, and print it as 2.3.
     as_typed = (frame[name].cast(pl.Float32).cast(pl.String).cast(pl.Float64) for name in single)
-    return from_frame(frame.with_columns(as_typed), request)
+    labels = {name: label for name, label in about.column_names_to_labels.items() if label}
+    raw = from_frame(frame.with_columns(as_typed), request)
+    return replace(raw, labels=labels, value_labels=about.variable_value_labels)
 
 
 def checked_zip(content: bytes, request: Request) -> zipfile.ZipFile:

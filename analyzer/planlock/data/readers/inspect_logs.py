@@ -1,7 +1,6 @@
 """The logs of Inspect."""
 
 import hashlib
-import io
 import json
 import re
 import struct
@@ -11,9 +10,10 @@ from typing import Any
 
 import polars as pl
 
-from planlock.core.errors import DataError, optional
+from planlock.core.errors import DataError
 from planlock.data.readers.binary import checked_zip
 from planlock.data.readers.nested import parse, tabulate
+from planlock.data.readers.packed import unpacked
 from planlock.data.readers.raw import Evaluation, Raw, Request
 
 GRADES = {"C": 1, "P": 0.5, "I": 0, "N": 0}
@@ -28,12 +28,8 @@ def _member(archive: zipfile.ZipFile, content: bytes, name: str, request: Reques
     info = archive.getinfo(name)  # the last, where a name repeats
     if info.compress_type != ZSTANDARD:
         return parse(archive.read(info), request.file)
-    zstandard = optional("zstandard", "inspect", f"Reading {request.file}")
     start = info.header_offset + 30 + sum(struct.unpack_from("<HH", content, info.header_offset + 26))
-    packed = io.BytesIO(content[start : start + info.compress_size])
-    return parse(
-        zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True).read(info.file_size), request.file
-    )
+    return parse(unpacked(content[start : start + info.compress_size], request), request.file)
 
 
 def _scores(sample: Mapping[str, Any]) -> dict[str, Any]:

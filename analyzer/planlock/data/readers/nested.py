@@ -13,6 +13,7 @@ from planlock.data.readers.raw import Raw, Request, missing_columns
 from planlock.plan.text import fold
 
 ABSENT = object()
+MOST_DRAFTED = 1000
 _folded = lru_cache(maxsize=4096)(fold)
 
 
@@ -59,7 +60,7 @@ def tabulate(records: Iterable[Any], request: Request, *, lenient: bool = False)
     known: dict[str, None] = {}
     if headers is None:
         records = list(records)
-        headers = list({path: None for record in records[:1000] for path in leaves(record)})
+        headers = list({path: None for record in records[:MOST_DRAFTED] for path in leaves(record)})
     columns: dict[str, list[str | None]] = {header: [] for header in headers}
     unseen = set(headers)
     count = 0

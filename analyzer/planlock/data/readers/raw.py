@@ -27,6 +27,9 @@ class Request:
     governed: frozenset[str] = frozenset()  # the headers by which the plan's own rules leave rows out
     siblings: Mapping[str, bytes] = field(default_factory=dict)  # every file that is read with this one
     rows: str | None = None  # the path to them, in a JSON file
+    table: str | None = None
+    experiment: str | None = None
+    every_run: bool = False  # of a tracker, and not only those that finished
 
     @property
     def headers(self) -> list[str] | None:
@@ -85,6 +88,8 @@ class Raw:
     evaluation: Evaluation | None = None
     disowned: pl.Series | None = None  # the rows that the tool which wrote the file marks as no observations
     disowned_as: str = ""
+    labels: Mapping[str, str] = field(default_factory=dict)  # by header, where the file has them
+    value_labels: Mapping[str, Mapping[float | str, str]] = field(default_factory=dict)
 
     def row_number(self, index: int) -> int:
         return self.first_row + (index if self.row_numbers is None else int(self.row_numbers[index]))

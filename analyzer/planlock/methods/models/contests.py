@@ -11,7 +11,7 @@ from planlock.core.fields import Text, Types
 from planlock.fitting.fit import Fit
 from planlock.fitting.generalised import contests
 from planlock.methods.base import ALL_ALTERNATIVES, Finding, Objection, Test
-from planlock.methods.capabilities import HasEstimands
+from planlock.methods.capabilities import HasEstimands, Monitored
 from planlock.methods.designs import Design, Process, Response, Setting
 from planlock.methods.models import links
 from planlock.methods.models.ratios import ratio_finding
@@ -20,7 +20,7 @@ from planlock.stats.question import Question
 from planlock.stats.sample import Array, Sample, Undefined
 
 
-class BradleyTerry(Test, HasEstimands):
+class BradleyTerry(Test, HasEstimands, Monitored):
     """Which of two players is likelier to win? Each row is a contest between the levels in `first` and `second`, and
     the outcome is 1, 0.5 or 0 for the first. `compare` takes pairs of those levels, which need not have met. Gives the
     log odds of winning (Bradley and Terry 1952) and the odds, with Wald's z on HC0 errors, or clustered ones under

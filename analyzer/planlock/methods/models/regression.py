@@ -12,6 +12,7 @@ from planlock.fitting.coding import Coding, Factor
 from planlock.fitting.fit import Fit
 from planlock.fitting.terms import Term, parse_predictors, split_sum, variables_of
 from planlock.methods.base import Finding, Objection
+from planlock.methods.capabilities import Monitored
 from planlock.methods.designs import Setting
 from planlock.methods.models.base import Model
 from planlock.stats.question import Question
@@ -20,7 +21,7 @@ from planlock.stats.sample import Array, Sample
 PREDICTOR: Types = ("number", "binary", "category")
 
 
-class Regression(Model):
+class Regression(Model, Monitored):
     """A subclass supplies `fit`, and what a single contrast and a joint test of several give."""
 
     predictors: Text

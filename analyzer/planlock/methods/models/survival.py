@@ -14,6 +14,7 @@ from planlock.fitting.coding import Coding
 from planlock.fitting.cox import cox
 from planlock.fitting.fit import Fit
 from planlock.methods.base import Finding, Objection, Test
+from planlock.methods.capabilities import Monitored
 from planlock.methods.designs import Design, Process, Response, Setting
 from planlock.methods.models import links
 from planlock.methods.models.generalised import RatioModel
@@ -74,7 +75,7 @@ class CoxModel(RatioModel):
         return super().infer(fit, sample, question).noting({"events": [events]})
 
 
-class LogRank(Test):
+class LogRank(Test, Monitored):
     """Does the event come sooner in one of two groups? The outcome is the time, and `event` is 1 where it ended in the
     event and 0 where it was censored. Honours `strata`. Gives Cox's log hazard ratio and hazard ratio, so `less` means
     that the first group lasts longer, and each group's events and Kaplan-Meier median."""

@@ -45,9 +45,9 @@ def _evidence(dossier: Dossier) -> Iterator[Rich]:
 def _disclosures(dossier: Dossier, run: Run, lock: Lock) -> Iterator[Rich]:
     data = dossier.plan.data
     if data.existing:
-        yield say(
-            "**The data existed before the plan was locked.** The authors' reason: {why}", why=sentence(data.existing)
-        )
+        which = f" in {listing(data.existing.paths, 20)}" if data.existing.paths else ""
+        template = "**The data{which} existed before the plan was locked.** The authors' reason: {why}"
+        yield say(template, which=which, why=sentence(data.existing.reason))
     if run.data and run.data.old_joins:
         yield say("Joined from before the lock: {files}.", files=listing(run.data.old_joins))
     if run.value:

@@ -18,6 +18,7 @@ from planlock.plan.text import fold
 from planlock.report import numbers
 from planlock.report.document import Bullets, Document, Rich, Trusted, Words, join, rich, say, sentence
 from planlock.report.wording.conclusions import rule
+from planlock.stats.anytime import LEAST_MONITORED
 from planlock.stats.corrections import CORRECTIONS
 from planlock.stats.question import Question
 
@@ -47,8 +48,10 @@ def _claims(plan: Plan) -> Iterator[Words]:
 
 
 def _existing(plan: Plan) -> Iterator[Words]:
-    if plan.data.existing:
+    if plan.data.all_existed:
         yield Trusted("The data exist already.")
+    elif plan.data.existing:
+        yield f"Only these data exist already: {_all(plan.data.existing.paths)}."
     else:
         yield Trusted("No data existed at the planned location when the plan was locked.")
     if plan.data.collected_at:
@@ -56,9 +59,8 @@ def _existing(plan: Plan) -> Iterator[Words]:
 
 
 def _why_existing(plan: Plan) -> Iterator[Words]:
-    yield (
-        sentence(plan.data.existing) if plan.data.existing else Trusted("Not applicable: the data come after the lock.")
-    )
+    existing = plan.data.existing
+    yield sentence(existing.reason) if existing else Trusted("Not applicable: the data come after the lock.")
 
 
 def _variable(name: str, column: Column) -> Rich:
@@ -150,16 +152,21 @@ def _size(plan: Plan) -> Iterator[Words]:
         yield Trusted(f"{counted(len(sample.seeds), 'seed')}: {_all(sample.seeds.values)}.")
     elif sample.seeds:
         yield Trusted(f"{counted(len(sample.seeds), 'seed')}, drawn at the lock.")
-    if sample.looks:
-        yield Trusted(f"At most {sample.looks[-1]:,} units.")
+    if sample.planned_looks:
+        yield Trusted(f"At most {sample.last_look:,} units.")
     yield f"A unit is {unit}."
 
 
 def _stopping(plan: Plan) -> Iterator[Words]:
-    if plan.sample.looks:
+    if horizon := plan.sample.horizon:
+        yield (
+            f"The data may be analysed at any time from {LEAST_MONITORED} units to {horizon:,}, in the order of "
+            f"{plan.sample.order_by}, with a confidence sequence. The first look that meets a criterion stands."
+        )
+    elif plan.sample.looks:
         spending = "Pocock" if plan.sample.spending == "pocock" else "O'Brien-Fleming"
         yield (
-            f"Analyses at {'; '.join(f'{n:,}' for n in plan.sample.looks)} units, in the order of "
+            f"Analyses at {'; '.join(f'{n:,}' for n in plan.sample.planned_looks)} units, in the order of "
             f"{plan.sample.order_by}, with Lan-DeMets {spending} spending."
         )
     elif any(hypothesis.arrival_column for hypothesis in plan.hypotheses.values()):

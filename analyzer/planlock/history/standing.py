@@ -1,0 +1,40 @@
+"""Of looks at any time, the first that decides a comparison stands."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from planlock.core.details import Decided
+from planlock.core.records import Run
+from planlock.history.chain import History, position
+
+
+def earlier_looks(history: History, run: Run) -> list[Run]:
+    earlier = (history.by_hash.get(name) for name in run.continues)
+    return [look for look in earlier if isinstance(look, Run)]
+
+
+def decided(earlier: Iterable[Run]) -> dict[tuple[str, int], Decided]:
+    """By hypothesis and the place within it."""
+    latest_first = sorted(earlier, key=position, reverse=True)
+    return dict(decision for look in latest_first for decision in decisions(look))
+
+
+def decisions(look: Run) -> Iterator[tuple[tuple[str, int], Decided]]:
+    """What this very look decided."""
+    seen: Counter[str] = Counter()
+    for comparison in look.analysis.comparisons:
+        details, estimate, verdict = comparison.details, comparison.estimate, comparison.verdict
+        deciding = "units" in details and "decided" not in details
+        if deciding and estimate and comparison.p and (verdict == "supported" or verdict == "opposite"):
+            yield (
+                (comparison.hypothesis, seen[comparison.hypothesis]),
+                Decided(
+                    verdict=verdict,
+                    units=details["units"],
+                    estimate=estimate.value,
+                    ci=list(estimate.ci) if estimate.ci else None,
+                    p=comparison.p,
+                    p_adjusted=comparison.p_adjusted,
+                ),
+            )
+        seen[comparison.hypothesis] += 1
