@@ -2,13 +2,11 @@
 
 import contextlib
 import inspect
-import os
 import re
 import shlex
 import subprocess
 import sys
 import typing
-from pathlib import Path
 
 import pytest
 import typer

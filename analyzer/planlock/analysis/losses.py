@@ -9,7 +9,7 @@ import polars as pl
 from planlock.analysis.samples import Rows, Sampler, size
 from planlock.analysis.stages import Judged
 from planlock.core.errors import counted
-from planlock.core.results import FlowStep
+from planlock.core.summaries import FlowStep
 from planlock.stats.sample import Array
 
 
@@ -61,7 +61,9 @@ def _losses(sampler: Sampler, wanted: Array, used: Array) -> Iterator[Loss]:
 def _loss(sampler: Sampler, step: str, column: str | None, lost: Array, left: Array) -> Iterator[Loss]:
     if lost.any():
         table = sampler.table.branch()
-        labels = dict.fromkeys([*sampler.unit, *sampler.factors, *sampler.hypothesis.outcome[:1]])
+        labels = dict.fromkeys(
+            [*sampler.unit, *sampler.factors, *filter(None, [table.by]), *sampler.hypothesis.outcome[:1]]
+        )
         table.replace(table.frame.select(list(labels)).filter(pl.Series(left)))
         table.note(step, column)
         yield Loss(int(lost.sum()), table.flow[-1])

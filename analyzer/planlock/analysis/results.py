@@ -1,26 +1,26 @@
 """Turns judged comparisons into the plain data that a record keeps."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from planlock.analysis import deviations, facts, fits, identity, subgroups
+from planlock.analysis import curves, deviations, facts, fits, identity, subgroups
+from planlock.analysis.descriptives import baseline, describe, mean_ranks, withheld
 from planlock.analysis.losses import losses
 from planlock.analysis.samples import size
 from planlock.analysis.stages import Judged
+from planlock.analysis.table import at_each_look
 from planlock.core.digest import digest
-from planlock.core.results import LEAST_DESCRIBED, Analysis, Comparison, Descriptives, HypothesisVerdict
+from planlock.core.results import Analysis, Comparison, HypothesisVerdict
+from planlock.core.summaries import LEAST_DESCRIBED, Baseline, Descriptives
 from planlock.data.prepare import Prepared
 from planlock.fitting.terms import split_sum
 from planlock.methods.base import Finding
 from planlock.methods.capabilities import External, HasEstimands, code_files
 from planlock.plan.comparisons import expand, family_sizes
 from planlock.plan.schema import Plan
-from planlock.stats.numeric import moments
 from planlock.stats.question import finite
-from planlock.stats.sample import Array
 
 
 def summarise(
@@ -38,7 +38,8 @@ def summarise(
     for name in plan.hypotheses:
         members = judged.get(name, ())
         flow = (*members[0].sampler.table.flow, *(loss.step for loss in lost[name])) if members else ()
-        hypotheses.append(HypothesisVerdict(id=name, verdict=facts.verdict_of(plan, name, members), flow=flow))
+        verdict = HypothesisVerdict(id=name, verdict=facts.verdict_of(plan, name, members), flow=flow)
+        hypotheses.append(_with_pictures(verdict, members[0]) if members else verdict)
         if members:
             comparisons += [*_comparisons(plan, members, code), *_of_subgroups(plan, members[0], code)]
         else:
@@ -54,11 +55,25 @@ def summarise(
         flow=table.flow,
         hypotheses=tuple(hypotheses),
         comparisons=tuple(map(_without_small_groups, comparisons) if private else comparisons),
-        fits=tuple(fit for members in judged.values() for fit in fits.of(members)),
+        fits=tuple(fit for members in judged.values() for fit in fits.of(members, private=private)),
+        baseline=tuple(_baseline(plan, table, private=private)),
         conclusions=facts.conclusions(plan, judged, unfinished=unfinished),
         deviations=tuple(found),
         unfinished=unfinished,
     )
+
+
+def _with_pictures(verdict: HypothesisVerdict, first: Judged) -> HypothesisVerdict:
+    """With what its figures are drawn from."""
+    if not isinstance(first.found, Finding):
+        return verdict
+    drawn = {"curves": tuple(curves.of(first.sampler, first.sample)), "mean_ranks": mean_ranks(first.sampler)}
+    return verdict.model_copy(update=drawn)
+
+
+def _baseline(plan: Plan, table: Prepared, *, private: bool) -> Iterator[Baseline]:
+    if plan.data.describe:
+        yield from baseline(at_each_look(plan, table)[-1], plan.data.describe, private=private)
 
 
 def _comparisons(plan: Plan, members: Sequence[Judged], code: Mapping[str, str | None]) -> list[Comparison]:
@@ -111,28 +126,13 @@ def _not_tested(plan: Plan, name: str) -> Iterator[Comparison]:
 
 
 def _without_small_groups(comparison: Comparison) -> Comparison:
-    """A mean and a standard deviation give away the values of one or two."""
     if all(group.n >= LEAST_DESCRIBED or not group.n for group in comparison.descriptives):
         return comparison
-    groups = [group if group.n >= LEAST_DESCRIBED else Descriptives(n=group.n) for group in comparison.descriptives]
+    groups = map(withheld, comparison.descriptives)
     details = {
         key: value for key, value in comparison.details.items() if key not in ("values", "adjusted_means", "medians")
     }
     return comparison.model_copy(update={"descriptives": tuple(groups), "details": details})
-
-
-def _describe(values: Array, kind: str) -> Descriptives:
-    if kind not in ("number", "binary") or not len(values):
-        return Descriptives(n=len(values))
-    with np.errstate(all="ignore"):
-        mean, variance = moments(values)
-    if kind == "binary" or len(values) < 2:
-        return Descriptives(n=len(values), mean=finite(mean))
-    central = [(len(values) - 1) // 2, len(values) // 2]
-    ordered = values if (values[1:] >= values[:-1]).all() else np.partition(values, central)
-    return Descriptives(
-        n=len(values), mean=finite(mean), sd=finite(math.sqrt(variance)), median=finite(ordered[central].sum() / 2)
-    )
 
 
 def _plain(value: Any) -> Any:
@@ -190,7 +190,7 @@ def _comparison(
     kind = member.sampler.table.columns[planned.outcome].type
     if id(sample.groups) not in described:
         described[id(sample.groups)] = tuple(
-            _describe(values, "censored" if member.test.process().event else kind) for values in sample.ys
+            describe(values, "censored" if member.test.process().event else kind) for values in sample.ys
         )
     shown = sample.pair if hypothesis.corrects_itself else range(len(sample.groups))
     fields: dict[str, Any] = {

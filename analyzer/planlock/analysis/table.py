@@ -10,6 +10,7 @@ from planlock.data.dataset import Dataset
 from planlock.data.prepare import Prepared, Strays
 from planlock.plan.hypothesis import Hypothesis
 from planlock.plan.schema import Plan
+from planlock.plan.steps import columns_after_all
 from planlock.stats.anytime import LEAST_MONITORED
 
 SEED = "seed"
@@ -33,15 +34,19 @@ def _unplanned_seeds(seeds: Sequence[int], by: Sequence[str]) -> Strays:
     return describe
 
 
-def first_factor(plan: Plan) -> str | None:
-    return next((hypothesis.by[0] for hypothesis in plan.hypotheses.values() if hypothesis.by), None)
+def arms(plan: Plan) -> str | None:
+    """The column by whose groups the flow is told: that of the primary outcome's first test."""
+    columns = columns_after_all(plan.data.prepare, plan.data.columns)
+    hypotheses = sorted(plan.hypotheses.values(), key=lambda each: plan.primary_outcome not in each.outcome)
+    named = (hypothesis.grouping(columns) for hypothesis in hypotheses)
+    return next(filter(None, [plan.data.describe.by if plan.data.describe else None, *named]), None)
 
 
 def prepare(plan: Plan, data: Dataset, seeds: Sequence[int]) -> Prepared:
     if data.main.frame.is_empty():
         raise DataError("The data hold no rows, so there is nothing to analyse. Check the files at data.path.")
-    by = first_factor(plan)
-    table = Prepared(data.main.frame, plan.data.columns, plan.data.unit, data, by)
+    by = next((hypothesis.by[0] for hypothesis in plan.hypotheses.values() if hypothesis.by), None)
+    table = Prepared(data.main.frame, plan.data.columns, plan.data.unit, data, arms(plan))
     table.note_reading(data.main.disowned)
     table.run(plan.data.prepare, {"unplanned_seeds": _unplanned_seeds(seeds, [by] if by else [])} if seeds else {})
     if table.frame.is_empty():
@@ -66,7 +71,7 @@ def _require_order(arrivals: pl.Series) -> None:
 def narrowed(table: Prepared, hypothesis: Hypothesis) -> Prepared:
     """The table of one hypothesis."""
     own = table.branch(hypothesis.unit)
-    own.by = hypothesis.by[0] if hypothesis.by else None
+    own.by = hypothesis.grouping(columns_after_all(hypothesis.prepare, table.columns))
     if hypothesis.where:
         own.exclude(~own.condition(hypothesis.where), "where", hypothesis.where)
     if hypothesis.prepare:

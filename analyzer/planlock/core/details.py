@@ -64,6 +64,7 @@ class Details(TypedDict, total=False):
     random: str  # the structure, in lme4's notation
     singular_fit: bool
     items: int
+    run_sds: list[float | None]  # of each system's run means
     r2_change: float
     epsilon: float  # by which the degrees of freedom were corrected for sphericity
     events: list[int]  # in each group

@@ -56,6 +56,12 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     return ", ".join(names[:most]) + rest
 
 
+def series(items: Iterable[str]) -> str:
+    """a, b and c."""
+    *first, last = [*items] or [""]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
 def counted(number: int, noun: str) -> str:
     ending = "" if number == 1 else "s"
     return f"{number:,} {noun}{ending}"

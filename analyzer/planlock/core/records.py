@@ -12,7 +12,8 @@ from pydantic import Field, TypeAdapter
 from planlock.core.deviations import Deviation, Frozen, Timing
 from planlock.core.digest import digest
 from planlock.core.release import FIRST_RELEASE, FORMAT
-from planlock.core.results import Analysis, Search
+from planlock.core.results import Analysis
+from planlock.core.summaries import Search
 
 FOLDER = ".planlock"
 
@@ -49,6 +50,7 @@ class Lock(Record):
     tips: tuple[str, ...] = ()
     utc_offset: int = 0  # seconds; places the times in the data that name no zone
     joined: dict[str, tuple[str, ...]] = {}  # by path, the columns in which a joined file had values already
+    order: tuple[str, ...] = ()  # of the hypotheses in the file, which is no part of the plan
     reason: str | None = None
     timings: dict[str, Timing] = {}  # by value of `repeat_for`, or under ""; absent means before the data
 

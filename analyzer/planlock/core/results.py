@@ -9,6 +9,7 @@ from planlock.core.deviations import Deviation, Frozen, Timing
 from planlock.core.fields import Role
 from planlock.core.notebook import Shown
 from planlock.core.release import FORMAT
+from planlock.core.summaries import Baseline, Curve, Descriptives, FittedModel, FlowStep, MarginalMean, Search
 
 if TYPE_CHECKING:
     import polars as pl
@@ -29,7 +30,6 @@ Verdict = Literal[
 UNDETERMINED = "undetermined"
 SCRIPT_FAILED = "the script failed"  # begins the reason where it wrote no table
 Status = Literal["as_planned", "deviations_explained", "deviations_unexplained"]
-LEAST_DESCRIBED = 3  # units in a group of private data
 
 
 def passes(p: float, alpha: float) -> bool:
@@ -66,44 +66,6 @@ class Statistic(Frozen):
     name: str
     value: float
     df: tuple[float, ...] = ()
-
-
-class Descriptives(Frozen):
-    """One group's outcome. Categories and text have only `n`."""
-
-    n: int
-    mean: float | None = None
-    sd: float | None = None
-    median: float | None = None
-
-
-class MarginalMean(Frozen):
-    """On the outcome's scale."""
-
-    group: str
-    value: float | None
-    se: float | None
-    ci: tuple[float | None, float | None]
-
-
-class Coefficient(Frozen):
-    """It has no p: only estimands are tested, and counted."""
-
-    term: str
-    estimate: float | None
-    se: float | None
-
-
-class FittedModel(Frozen):
-    hypothesis: str
-    outcome: str
-    slice: dict[str, str]
-    rows: int
-    coefficients: tuple[Coefficient, ...]
-    r2: float | None = None
-    random: str | None = None
-    variances: dict[str, dict[str, float]] | None = None  # by grouping and effect
-    singular: bool | None = None
 
 
 class Comparison(Frozen):
@@ -192,21 +154,12 @@ class Comparison(Frozen):
         }
 
 
-class FlowStep(Frozen):
-    """The table after one step."""
-
-    step: str
-    rows: int
-    units: int
-    note: str | None = None
-    groups: dict[str, int] = {}  # rows by the first hypothesis's groups
-    alpha: float | None = None  # Cronbach's, for a scale
-
-
 class HypothesisVerdict(Frozen):
     id: str
     verdict: Verdict
     flow: tuple[FlowStep, ...] = ()  # its own `where` and `prepare`, and the rows that it could not use
+    curves: tuple[Curve, ...] = ()  # of its first comparison, where the outcome is a time to an event
+    mean_ranks: dict[str, float] = {}  # of matched groups that are compared in all pairs; 1 is the highest value
 
 
 class Conclusion(Frozen):
@@ -221,32 +174,10 @@ class Analysis(Frozen):
     hypotheses: tuple[HypothesisVerdict, ...]
     comparisons: tuple[Comparison, ...]
     fits: tuple[FittedModel, ...] = ()
+    baseline: tuple[Baseline, ...] = ()
     conclusions: tuple[Conclusion, ...] = ()
     deviations: tuple[Deviation, ...] = ()
     unfinished: bool = False  # a planned look or a sequential stop is still to come
-
-
-class SearchGroup(Frozen):
-    name: str
-    trials: int
-    scored: int
-    best: float | None
-    median: float | None
-    expected_best: tuple[float, ...]  # of k scored trials, from k = 1
-
-
-class Search(Frozen):
-    """Trials on data other than the study's, such as a sweep on a validation split."""
-
-    note: str
-    score: str
-    by: str | None = None
-    lower: bool = False  # is better
-    groups: tuple[SearchGroup, ...]
-
-    @property
-    def trials(self) -> int:
-        return sum(group.trials for group in self.groups)
 
 
 class Counts(Frozen):
@@ -296,6 +227,7 @@ class Results(Shown, Frozen):
     hypotheses: tuple[HypothesisVerdict, ...]
     comparisons: tuple[Comparison, ...]
     fits: tuple[FittedModel, ...] = ()
+    baseline: tuple[Baseline, ...] = ()
     conclusions: tuple[Conclusion, ...] = ()
     deviations: tuple[Deviation, ...]
     counts: Counts

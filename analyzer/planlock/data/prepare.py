@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from planlock.core.errors import DataError, counted, listing
-from planlock.core.results import FlowStep
+from planlock.core.summaries import FlowStep
 from planlock.data.cells import SHADOW
 from planlock.data.dataset import Dataset
 from planlock.plan.data_schema import Aggregate, Column, Derived, Join, Scale, Step, Unpivot
@@ -75,14 +75,18 @@ class Prepared:
         return int(self.codes(self.unit).max(initial=-1)) + 1 if known else self.frame.height
 
     def note(self, step: str, note: str | None = None, alpha: float | None = None) -> None:
-        groups = {}
-        if self.by and self.by in self.frame.columns:
-            levels = self.columns[self.by].levels or ()
-            if len(levels) <= 12:
-                groups = {level: int((self.frame[self.by] == level).sum()) for level in levels}
+        rows, units = self.frame.height, self.units()
+        within = {}
+        if self.by and self.by in self.frame.columns and len(levels := self.columns[self.by].levels or ()) <= 12:
+            within = {level: (self.frame[self.by] == level).fill_null(False) for level in levels}
+        groups = {level: int(held.sum()) for level, held in within.items()}
+        group_units = {level: self._units_among(held) for level, held in within.items() if units != rows}
         self.flow += (
-            FlowStep(step=step, rows=self.frame.height, units=self.units(), note=note, groups=groups, alpha=alpha),
+            FlowStep(step=step, rows=rows, units=units, note=note, groups=groups, group_units=group_units, alpha=alpha),
         )
+
+    def _units_among(self, rows: pl.Series) -> int:
+        return int(np.count_nonzero(np.bincount(self.codes(self.unit)[rows.to_numpy()] + 1)[1:]))
 
     def note_reading(self, disowned: Mapping[str, pl.DataFrame]) -> None:
         """The first steps of the flow. `disowned` are the rows that were read, and are no observations."""

@@ -20,7 +20,8 @@ from planlock.core.records import (
     Sweep,
     Witness,
 )
-from planlock.core.results import Counts, Search, passes
+from planlock.core.results import Counts, passes
+from planlock.core.summaries import Search
 from planlock.history.chain import History, position
 from planlock.history.counting import tally, tests_of, unseen
 from planlock.stats.corrections import benjamini_hochberg, holm

@@ -5,15 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from pydantic import BaseModel
+
 from planlock.core.deviations import Deviation
 from planlock.core.records import Run
-from planlock.core.results import LEAST_DESCRIBED, Analysis, Comparison
+from planlock.core.results import Analysis, Comparison
+from planlock.core.summaries import LEAST_DESCRIBED
 from planlock.plan.schema import Plan
 
 if TYPE_CHECKING:
     from planlock.history.errata import Erratum
 
 WORDING = {"method", "null", "reason", "key"}  # a later release may put these otherwise
+VARYING = {"coefficients", "variances", "means"}  # of a fit: each is held to its own size
 FROM_THE_FAMILY = {"p_adjusted", "verdict"}
 
 
@@ -42,7 +46,7 @@ def differences(recorded: Analysis, again: Analysis, plan: Plan) -> list[Differe
         if old != new
         for difference in _in_comparison(old, new, families[old.family] if old.family else [old], plan)
     ]
-    found += _in_fits(recorded, again, plan)
+    found += [*_in_fits(recorded, again, plan), *_in_descriptions(recorded, again)]
     return [*found, *_in_deviations(recorded, again), *_in_summary(recorded, again, moved=bool(found))]
 
 
@@ -61,9 +65,10 @@ def _in_fits(recorded: Analysis, again: Analysis, plan: Plan) -> Iterator[Differ
             _tolerance(plan, new.hypothesis),
             [each for each in recorded.comparisons if each.hypothesis == new.hypothesis],
         )
-        texts = [
-            *_unequal("", old.model_dump(exclude={"coefficients", "variances"}), new.model_dump(), tolerance, 1e-12)
-        ]
+        texts = [*_unequal("", old.model_dump(exclude=VARYING), new.model_dump(), tolerance, 1e-12)]
+        for term, cells in old.means.items():
+            noise = tolerance * max(abs(cell.value or 0) + (cell.se or 0) for cell in cells) + 1e-12
+            texts += _unequal(f" means of {term}", _told(cells), _told(new.means.get(term, ())), tolerance, noise)
         if len(old.coefficients) != len(new.coefficients):
             texts.append(" has other coefficients than were recorded")
         for then, now in zip(old.coefficients, new.coefficients, strict=False):
@@ -73,6 +78,21 @@ def _in_fits(recorded: Analysis, again: Analysis, plan: Plan) -> Iterator[Differ
         )
         texts += _unequal(" variances", old.variances, new.variances, tolerance**0.5, tolerance * largest)
         yield from (Difference(f"the fit of {new.hypothesis} ({new.outcome}){text}", causes) for text in texts)
+
+
+def _told(parts: Sequence[BaseModel]) -> list[dict[str, Any]]:
+    """Without what is unset, as the description of a small group of private data is."""
+    return [part.model_dump(exclude_none=True) for part in parts]
+
+
+def _in_descriptions(recorded: Analysis, again: Analysis) -> Iterator[Difference]:
+    """The baseline table, and what figures are drawn from. A run of the first release has none of these."""
+    sides: list[tuple[str, Any, Any]] = [("the baseline", _told(recorded.baseline), _told(again.baseline))]
+    for old, new in zip(recorded.hypotheses, again.hypotheses, strict=False):
+        sides.append((f"a curve of {new.id}", _told(old.curves), _told(new.curves)))
+        sides.append((f"the mean ranks of {new.id}", old.mean_ranks, new.mean_ranks))
+    for path, then, now in sides:
+        yield from (Difference(text, ()) for text in _unequal(path, then, now, 1e-9, 1e-12) if then)
 
 
 def _in_comparison(old: Comparison, new: Comparison, family: Sequence[Comparison], plan: Plan) -> Iterator[Difference]:

@@ -72,6 +72,7 @@ def of_analysis(
         hypotheses=analysis.hypotheses,
         comparisons=tuple(map(completed, analysis.comparisons)),
         fits=analysis.fits,
+        baseline=analysis.baseline,
         conclusions=analysis.conclusions,
         deviations=(),
         counts=counts,
@@ -131,6 +132,7 @@ class Dossier:
 
     plan: Plan
     results: Results
+    order: Sequence[str] = ()  # of the hypotheses, as their authors wrote them
     seeds: Sequence[int] = ()
     run: Run | None = None
     lock: Lock | None = None
@@ -227,6 +229,7 @@ def dossier_of(history: History, run: Run) -> Dossier:
     return Dossier(
         plan=history.plan(lock),
         results=of_run(history, run, counted),
+        order=lock.order,
         seeds=lock.seeds,
         run=run,
         lock=lock,

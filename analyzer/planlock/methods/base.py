@@ -1,13 +1,14 @@
 """What every test is: its options, its design, its null in words, the quantities that it gives, and its computation."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 from planlock.core.details import Details
 from planlock.core.fields import NUMERIC, Alternative, Strict, Types
 from planlock.core.quantities import Quantity
-from planlock.core.results import Estimate, MarginalMean, Statistic
+from planlock.core.results import Estimate, Statistic
+from planlock.core.summaries import MarginalMean
 from planlock.methods.designs import Design, Process, Setting
 from planlock.stats.question import Question
 from planlock.stats.sample import Sample, Undefined
@@ -20,6 +21,7 @@ ONE_SIDED: tuple[Alternative, ...] = ("greater", "less")
 DIRECTED: tuple[Alternative, ...] = (*OMNIBUS, *ONE_SIDED)
 ALL_ALTERNATIVES: tuple[Alternative, ...] = (*DIRECTED, "equivalent")
 
+Naming = Callable[[str], str]  # from a column to its label
 Objection = tuple[str, str]  # the key of the hypothesis, and what is wrong with it
 
 
@@ -90,8 +92,8 @@ class Test(Strict):
         """The relative difference within which two machines' numbers are the same."""
         return 1e-4 if self.iterative else 1e-9
 
-    def particulars(self) -> str:
-        """The options that a reader must know, to follow "It used"."""
+    def particulars(self, name: Naming) -> str:
+        """The options that a reader must know, to follow "with"."""
         return ""
 
     def null_template(self, design: Design) -> str:

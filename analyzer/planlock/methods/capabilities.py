@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, Self
 
+from planlock.core.summaries import MarginalMean
 from planlock.methods.base import Finding, Test
 from planlock.stats.estimand import Estimand
 from planlock.stats.power import Assumption
@@ -12,6 +13,7 @@ from planlock.stats.question import Question
 from planlock.stats.sample import Array, Sample
 
 if TYPE_CHECKING:
+    from planlock.fitting.fit import Fit
     from planlock.stats.resampling.max_t import Member
 
 
@@ -47,6 +49,14 @@ class HasEstimands(ABC):
 
     @abstractmethod
     def estimand_null(self, estimand: Estimand) -> str: ...
+
+
+class HasFit(ABC):
+    """Its findings come from a fit, whose marginal means describe the groups."""
+
+    @abstractmethod
+    def marginal_mean(self, fit: "Fit", cell: Mapping[str, str], question: Question) -> MarginalMean | None:
+        """None where the model has no means, or this one has no error."""
 
 
 class Standardises:

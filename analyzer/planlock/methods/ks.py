@@ -14,7 +14,7 @@ from planlock.core.quantities import (
     Quantity,
 )
 from planlock.core.results import Statistic
-from planlock.methods.base import Finding, Objection, Test
+from planlock.methods.base import Finding, Naming, Objection, Test
 from planlock.methods.designs import Design, Process, Setting
 from planlock.stats.numeric import ranks
 from planlock.stats.question import Question
@@ -98,7 +98,7 @@ class KolmogorovSmirnov(Test):
     def null_template(self, design: Design) -> str:
         return self.null if design is Design.TWO else "{outcome} follows the planned distribution"
 
-    def particulars(self) -> str:
+    def particulars(self, name: Naming) -> str:
         if not (planned := self.distribution):
             return ""
         values = " and ".join(f"{name} {getattr(planned, name):g}" for name in PARAMETERS[planned.name])

@@ -11,7 +11,7 @@ from planlock.core.fields import NUMERIC, Text, Types
 from planlock.core.quantities import MEAN_DIFFERENCE, Kind, Quantity
 from planlock.core.results import Estimate
 from planlock.fitting.fit import Contrast
-from planlock.methods.base import ALL_ALTERNATIVES, Finding, Objection, Test
+from planlock.methods.base import ALL_ALTERNATIVES, Finding, Naming, Objection, Test
 from planlock.methods.capabilities import Monitored
 from planlock.methods.designs import Design, Process, Setting
 from planlock.methods.models.findings import wald_finding
@@ -90,9 +90,9 @@ class Lift(Test, Monitored):
     def method_name(self, question: Question) -> str:
         return "delta method" if self.per else self.label
 
-    def particulars(self) -> str:
-        before = " per ".join(filter(None, [self.covariate, self.per_covariate]))
-        return f"{before} from before the experiment, to adjust each group's value (CUPED)" if before else ""
+    def particulars(self, name: Naming) -> str:
+        before = " per ".join(map(name, filter(None, [self.covariate, self.per_covariate])))
+        return f"adjustment for {before} from before the experiment (CUPED)" if before else ""
 
     def null_template(self, design: Design) -> str:
         return self.null.replace("mean of {outcome}", "{outcome} per {per}") if self.per else self.null

@@ -16,7 +16,7 @@ from planlock.core.quantities import (
     Quantity,
 )
 from planlock.core.results import Estimate, Statistic
-from planlock.methods.base import ALL_ALTERNATIVES, OMNIBUS, Finding, Objection, Test
+from planlock.methods.base import ALL_ALTERNATIVES, OMNIBUS, Finding, Naming, Objection, Test
 from planlock.methods.capabilities import (
     Monitored,
     PowerFormula,
@@ -129,7 +129,7 @@ class WithPrior(MeanTest, WeighsEvidence):
     def has_prior(self) -> bool:
         return self.prior_scale is not None
 
-    def particulars(self) -> str:
+    def particulars(self, name: Naming) -> str:
         return f"a Cauchy prior of scale {self.prior_scale:g} for its Bayes factor" if self.prior_scale else ""
 
     def objections(self, setting: Setting) -> Iterator[Objection]:
@@ -173,7 +173,7 @@ class ZTest(MeanTest):
     designs = (Design.ONE,)
     gives = MEAN, COHEN_D
 
-    def particulars(self) -> str:
+    def particulars(self, name: Naming) -> str:
         return f"a known standard deviation of {self.sigma:g}"
 
     def process(self) -> Process:

@@ -8,7 +8,7 @@ import numpy as np
 from planlock.core.fields import LABELS, Names, Text, Types
 from planlock.core.quantities import MEAN_DIFFERENCE
 from planlock.fitting.fit import Contrast
-from planlock.methods.base import ALL_ALTERNATIVES, Finding, Objection, Test
+from planlock.methods.base import ALL_ALTERNATIVES, Finding, Naming, Objection, Test
 from planlock.methods.capabilities import Balanced
 from planlock.methods.designs import Design, Process, Setting
 from planlock.methods.models.findings import wald_finding
@@ -33,8 +33,8 @@ class SeedsAndItems(Test, Balanced):
     alternatives = ALL_ALTERNATIVES
     honours = ("null_value",)
 
-    def particulars(self) -> str:
-        return f"the runs in {self.runs} and the items in {' and '.join(self.items)}; n counts runs"
+    def particulars(self, name: Naming) -> str:
+        return f"both {name(self.runs)} and {' by '.join(map(name, self.items))} as sources of chance"
 
     def needs(self) -> Iterator[tuple[str, str, Types]]:
         yield "runs", self.runs, LABELS
@@ -81,5 +81,6 @@ class SeedsAndItems(Test, Balanced):
         if not (variance := sum(part for part, _ in parts)):
             raise Undefined("the difference is the same for every run and item")
         df = satterthwaite(parts)
+        spreads = [float(scores.mean(axis=1).std(ddof=1)) if len(scores) > 1 else None for scores in (first, second)]
         found = wald_finding(MEAN_DIFFERENCE, Contrast(gap, math.sqrt(variance), df), None, question)
-        return found._replace(n=(len(first), len(second)), details={"items": items})
+        return found._replace(n=(len(first), len(second)), details={"items": items, "run_sds": spreads})

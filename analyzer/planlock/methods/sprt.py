@@ -8,7 +8,7 @@ import numpy as np
 from planlock.core.details import Details
 from planlock.core.fields import Probability, Text, Types
 from planlock.core.results import Statistic
-from planlock.methods.base import ONE_SIDED, Finding, Objection
+from planlock.methods.base import ONE_SIDED, Finding, Naming, Objection
 from planlock.methods.capabilities import (
     Sequential,
 )
@@ -34,7 +34,7 @@ class Sprt(OneProportion, Sequential):
     def needs(self) -> Iterator[tuple[str, str, Types]]:
         yield "order_by", self.order_by, ("number", "datetime")
 
-    def particulars(self) -> str:
+    def particulars(self, name: Naming) -> str:
         return f"the alternative proportion {self.p1:g} and a type II error rate of {self.beta:g}"
 
     def arrival_column(self) -> str:

@@ -15,7 +15,7 @@ from planlock.core.quantities import (
     Quantity,
 )
 from planlock.core.results import Statistic
-from planlock.methods.base import OMNIBUS, Finding, Objection, Test
+from planlock.methods.base import OMNIBUS, Finding, Naming, Objection, Test
 from planlock.methods.capabilities import (
     ExpectsCounts,
     PermutesSmallSamples,
@@ -77,7 +77,7 @@ class ChiSquareFit(Test, ExpectsCounts, PowerFormula):
         if self.expected and abs(sum(self.expected.values()) - 1) > 0.011:
             yield "test.expected", f"The shares add up to {sum(self.expected.values()):g}. Make them add up to 1."
 
-    def particulars(self) -> str:
+    def particulars(self, name: Naming) -> str:
         shares = (f"{level} {share:g}" for level, share in sorted((self.expected or {}).items()))
         return f"the expected shares {listing(shares, 12)}" if self.expected else "equal expected shares"
 

@@ -255,6 +255,17 @@ class Existing(Strict):
         return dump(self) if self.paths else self.reason
 
 
+class Describe(Strict):
+    """The baseline table."""
+
+    columns: Annotated[Names, Field(min_length=1, max_length=200)]
+    by: Text | None = None
+
+    @classmethod
+    def longhand(cls, given: Any) -> Any:
+        return given if isinstance(given, dict) else {"columns": given}
+
+
 class Data(Files):
     repeat_for: Text | None = None
     unit: Names = ()
@@ -263,6 +274,8 @@ class Data(Files):
     invalid: Literal["stop", "missing"] = "stop"
     collected_at: Text | None = None
     existing: Existing | None = None
+    unit_label: Text | None = added(None)
+    describe: Describe | None = added(None)
 
     @property
     def all_existed(self) -> bool:

@@ -1,5 +1,6 @@
 """A hypothesis, as a plan has it. Hashes depend on it: declare a new key with `added`."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -38,7 +39,7 @@ from planlock.methods.capabilities import (
 )
 from planlock.methods.designs import Design
 from planlock.methods.registry import called, catalogue, named
-from planlock.plan.data_schema import Steps
+from planlock.plan.data_schema import Column, Steps
 from planlock.plan.expectation import Expectation
 from planlock.stats.estimand import SPREAD
 
@@ -237,6 +238,18 @@ class Hypothesis(Strict):
     def parted_by(self) -> tuple[str, ...]:
         """The columns that part its rows into groups."""
         return () if self.contrasting else self.by
+
+    @property
+    def all_pairs_of(self) -> tuple[str, ...]:
+        """The levels, where it compares each with every other."""
+        pairs = self.compare.pairs if self.compare else ()
+        levels = tuple(dict.fromkeys(level for pair in pairs for level in pair))
+        return levels if 2 * len(set(map(frozenset, pairs))) == len(levels) * (len(levels) - 1) else ()
+
+    def grouping(self, columns: Mapping[str, Column]) -> str | None:
+        """The column whose levels are its groups: its first `by`, or the first category of a model's tested terms."""
+        tested = (name for term in self.test.process().effects for name in term)
+        return next((name for name in (*self.by, *tested) if name in columns and columns[name].groups), None)
 
     @property
     def arrival_column(self) -> str | None:

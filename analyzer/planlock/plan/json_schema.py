@@ -13,6 +13,7 @@ LIST = {"type": "array"}
 SHORT_FORMS: dict[str, list[dict[str, Any]]] = {
     "Column": [{"enum": ["id", "text", "number", "binary", "datetime"]}, {"type": "string", "pattern": r"\.\."}, LIST],
     "Compare": [{"type": "string"}, LIST],
+    "Describe": [{"type": "string"}, LIST],
     "Seeds": [{"type": "string"}, LIST],
     **{name: [SCALAR] for name in ("Derived", "Distribution", "Existing", "Expectation", "SmallestEffect")},
 }

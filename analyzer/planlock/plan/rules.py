@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from planlock.core.errors import listing
-from planlock.core.fields import ColumnType
+from planlock.core.fields import DISCRETE, ColumnType
 from planlock.methods.capabilities import HasTerms, Monitored, PermutesJointly, PermutesSmallSamples
 from planlock.plan import comparisons, decision_rules, hypothesis_rules, independence
 from planlock.plan.defaults import Defaults
@@ -66,6 +66,8 @@ def _data_problems(plan: Plan, prepared: Catalog | None) -> Iterator[Problem]:
         yield misfit.at(("data",))
     named: list[tuple[str, Sequence[str | None], Catalog | None, Sequence[ColumnType]]] = [
         ("data.unit", data.unit, prepared, []),
+        ("data.describe.by", [data.describe.by] if data.describe else [], prepared, DISCRETE),
+        ("data.describe.columns", data.describe.columns if data.describe else (), prepared, ["number", *DISCRETE]),
         ("data.collected_at", [data.collected_at], data.columns, ["datetime"]),
         ("sample.seeds", ["seed" if sample.seeds else None], data.columns, ["id", "number", "category"]),
         ("sample.order_by", [sample.order_by], data.columns, ["number", "datetime"]),

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from planlock.core.errors import counted
-from planlock.core.results import FlowStep, Results
+from planlock.core.results import Results
+from planlock.core.summaries import FlowStep
 from planlock.plan.schema import Plan
 from planlock.report.topic import Topic, unit_noun
 

@@ -62,11 +62,19 @@ def log_rank(sets: RiskSets, in_first: Array) -> float:
     return float(in_first[sets.event].sum() - events @ share) / math.sqrt(variance)
 
 
+def at_risk(times: Array, moments: Array) -> Array:
+    return np.asarray(len(times) - np.searchsorted(np.sort(times), moments))
+
+
+def kaplan_meier(times: Array, event: Array) -> tuple[Array, Array]:
+    """The times of events, and the share that survives each."""
+    event_times, events = np.unique(times[event == 1], return_counts=True)
+    return event_times, np.cumprod(1 - events / at_risk(times, event_times))
+
+
 def median(times: Array, event: Array) -> float | None:
     """Of the Kaplan-Meier curve; None where it stays above a half. Where it rests on a half, the middle of that."""
-    event_times, events = np.unique(times[event == 1], return_counts=True)
-    at_risk = len(times) - np.searchsorted(np.sort(times), event_times)
-    surviving = np.cumprod(1 - events / at_risk)
+    event_times, surviving = kaplan_meier(times, event)
     reached, passed = event_times[surviving < 0.5 + 1e-9], event_times[surviving < 0.5 - 1e-9]
     if not len(reached):
         return None

@@ -84,7 +84,7 @@ def explore(workspace: Workspace, source: Source, value: str | None, frame: Any 
             value=value,
             data=described,
             outcomes=tuple(sorted(analysed.outcomes)),
-            analysis=analysis.model_copy(update={"deviations": ()}),
+            analysis=analysis.model_copy(update={"deviations": (), "baseline": ()}),
             hypotheses=plan.model_dump(mode="json", include={"hypotheses"})["hypotheses"],
         )
         known = {

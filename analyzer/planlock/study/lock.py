@@ -244,6 +244,7 @@ def _append(
         tips=tuple(ancestry.tips(ledger.git)),
         utc_offset=int(offset.total_seconds()) if offset else 0,
         joined=_joined_so_far(workspace, plan),
+        order=() if workspace.order == tuple(plan.hypotheses) else workspace.order,
         reason=reason,
         timings=timings,
     )

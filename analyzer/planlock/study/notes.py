@@ -7,7 +7,8 @@ from planlock.core.deviations import Deviation, Frozen
 from planlock.core.errors import DataError, UsageError, listing
 from planlock.core.notebook import Shown
 from planlock.core.records import Declaration, Explanation, Run
-from planlock.core.results import Counts, Search, Status
+from planlock.core.results import Counts, Status
+from planlock.core.summaries import Search
 from planlock.history import results
 from planlock.history.counting import tally
 from planlock.plan.data_schema import Column, Files, format_of

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from planlock.analysis.results import summarise
-from planlock.analysis.table import first_factor
+from planlock.analysis.table import arms
 from planlock.core.errors import UsageError
 from planlock.core.results import Analysis, Comparison, Counts, Results, Version
 from planlock.data.paths import patterns
@@ -62,13 +62,16 @@ def mock_report(
     scenario = Scenario(plan, Layout.of(plan), loaded.functions, null=null)
     frames = scenario.draw(seed, 0)
     table, judged = scenario.judge(frames, intervals=True)
-    table.by = first_factor(plan)
+    table.by = arms(plan)
     table.note("read")
     analysis = summarise(scenario.plan, table, judged, (), code.hashes(workspace.folder, plan.code_files()))
     if loaded.log and not all(comparison.computed for comparison in analysis.comparisons):
         workspace.repository.warn(f"The scripts' log is {shown(keep_log(workspace, plan, loaded.log))}.")
     results = _as_results(plan, analysis)
-    dossier, samplers = Dossier(plan, results), {name: members[0].sampler for name, members in judged.items()}.get
+    dossier, samplers = (
+        Dossier(plan, results, workspace.order),
+        {name: members[0].sampler for name, members in judged.items()}.get,
+    )
     document = results_section(dossier)
     files = formats.render(
         document, dossier, forms, draw_all(document, formats.figure_files(document, forms), dossier, samplers)

@@ -7,7 +7,7 @@ import numpy as np
 
 from planlock.core.errors import DataError, UsageError, counted
 from planlock.core.records import Run, Sweep
-from planlock.core.results import Search, SearchGroup
+from planlock.core.summaries import Search, SearchGroup
 from planlock.data import trials
 from planlock.history.counting import tally
 from planlock.stats.sample import Array

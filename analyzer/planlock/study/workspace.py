@@ -158,6 +158,11 @@ class Workspace:
         defaults = Defaults(RELEASE, history.defaults(locks[-1]).locked) if locks else CURRENT
         return checked(self.source, self.name, defaults)
 
+    @property
+    def order(self) -> tuple[str, ...]:
+        """Of the hypotheses in the file of a valid plan."""
+        return tuple(name.strip() for name in self.source.content["hypotheses"])
+
     def beside(self, history: History, lock: Lock) -> Plan | PlanError:
         """The file as it is compared with a lock, or why it is no plan."""
         if lock.hash not in self._readings:

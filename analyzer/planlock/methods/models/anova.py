@@ -10,13 +10,14 @@ import numpy as np
 import scipy
 from pydantic import Field
 
+from planlock.core.errors import series
 from planlock.core.fields import NUMERIC, Names, Types
 from planlock.core.quantities import COHEN_D, MEAN_DIFFERENCE, PARTIAL_ETA_SQUARED, Kind, Quantity
 from planlock.core.results import Statistic
 from planlock.fitting.fit import Fit, JointTest
 from planlock.fitting.least_squares import factorial
 from planlock.fitting.terms import crossed, split_term
-from planlock.methods.base import OMNIBUS, Finding, Objection, Test
+from planlock.methods.base import OMNIBUS, Finding, Naming, Objection, Test
 from planlock.methods.capabilities import CrossesFactors, HasTerms, PowerFormula, SimultaneousPairs
 from planlock.methods.designs import Design, Setting
 from planlock.methods.means import Summary, standardised
@@ -49,10 +50,10 @@ class Anova(Fitted, HasTerms, CrossesFactors, PowerFormula):
     def method_name(self, question: Question) -> str:
         return "analysis of covariance" if self.covariates else self.label
 
-    def particulars(self) -> str:
+    def particulars(self, name: Naming) -> str:
         parts = []
         if self.covariates:
-            parts.append(f"the covariates {', '.join(self.covariates)}")
+            parts.append(f"adjustment for {series(map(name, self.covariates))}")
         terms = self.tested_terms()
         if len(terms) > 1 or any(":" in term for term in terms) or self.ss_type == 2:
             parts.append(f"type {'I' * self.ss_type} sums of squares")
@@ -93,7 +94,7 @@ class Anova(Fitted, HasTerms, CrossesFactors, PowerFormula):
             dict(zip(sample.factors, levels, strict=True)) for levels in itertools.product(*sample.factors.values())
         )
         means = [float(coding.point(cell) @ fit.coefficients) for cell in cells]
-        found = f_finding(test, eta_squared(test, question))
+        found = f_finding(test, eta_squared(test, question))._replace(fit=fit)
         return found.noting({"adjusted_means": dict(zip(sample.names, means, strict=True))})
 
     def power(self, assumed: Assumption) -> float | None:

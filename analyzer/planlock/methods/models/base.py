@@ -2,18 +2,19 @@
 
 import itertools
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar, Self
 
 import numpy as np
 
 from planlock.core.errors import suggestion
 from planlock.core.fields import Names
+from planlock.core.summaries import MarginalMean
 from planlock.fitting.coding import Factor
 from planlock.fitting.fit import Fit
 from planlock.fitting.terms import Term, split_sum, variables_of
 from planlock.methods.base import ALL_ALTERNATIVES, Finding, Objection, Test
-from planlock.methods.capabilities import HasEstimands, HasTerms
+from planlock.methods.capabilities import HasEstimands, HasFit, HasTerms
 from planlock.methods.designs import Design, Process, Setting
 from planlock.methods.models import estimands
 from planlock.methods.models.links import IDENTITY, Link
@@ -33,7 +34,7 @@ def unknown_terms(tested: Sequence[str], terms: Sequence[Term]) -> Iterator[Obje
         seen.add(term)
 
 
-class Fitted(Test):
+class Fitted(Test, HasFit):
     """Fits once for all the comparisons that have the same rows."""
 
     @abstractmethod
@@ -42,6 +43,17 @@ class Fitted(Test):
     @abstractmethod
     def infer(self, fit: Fit, sample: Sample, question: Question) -> Finding:
         """The finding for the sample's term or pair."""
+
+    @property
+    def link(self) -> Link:
+        return IDENTITY
+
+    def marginal_mean(self, fit: Fit, cell: Mapping[str, str], question: Question) -> MarginalMean | None:
+        try:
+            with np.errstate(all="ignore"):
+                return self.link.means and estimands.marginal_mean(cell, fit, self.link.means, question)
+        except Undefined:
+            return None
 
     def compute(self, sample: Sample, question: Question) -> Finding:
         return self.infer(self.fit(sample, question), sample, question)
@@ -81,10 +93,6 @@ class Model(Fitted, HasTerms, HasEstimands):
 
     @abstractmethod
     def of_term(self, fit: Fit, sample: Sample, question: Question) -> Finding: ...
-
-    @property
-    def link(self) -> Link:
-        return IDENTITY
 
     def has_means(self) -> bool:
         return self.link.means is not None

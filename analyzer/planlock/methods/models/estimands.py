@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 
 from planlock.core.quantities import Quantity
-from planlock.core.results import MarginalMean
+from planlock.core.summaries import MarginalMean
 from planlock.fitting.coding import Factor
 from planlock.fitting.fit import Contrast, Fit
 from planlock.methods.base import Finding
@@ -56,11 +56,15 @@ def weights_of(estimand: Estimand, fit: Fit) -> Array:
 
 
 def marginal_means(estimand: Estimand, fit: Fit, means: Means, question: Question) -> Iterator[MarginalMean]:
-    """Intervals are made where the model is linear, and transformed back."""
     for cell, point in zip(estimand.cells, estimand.points(), strict=True):
-        value, se, df = fit.contrast(fit.coding.point(point))
-        low, high = map(means.value, wald(value, se, df)(question.level))
-        yield _mean(cell, means.value(value), se * means.derivative(value), low, high)
+        yield marginal_mean(point, fit, means, question).model_copy(update={"group": ", ".join(cell)})
+
+
+def marginal_mean(point: Mapping[str, str], fit: Fit, means: Means, question: Question) -> MarginalMean:
+    """Its interval is made where the model is linear, and transformed back."""
+    value, se, df = fit.contrast(fit.coding.point(point))
+    low, high = map(means.value, wald(value, se, df)(question.level))
+    return _mean(tuple(point.values()), means.value(value), se * means.derivative(value), low, high)
 
 
 def _mean(cell: tuple[str, ...], value: float, se: float, low: float, high: float) -> MarginalMean:

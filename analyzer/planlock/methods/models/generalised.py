@@ -11,7 +11,7 @@ from planlock.core.quantities import COHEN_W
 from planlock.fitting.fit import Fit
 from planlock.fitting.generalised import generalised
 from planlock.fitting.ordinal import ordinal
-from planlock.methods.base import Finding, Objection
+from planlock.methods.base import Finding, Naming, Objection
 from planlock.methods.capabilities import Standardises
 from planlock.methods.designs import Process, Response, Setting
 from planlock.methods.models import links, ratios
@@ -103,8 +103,8 @@ class CountModel(GeneralisedModel):
     def method_name(self, question: Question) -> str:
         return f"{'Poisson' if self.family == 'poisson' else 'negative binomial'} model ({METHODS[self.method]} test)"
 
-    def particulars(self) -> str:
-        return super().particulars() + (f", with rates per unit of {self.exposure}" if self.exposure else "")
+    def particulars(self, name: Naming) -> str:
+        return super().particulars(name) + (f", and {name(self.exposure)} as the exposure" if self.exposure else "")
 
     def needs(self) -> Iterator[tuple[str, str, Types]]:
         yield from super().needs()
@@ -138,8 +138,8 @@ class OrdinalModel(RatioModel):
     def link(self) -> links.Link:
         return links.CUMULATIVE_LOGIT
 
-    def particulars(self) -> str:
-        return f"{super().particulars()}, and the odds of a higher level"
+    def particulars(self, name: Naming) -> str:
+        return f"{super().particulars(name)}, for the odds of a higher level"
 
     def process(self) -> Process:
         return replace(super().process(), response=Response.ORDERED)

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from planlock.core.details import Details
+from planlock.core.errors import series
 from planlock.core.fields import NUMERIC, Names, Text, Types
 from planlock.core.quantities import Kind, Quantity
 from planlock.fitting.coding import Coding, Factor, orthonormal
-from planlock.methods.base import ALL_ALTERNATIVES, Finding, Objection, Test
+from planlock.methods.base import ALL_ALTERNATIVES, Finding, Naming, Objection, Test
 from planlock.methods.capabilities import Resamples
 from planlock.methods.designs import Design, Process, Setting
 from planlock.methods.models.regression import PREDICTOR
@@ -57,8 +58,8 @@ class Mediation(Test, Resamples):
     honours = "null_value", "cluster"
     lacks = ("statistic",)
 
-    def particulars(self) -> str:
-        return f"the covariates {', '.join(self.covariates)}" if self.covariates else ""
+    def particulars(self, name: Naming) -> str:
+        return f"adjustment for {series(map(name, self.covariates))}" if self.covariates else ""
 
     def needs(self) -> Iterator[tuple[str, str, Types]]:
         yield "treatment", self.treatment, PREDICTOR

@@ -15,7 +15,7 @@ from planlock.fitting.fit import Fit
 from planlock.fitting.mixed import Family, Grouping, generalised_mixed, linear_mixed, unstructured
 from planlock.fitting.random_effects import RandomTerm, default_slopes, notation, parse_random, varies_within
 from planlock.fitting.terms import Term, split_sum, split_term, variables_of
-from planlock.methods.base import Finding, Objection
+from planlock.methods.base import Finding, Naming, Objection
 from planlock.methods.capabilities import HasRandomEffects
 from planlock.methods.designs import Process, Response, Setting
 from planlock.methods.models import links, ratios
@@ -104,8 +104,8 @@ class MixedModel(GroupedModel, HasRandomEffects):
             f"{'Poisson' if self.family == 'poisson' else 'logistic'} mixed model (Laplace's approximation, Wald test)"
         )
 
-    def particulars(self) -> str:
-        return super().particulars() + (f", with successes out of {self.trials}" if self.trials else "")
+    def particulars(self, name: Naming) -> str:
+        return super().particulars(name) + (f", for successes out of {name(self.trials)}" if self.trials else "")
 
     def _written(self) -> list[RandomTerm]:
         """Without the slopes that depend on the data."""
@@ -204,8 +204,9 @@ class Mmrm(GroupedModel):
     label = f"mixed model for repeated measures ({SATTERTHWAITE})"
     gives = LINEAR
 
-    def particulars(self) -> str:
-        return f"{super().particulars()}, and an unstructured covariance over {self.visit} within {self.groups}"
+    def particulars(self, name: Naming) -> str:
+        covariance = f"an unstructured covariance over {name(self.visit)} within {name(self.groups)}"
+        return f"{super().particulars(name)}, and {covariance}"
 
     def needs(self) -> Iterator[tuple[str, str, Types]]:
         yield from super().needs()

@@ -7,11 +7,12 @@ from typing import Self
 from pydantic import field_validator
 
 from planlock.core.details import Details
+from planlock.core.errors import series
 from planlock.core.fields import Text, Types, added
 from planlock.fitting.coding import Coding, Factor
 from planlock.fitting.fit import Fit
 from planlock.fitting.terms import Term, parse_predictors, split_sum, variables_of
-from planlock.methods.base import Finding, Objection
+from planlock.methods.base import Finding, Naming, Objection
 from planlock.methods.capabilities import Monitored
 from planlock.methods.designs import Setting
 from planlock.methods.models.base import Model
@@ -35,8 +36,9 @@ class Regression(Model, Monitored):
     @abstractmethod
     def joint(self, fit: Fit, contrasts: Array, sample: Sample, question: Question) -> Finding: ...
 
-    def particulars(self) -> str:
-        return f"the predictors {self.predictors.replace(':', ' × ')}"
+    def particulars(self, name: Naming) -> str:
+        terms = [" × ".join(map(name, term)) for term in self.model_terms()]
+        return f"{series(terms)} as {'predictors' if len(terms) > 1 else 'the predictor'}"
 
     def model_terms(self) -> list[Term]:
         return parse_predictors(self.predictors)

@@ -7,6 +7,7 @@ from typing import Literal, Self
 
 import numpy as np
 
+from planlock.core.errors import series
 from planlock.core.fields import ANY_TYPE, DISCRETE, Names, Types
 from planlock.core.quantities import COEFFICIENT, PARTIAL_ETA_SQUARED
 from planlock.fitting.coding import Factor
@@ -14,7 +15,7 @@ from planlock.fitting.fit import Fit, JointTest
 from planlock.fitting.random_effects import varies_within
 from planlock.fitting.repeated import RepeatedFit, greenhouse_geisser, huynh_feldt, repeated
 from planlock.fitting.terms import Term, crossed, split_term
-from planlock.methods.base import Finding, Objection
+from planlock.methods.base import Finding, Naming, Objection
 from planlock.methods.capabilities import Balanced
 from planlock.methods.designs import Design, Process, Setting
 from planlock.methods.models import links
@@ -56,13 +57,13 @@ class RmAnova(Model, Balanced):
         kept = {key: tuple(name for name in getattr(self, key) if name != column) for key in ("within", "between")}
         return self.model_copy(update=kept)
 
-    def particulars(self) -> str:
-        factors = f"{' × '.join(self.within)} within units"
-        factors += f" and {' × '.join(self.between)} between them" if self.between else ""
+    def particulars(self, name: Naming) -> str:
+        factors = f"{series(map(name, self.within))} within subjects"
+        factors += f" and {series(map(name, self.between))} between them" if self.between else ""
         if not self.terms:
-            return f"{factors}, in the multivariate model"
+            return f"{factors}, and contrasts from the multivariate model"
         correction = f"the {CORRECTIONS[self.sphericity]}" if self.sphericity in CORRECTIONS else "no"
-        return f"{factors}, with type III sums of squares and {correction} correction for sphericity"
+        return f"{factors} (type III sums of squares; {correction} correction for sphericity)"
 
     def needs(self) -> Iterator[tuple[str, str, Types]]:
         yield from (("within", name, DISCRETE) for name in self.within)

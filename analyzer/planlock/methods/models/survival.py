@@ -13,7 +13,7 @@ from planlock.core.results import Statistic
 from planlock.fitting.coding import Coding
 from planlock.fitting.cox import cox
 from planlock.fitting.fit import Fit
-from planlock.methods.base import Finding, Objection, Test
+from planlock.methods.base import Finding, Naming, Objection, Test
 from planlock.methods.capabilities import Monitored
 from planlock.methods.designs import Design, Process, Response, Setting
 from planlock.methods.models import links
@@ -49,8 +49,8 @@ class CoxModel(RatioModel):
     def method_name(self, question: Question) -> str:
         return f"{self.label}{' with clustered errors' if self.se == 'cluster' else ''} (Wald test)"
 
-    def particulars(self) -> str:
-        return f"{super().particulars()}, and {self.event} as the event"
+    def particulars(self, name: Naming) -> str:
+        return f"{super().particulars(name)}, and {name(self.event)} as the event"
 
     def needs(self) -> Iterator[tuple[str, str, Types]]:
         yield from super().needs()
@@ -90,8 +90,8 @@ class LogRank(Test, Monitored):
     outcome_types = TIME
     iterative = True
 
-    def particulars(self) -> str:
-        return f"{self.event} as the event, and Cox's model for the estimate"
+    def particulars(self, name: Naming) -> str:
+        return f"{name(self.event)} as the event, and Cox's model for the hazard ratio"
 
     def needs(self) -> Iterator[tuple[str, str, Types]]:
         yield "event", self.event, BINARY

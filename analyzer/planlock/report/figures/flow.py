@@ -6,7 +6,7 @@ from typing import Any
 from matplotlib.figure import Figure as Sheet
 
 from planlock.core.errors import counted
-from planlock.core.results import FlowStep
+from planlock.core.summaries import FlowStep
 from planlock.report.document import (
     Figure,
 )

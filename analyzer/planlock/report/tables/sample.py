@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 
-from planlock.core.results import Descriptives
+from planlock.core.summaries import Descriptives
 from planlock.report import numbers
 from planlock.report.document import Block, Column, Document, Trusted, Words, say
 from planlock.report.flow import REMOVING, Flow, step_words

@@ -97,7 +97,7 @@ def _method(topic: Topic) -> Iterator[Words]:
 
 def _options(topic: Topic, shown: Sequence[Comparison]) -> Iterator[Words]:
     hypothesis, details = topic.hypothesis, shown[0].details
-    if particulars := hypothesis.test.particulars():
+    if particulars := hypothesis.test.particulars(topic.label):
         yield say("It used {particulars}.", particulars=particulars)
     if hypothesis.test.process().event and hypothesis.strata:
         yield say("It was stratified by {strata}.", strata=listing(map(topic.label, hypothesis.strata)))

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from planlock.core.errors import counted, listing
-from planlock.core.results import FlowStep, Results
+from planlock.core.results import Results
+from planlock.core.summaries import FlowStep
 from planlock.report import numbers
 from planlock.report.document import Document, Drawing, Figure, Trusted, Words, say, sentence
 from planlock.report.flow import LOSSES, REMOVING, Flow, step_words
