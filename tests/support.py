@@ -25,11 +25,12 @@ from planlock.data.dataset import Dataset
 from planlock.data.load import Purpose, request_for, typed
 from planlock.data.readers.binary import from_frame
 from planlock.data.twins import Parsed
-from planlock.history.results import of_analysis
+from planlock.history.results import Dossier, of_analysis
 from planlock.plan.load import validate
 from planlock.plan.source import Source
-from planlock.report.document import plain
-from planlock.report.topic import topics
+from planlock.report import topics
+from planlock.report.text import join, plain
+from planlock.report.wording import verdicts
 from planlock.report.wording.comparisons import describe
 
 ROOT = Path(__file__).parents[1]
@@ -181,8 +182,8 @@ def prose(plan, analysis):
     """The sentences of the first comparison, as plain text."""
     version = Version(name="study", hash="", version=1, locked_at="")
     results = of_analysis(plan, version, analysis, Counts(), lambda comparison: None)
-    topic = topics(plan, results)[0]
-    return plain(describe(topic, topic.comparisons[0]))
+    topic = topics.planned(Dossier(plan, results))[0]
+    return plain(join([describe(topic, topic.comparisons[0]), verdicts.of_hypothesis(topic)]))
 
 
 def assert_current(path, text):

@@ -16,6 +16,7 @@ data:
     conservatism: {type: number, range: [1, 7], from: selfLR, label: self-rated conservatism, units: points}
     news: {type: number, range: [0, 7], from: TVnews, label: weekly television news, units: days}
     dole: {type: binary, from: vote, label: an expected vote for Dole}
+  unit_label: respondents
   prepare:
     - exclude: party = 3
       reason: independents who lean to neither party

@@ -34,7 +34,7 @@ def test_the_manuals_trial_goes_the_whole_way(repo):
     assert (results.status, results.supported, results.counts.planned) == ("as_planned", True, 2)
     assert [fit.rows for fit in results.fits] == [231, 231]
     text = repo.read("reports/study/results.md")
-    assert "**At week w12.** In the model of pain, the mean difference, drug minus placebo, was −" in text
+    assert "At week w12, estimated mean pain was lower for drug" in text and "adjusted for baseline, was −" in text
     assert "| at week" not in text  # the rows described are those of the whole fit
     repo.commit()
     assert set(statuses(repo.study.verify()).values()) == {"passed"}

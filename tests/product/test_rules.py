@@ -33,7 +33,7 @@ def test_the_manuals_rules_go_the_whole_way(repo, lift, then, second, status):
     results = repo.study.report(["md", "tex", "csv", "json"]).results
     assert (results.hypotheses[1].verdict, results.counts.planned) == (second, repo.study.check().planned)
     text = repo.read("reports/study/results.md")
-    assert f"The conclusion is “{then}”" in text and "if the check split did not pass" in text
+    assert f"we conclude “{then}”" in text and "if the check split did not pass" in text
     repo.commit()
     assert set(statuses(repo.study.verify()).values()) == {"passed"}
 
@@ -46,8 +46,9 @@ def test_a_difference_without_a_direction_is_no_support(repo):
     assert repo.study.status().plans[0].runs == 0
     terminal = repo.cli("run").stdout
     assert repo.study.report().results.hypotheses[0].verdict == "supported"
-    for text in terminal, repo.read("reports/study/results.md"):
-        assert "no direction was planned" in text and not re.search("supported|criterion was met", text)
+    section = repo.read("reports/study/results.md")
+    assert "no direction was planned" in terminal and "We had predicted no direction" in section
+    assert not re.search("supported|criterion was met", terminal + section)
 
 
 def test_a_compound_rule_has_its_rates(repo):

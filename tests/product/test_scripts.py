@@ -54,7 +54,7 @@ def test_a_recipe_goes_from_the_lock_to_a_clone(repo, tmp_path, source, package,
     results = study.run()
     assert (results.status, results.supported) == ("as_planned", True)
     study.report()
-    assert results.comparisons[0].details["code"].popitem()[1][:12] in repo.read("reports/study/results.md")
+    assert results.comparisons[0].details["code"].popitem()[1][:12] in repo.read("reports/study/appendix.md")
     repo.commit()
     subprocess.run(["git", "clone", "--quiet", repo.root, tmp_path / "reviewer"], check=True)
     clone = type(study)(tmp_path / "reviewer/study.yaml")

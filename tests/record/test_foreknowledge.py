@@ -89,7 +89,7 @@ def test_an_outcome_from_a_joined_file_that_existed(repo, outcome, before, expec
     repo.write("extra.csv", EXTRA + "\n")
     assert kinds(repo.run(runs())) == expected
     repo.study.report("md")
-    assert "Joined from before the lock: extra.csv" in repo.read("reports/study/results.md")
+    assert "joined with extra.csv, which existed before the plan" in repo.read("reports/study/results.md")
 
 
 @pytest.mark.parametrize("path", ["extra.csv", "extra*.csv"])

@@ -317,4 +317,4 @@ def test_two_collaborators_explorations_get_names_of_their_own(repo):
         copy.study.explore(test=test, by="schedule")
     repo.git("pull", "--quiet", "--no-rebase", "--no-edit", str(other.root), "main")
     repo.study.report("md")
-    assert all(f"**{name}.**" in repo.read("reports/study/results.md") for name in ("E1", "E1 (2)"))
+    assert all(f"**{name}: " in repo.read("reports/study/results.md") for name in ("E1", "E1 (2)"))

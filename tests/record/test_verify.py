@@ -118,8 +118,8 @@ def test_a_report_must_follow_later_looks(paper):
 @pytest.mark.parametrize(
     ("release", "old", "new", "expected"),
     [
-        ("0.0.1", "is statistically", "is gloriously", "failed"),
-        ("99.0.0", "is statistically", "is gloriously", "unverifiable"),
+        ("0.0.1", "was statistically", "was gloriously", "failed"),
+        ("99.0.0", "was statistically", "was gloriously", "unverifiable"),
         ("99.0.0", ".042", ".002", "failed"),
     ],
 )
@@ -282,7 +282,7 @@ def test_a_study_that_moved_to_a_subfolder_is_verified_there(paper):
 
 
 def test_masked_prose_fails_the_records_and_the_numbers_are_still_recomputed(paper):
-    for file in [*paper.records(), paper.root / "study.yaml", paper.root / "reports/study/results.md"]:
+    for file in [*paper.records(), paper.root / "study.yaml", *paper.root.glob("reports/study/*.md")]:
         file.write_text(file.read_text().replace("Warm-up against", "XXXX"))
     assert others(paper) == {"records": "failed", "plan": "failed"}
 

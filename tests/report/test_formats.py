@@ -33,7 +33,7 @@ def test_users_text_stays_text(repo, awkward):
         next(csv.DictReader((awkward / "comparisons.csv").read_text().splitlines()))["groups"] == f"'{HOSTILE} vs cold"
     )
     assert json.loads((awkward / "results.json").read_text())["comparisons"][0]["groups"][0] == HOSTILE
-    assert plain(awkward, "results.md", "--from", "gfm").count(HOSTILE) >= 5  # title, table, claim, null and result
+    assert plain(awkward, "results.md", "--from", "gfm").count(HOSTILE) >= 3  # title, claim and result
     assert "& 5% #1 $x$ |<i>*" in compiled(awkward)
     repo.study.report("docx")
     assert HOSTILE in plain(awkward, "results.docx")
@@ -66,15 +66,15 @@ def test_a_long_table_moves_to_an_appendix_that_fits_its_pages(repo):
     ]
     repo.run("\n".join([",".join(["seed,schedule,score", *outcomes]), *rows]))
     repo.study.report()
-    assert "Table A2 of the appendix" in repo.read("reports/study/results.md")
-    assert repo.read("reports/study/appendix.md").count("with_parts_70") == 3
+    assert "Table A2 and Table A3" in repo.read("reports/study/results.md")
+    assert repo.read("reports/study/appendix.md").count("with_parts_70") >= 3
     assert "Table A2 (continued)" in compiled(repo.root / "reports/study")
 
 
 def test_an_edited_report_is_kept_unless_forced(repo):
     repo.publish()
     repo.study.report("md")
-    repo.edit("reports/study/results.md", "None is on record.", "My own words.")
+    repo.edit("reports/study/results.md", "We did not deviate from it.", "My own words.")
     with pytest.raises(UsageError, match="--force"):
         repo.study.report("md")
     assert "My own words." in repo.read("reports/study/results.md")

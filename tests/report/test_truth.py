@@ -14,6 +14,7 @@ from stats.test_properties import CASES, crossed_rows
 from support import DIRECTED, PLAN, analyse, plan_of, prose, runs
 
 NUMBER = r"(-?[\d,]*\.?\d+|-?∞)%?"
+SUPPORT = r"as predicted|H1 was supported|We had predicted no direction|shows equivalence|found a equivalent"
 TAILS = {
     "t": lambda value, df: 2 * stats.t.sf(abs(value), df),
     "z": lambda value: 2 * stats.norm.sf(abs(value)),
@@ -69,7 +70,9 @@ def reach(text):
 def assert_direction(found, text):
     for word, first, second in re.findall(r"\b(higher|lower) for (\w)\b.*? than for (\w)\b", text):
         assert (first, second) == found.groups
-        assert (found.estimate.value > 0) == (word == "higher")
+        assert found.p <= 0.05
+        if quantity(found.estimate.name).signed:
+            assert (found.estimate.value > quantity(found.estimate.name).no_effect(0)) == (word == "higher")
         if found.estimate.name in ("mean_difference", "risk_difference"):
             assert (found.descriptives[0].mean > found.descriptives[1].mean) == (word == "higher")
 
@@ -78,24 +81,27 @@ def assert_interval(found, text):
     if not found.estimate.ci:
         return
     factor = 100 if re.search(r"percentage points|\d%\]", text.partition("relative change")[0]) else 1
-    low, high = (far if end is None else end for end, far in zip(found.estimate.ci, (-np.inf, np.inf), strict=True))
-    printed = re.search(rf"CI \[{NUMBER}, {NUMBER}\]", text).groups()
-    for shown, end in zip(printed, (low, high), strict=True):
+    ratio = found.estimate.name.startswith("log_") and found.effect.value is not None
+    estimate = found.effect if ratio else found.estimate
+    low, high = (far if end is None else end for end, far in zip(estimate.ci, (-np.inf, np.inf), strict=True))
+    if not (printed := re.search(rf"CI \[{NUMBER}, {NUMBER}\]", text)):
+        assert estimate.value < 0.0005  # a share of the variance that would print as .000
+        return
+    for shown, end in zip(printed.groups(), (low, high), strict=True):
         assert value(shown) == pytest.approx(end * factor, abs=reach(shown))
     for word, null in re.findall(rf"The interval (excludes|includes) {NUMBER}", text):
         assert (low <= value(null) / factor <= high) == (word == "includes")
         assert (found.verdict == "supported") == (word == "includes")
     for side, bound in re.findall(rf"one-sided (lower|upper) bound is {NUMBER}", text):
-        assert value(bound) == pytest.approx(found.details["one_sided_bound"] * factor, abs=reach(bound))
+        recorded = found.details["one_sided_bound"]
+        assert value(bound) == pytest.approx(np.exp(recorded) if ratio else recorded * factor, abs=reach(bound))
         assert value(bound) >= value(null) if side == "lower" else value(bound) <= value(null)
-    for ends in re.findall(rf"compatible with values from {NUMBER} to {NUMBER}", text):
-        assert ends == printed and ends[0] != ends[1]
 
 
 def assert_statistic(text):
     """As statcheck would read it."""
     pattern = (
-        r"(?<!'s )\b(t|z|F|χ2|q)(?:\(([\d., ]+?)(?:, N = \d+)?\))? = (-?[\d.]+), p ([=<>]) (\.\d+)(, one|, the l)?"
+        r"(?<!'s )\b(t|z|F|χ2|q)(?:\(([\d., ]+?)(?:, N = \d+)?\))? = (-?[\d.]+), p ([=<>]) (\.\d+)( for|, one|, the l)?"
     )
     for name, df, statistic, relation, p, sided in re.findall(pattern, text):
         degrees = list(map(float, filter(None, df.split(", "))))
@@ -112,9 +118,8 @@ def test_each_sentence_is_true_of_its_numbers(name):
     assert len(computed) >= 5
     for found, text in computed:
         assert {quantity(found.estimate.name), quantity(found.effect.name)} <= set(catalogue()[name].gives)
-        assert bool(re.search("criterion was met|is statistically significant;", text)) == (
-            found.verdict == "supported"
-        )
+        assert bool(re.search(SUPPORT, text)) == (found.verdict == "supported"), text
+        assert len(text.split()) <= 100  # which leaves room for the claim and the method
         assert_direction(found, text)
         assert_interval(found, text)
         assert_statistic(text)
@@ -139,15 +144,20 @@ def test_the_look_that_crossed_leads():
     sample = {"looks": [8, 16], "spending": "pocock", "order_by": "at"}
     plan = plan_of({"y": "number", "at": "number"}, {"test": "one_sample_t"}, sample=sample)
     text = prose(plan, analyse(plan, {"y": y, "at": range(16)}))
-    assert text.startswith("The boundary was crossed at look 1 of 2, at 8 units. There, the mean y was 4.00")
-    assert "At look 2 of 2, at 16 units, the mean y was 0.00" in text
+    assert text.startswith("The boundary was crossed at look 1 of 2 (8 observations). There, the mean y was 4.00")
+    assert "At look 2 of 2 (16 observations), the mean y was 0.00" in text
 
 
 @pytest.mark.parametrize(
     ("test", "groups", "keys", "words"),
     [
         ("wilcoxon", ([2, 3, 4, 1, 1, 1], [1] * 6), {}, "Among the 3 of 6 pairs that differed"),
-        ("paired_t", ([5, 6, 7, 8], [4.9, 6, 6.8, 7.9]), {"alternative": "less", "null_value": 1}, "a is non-inferior"),
+        (
+            "paired_t",
+            ([5, 6, 7, 8], [4.9, 6, 6.8, 7.9]),
+            {"alternative": "less", "null_value": 1},
+            "a non-inferior to b",
+        ),
         ("paired_t", ([5, 6, 7, 8], [4.9, 6, 6.8, 7.9]), {"alternative": "equivalent", "margin": 1}, "margin of ±1"),
     ],
 )
@@ -163,9 +173,9 @@ def test_the_flow_ends_at_those_analysed(repo):
     results = repo.run(runs().replace("1,warm,61.5", "1,warm,"))
     repo.study.report()
     last = re.findall(r"^\|(.*)\|$", repo.read("reports/study/tables/flow.md"), re.MULTILINE)[-1]
-    assert list(map(int, last.split("|")[2:5])) == [12, *results.comparisons[0].n]
+    assert re.findall(r"\d+", last) == [str(results.comparisons[0].n[0]), "12"]
     assert " units" not in repo.read("reports/study/results.md")
-    repo.edit("reports/study/tables/flow.md", "| 12 |", "| 14 |")
+    repo.edit("reports/study/tables/flow.md", last, last.replace("6", "7"))
     assert [check.status for check in repo.study.verify().checks if check.check == "report"] == ["failed"]
 
 
@@ -177,8 +187,8 @@ def test_an_amended_test_is_not_called_preregistered(repo):
     repo.study.amend("The runs share their seeds.")
     repo.study.run()
     repo.study.report()
-    said = re.findall(r"The ([\w ]*criterion[\w ]*?) was", repo.read("reports/study/results.md"))
-    assert said == ["criterion of the amended plan", "preregistered criterion"]
+    section = repo.read("reports/study/results.md")
+    assert "H1, as amended, was" in section and "H2 was not supported" in section and "as predicted" not in section
 
 
 def test_an_explored_estimate_is_a_look(repo):

@@ -111,8 +111,15 @@ def test_the_wording_of_every_test_and_role(repo):
     repo.study.report()
     text = repo.read("reports/study/results.md")
     assert not re.search(r"no effect|a trend|marginally|\bnan\b|−0\.0+\b", text)
-    assert_current(
-        Path(__file__).with_name("every_result.md"),
-        text[text.index("## Deviations") : text.index("## Reproducibility")],
-    )
+    assert_current(Path(__file__).with_name("every_result.md"), text[text.index("## Sample") :])
     assert "Every kind of result" in compiled(repo.root / "reports/study")
+    assert_own_words_match(repo, "standalone.pdf", "standalone.tex")
+    for style in "ml", "clinical":
+        repo.study.report("md", style=style)
+        assert_own_words_match(repo, "results.md")
+
+
+def assert_own_words_match(repo, *names):
+    found = repo.study.verify(paper=[repo.root / "reports/study" / name for name in names]).paper
+    assert len(found) > len(HYPOTHESES)
+    assert [result for result in found if result.status != "matches"] == []

@@ -9,7 +9,7 @@ import numpy as np
 
 from planlock.analysis.descriptives import describe, withheld
 from planlock.analysis.stages import Judged
-from planlock.core.summaries import CellMean, Coefficient, FittedModel
+from planlock.core.summaries import LEAST_DESCRIBED, CellMean, Coefficient, FittedModel
 from planlock.methods.base import Finding
 from planlock.methods.capabilities import HasFit
 from planlock.plan.data_schema import BINARY_LEVELS
@@ -74,7 +74,9 @@ def _cell_mean(member: Judged, fit: "Fit", cell: Mapping[str, str], *, private: 
     assert isinstance(member.test, HasFit)
     column = member.sampler.table.columns[member.planned.outcome]
     observed = describe(_values_in(member.sample, cell), "censored" if member.test.process().event else column.type)
-    described = CellMean(levels=tuple(cell.values()), observed=withheld(observed) if private else observed)
+    if private and 0 < observed.n < LEAST_DESCRIBED:  # its estimated mean may be its own
+        return CellMean(levels=tuple(cell.values()), observed=withheld(observed))
+    described = CellMean(levels=tuple(cell.values()), observed=observed)
     mean = member.test.marginal_mean(fit, cell, member.question)
     return described.model_copy(update={"value": mean.value, "se": mean.se, "ci": mean.ci}) if mean else described
 

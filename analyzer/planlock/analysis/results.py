@@ -132,7 +132,7 @@ def _without_small_groups(comparison: Comparison) -> Comparison:
     details = {
         key: value for key, value in comparison.details.items() if key not in ("values", "adjusted_means", "medians")
     }
-    return comparison.model_copy(update={"descriptives": tuple(groups), "details": details})
+    return comparison.model_copy(update={"descriptives": tuple(groups), "details": details, "marginal_means": ()})
 
 
 def _plain(value: Any) -> Any:

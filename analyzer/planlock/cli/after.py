@@ -15,12 +15,20 @@ def report(
     plan: Plan = None,
     formats: Formats = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Where it goes; reports/NAME by default.")] = None,
+    style: Annotated[str | None, Option(metavar="NAME", help="apa, ml or clinical. It is remembered.")] = None,
+    columns: Annotated[
+        int | None, Option(metavar="N", help="1 or 2, as the paper's pages have. It is remembered.")
+    ] = None,
     force: Force = False,
     value: Value = None,
     as_json: Json = False,
 ) -> None:
     """Render the results section from the record."""
-    answer = call(plan, as_json, lambda study: study.report(formats or (), out=out, force=force, value=value))
+    answer = call(
+        plan,
+        as_json,
+        lambda study: study.report(formats or (), out=out, force=force, value=value, style=style, columns=columns),
+    )
     status = UNEXPLAINED if answer.results.status == "deviations_unexplained" else 0
     finish(answer.results, as_json, partial(views.reported, files=answer.files), status)
 
@@ -64,6 +72,12 @@ def verify(
     plan: Annotated[
         Path | None, Argument(metavar="[PLAN]", help="The plan's file. Without it, every plan is checked.")
     ] = None,
+    paper: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="FILE", help="A manuscript whose results to hold against the record. Repeat it for a supplement."
+        ),
+    ] = None,
     data: Annotated[Path | None, Option(metavar="DIR", help="The folder that now holds the data.")] = None,
     trust_code: Annotated[
         bool, Option("--trust-code", help="Let the repository's own statistic run. Read it first.")
@@ -76,6 +90,8 @@ def verify(
 ) -> None:
     """Check a clone as a reviewer would. It only reads."""
     answer = call(
-        plan, as_json, lambda study: study.verify(data=data, trust_code=trust_code, tsa_root=tsa_root, value=value)
+        plan,
+        as_json,
+        lambda study: study.verify(data=data, trust_code=trust_code, tsa_root=tsa_root, value=value, paper=paper or ()),
     )
     finish(answer, as_json, views.verified, verify_status(answer))

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from planlock.study.facade import Study
     from planlock.study.power import PlanPower, Power
 
-STUDIES = "digits, optimisers, seeds, survey, checkout, mishaps, weights or trend"
+STUDIES = "digits, optimisers, trial, reading, seeds, survey, checkout, mishaps, weights or trend"
 
 
 def demo(

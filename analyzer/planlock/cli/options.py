@@ -14,9 +14,7 @@ Value = Annotated[
 ]
 Formats = Annotated[
     list[str] | None,
-    Option(
-        "--format", metavar="NAME", help="md and tex by default; also html, docx, csv, json. Repeat it, or use commas."
-    ),
+    Option("--format", metavar="NAME", help="md, tex and values by default; also html, docx, csv, json. Use commas."),
 ]
 Push = Annotated[bool, Option("--push", help="Publish the commit and the tag to the branch's remote.")]
 Sign = Annotated[bool, Option("--sign", help="Sign the tag with your git signing key.")]

@@ -3,6 +3,7 @@
 Every command imports this module, `--help` and `--json` too. So each view imports what it draws with.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ from planlock.core.errors import counted, listing
 if TYPE_CHECKING:
     from planlock.core.results import Results
     from planlock.history.audit import Audit
-    from planlock.history.checks import Verification
+    from planlock.history.checks import PaperResult, Verification
     from planlock.report.document import Table
     from planlock.study.check import Checked
     from planlock.study.collect import Collected
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from planlock.study.notes import Declared, Explained
     from planlock.study.overview import Overview
     from planlock.study.report import Exported
+
+MOST_LISTED = 40
 
 
 def started(answer: "Started") -> None:
@@ -130,13 +133,13 @@ def reported(answer: "Results", files: Sequence[Path]) -> None:
     from planlock.cli.terminal import command, line
     from planlock.study.workspace import shown
 
-    figures = [file for file in files if file.parent.name == "figures"]
+    folders = Counter(file.parent for file in files if file.parent.name in ("figures", "tables"))
     line("Wrote a mock report, on made-up data:" if answer.simulated else "Wrote:", "bold")
     for file in files:
-        if file not in figures:
+        if file.parent not in folders:
             command("  ", shown(file))
-    if figures:
-        command("  ", f"{shown(figures[0].parent)}/ ({counted(len(figures), 'file')})")
+    for folder, count in sorted(folders.items()):
+        command("  ", f"{shown(folder)}/ ({counted(count, 'file')})")
     if unexplained := [deviation.id for deviation in answer.deviations if not deviation.reason]:
         line(f"It reports as unexplained: {listing(unexplained)}. `planlock explain` records why.", "yellow")
 
@@ -174,6 +177,7 @@ def overview(answer: "Overview") -> None:
 def audited(answer: "Audit", markdown: bool) -> None:
     from planlock.cli.terminal import line
     from planlock.report import document
+    from planlock.report.text import plain
     from planlock.report.wording.audit_page import audit_page
 
     page = audit_page(answer)
@@ -182,16 +186,16 @@ def audited(answer: "Audit", markdown: bool) -> None:
 
         write(whole_document(page, "md", {}).decode().rstrip())
         return
-    for block in (*page.blocks, *page.appendix):
+    for block in page.blocks:
         if isinstance(block, document.Table):
             _audit_table(block)
         elif isinstance(block, document.Paragraph):
-            line(document.plain(block.text))
+            line(plain(block.text))
 
 
 def _audit_table(block: "Table") -> None:
     from planlock.cli.terminal import line, table
-    from planlock.report.document import plain
+    from planlock.report.text import plain
 
     caption = plain(block.caption)
     rows = block.rows[-50:] if "Timeline" in caption else block.rows[:50]
@@ -211,6 +215,7 @@ def verified(answer: "Verification") -> None:
         name = f"{check.plan} {check.check}" if several and check.plan else check.check
         rows.append((name, verdict(check.status), check.detail))
     table(["", "", ""], rows)
+    _paper(answer.paper)
     outcomes = [check.status for check in answer.checks]
     if "failed" in outcomes:
         line(f"\nNot verified: {counted(outcomes.count('failed'), 'check')} failed.", "bold red")
@@ -227,6 +232,21 @@ def verified(answer: "Verification") -> None:
         line(f"No report was checked: there is none in {listing(answer.unreported)}.", "yellow")
     if answer.unexplained:
         line(f"Deviations that nobody has explained: {listing(answer.unexplained)}.", "yellow")
+
+
+def _paper(results: Sequence["PaperResult"]) -> None:
+    from planlock.cli.terminal import command, line
+
+    listed = sorted(
+        (each for each in results if each.status != "matches"), key=lambda each: each.status == "unrecorded"
+    )
+    for result in listed[:MOST_LISTED]:
+        place = f"{result.file}:{result.line}" if result.file else result.hypothesis
+        whose = f" from {result.hypothesis}" if result.status == "differs" else ""
+        line(f"\n{place}: {result.status}{whose}", "yellow" if result.status == "unrecorded" else "red")
+        command("  ", result.text)
+    if len(listed) > MOST_LISTED:
+        line(f"\nThese are {MOST_LISTED} of {len(listed):,}; --json has them all.")
 
 
 def demonstrated(answer: "Demonstrated") -> None:

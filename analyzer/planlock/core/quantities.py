@@ -19,6 +19,9 @@ class Kind(Enum):
     OMNIBUS = auto()  # the size of several differences together, without a sign
 
 
+FIXED_NULLS = {Kind.RATIO: 1.0, Kind.SHARE_OF_PAIRS: 0.5, Kind.DISTANCE: 0.0, Kind.OMNIBUS: 0.0}
+
+
 @dataclass(frozen=True)
 class Quantity:
     name: str  # as results have it
@@ -36,8 +39,7 @@ class Quantity:
 
     def no_effect(self, null: float) -> float:
         """The value at which it shows nothing, as the estimate of a test of this `null_value`."""
-        fixed = {Kind.RATIO: 1.0, Kind.SHARE_OF_PAIRS: 0.5, Kind.DISTANCE: 0.0, Kind.OMNIBUS: 0.0}
-        return fixed.get(self.kind, null)
+        return FIXED_NULLS.get(self.kind, null)
 
     def difference(self) -> "Quantity":
         """The difference between two groups in this level."""

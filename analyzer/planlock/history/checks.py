@@ -32,10 +32,21 @@ class Check(Frozen):
     plan: str = ""
 
 
+class PaperResult(Frozen):
+    """A result in a paper, or a hypothesis that the paper leaves out."""
+
+    status: Literal["matches", "differs", "omitted", "unrecorded"]
+    text: str
+    file: str | None = None
+    line: int | None = None
+    hypothesis: str | None = None
+
+
 class Verification(Shown, Frozen):
     checks: tuple[Check, ...]
     unexplained: tuple[str, ...] = ()  # ids of deviations
     unreported: tuple[str, ...] = ()  # the folders where a run's report would be, and none is
+    paper: tuple[PaperResult, ...] = ()
 
     @property
     def passed(self) -> bool:
@@ -202,6 +213,26 @@ def _first(differing: Sequence[Difference]) -> str:
     if len(differing) > MOST_SHOWN:
         texts.append(f"and {len(differing) - MOST_SHOWN:,} more")
     return "; ".join(texts)
+
+
+def paper(results: Sequence[PaperResult], skipped: Sequence[str]) -> Judgement:
+    """`skipped` are the parts that the paper names, and that were not read."""
+    counts = Counter(result.status for result in results)
+    detail = [f"Results that the record has: {counts['matches']:,}."]
+    if counts["differs"]:
+        detail.append(f"Results that differ from it: {counts['differs']:,}.")
+    if omitted := [result.hypothesis for result in results if result.status == "omitted"]:
+        detail.append(f"The paper has no result of {listing(omitted)}.")
+    if counts["unrecorded"]:
+        detail.append(
+            f"Results in no record: {counts['unrecorded']:,}. They are cited from others, or comparisons that were not "
+            "counted: `planlock declare --file` counts those, with their p."
+        )
+    if skipped:
+        detail.append(f"Not in the paper's repository, and not read: {listing(dict.fromkeys(skipped))}.")
+    if counts["differs"] or omitted:
+        return "failed", " ".join(detail)
+    return "unverifiable" if counts["unrecorded"] else "passed", " ".join(detail)
 
 
 def first_edit(name: str, text: str, rendered: str) -> str:

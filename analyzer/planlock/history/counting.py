@@ -25,7 +25,7 @@ def tests_of(history: History, looks: Iterable[Look]) -> Iterator[Entry]:
         if look.plan not in continued:
             continued[look.plan] = {earlier for run in history.of(look.plan, Run) for earlier in run.continues}
         for comparison in look.analysis.comparisons:
-            counts = comparison.counted or isinstance(look, Exploration)  # an explored estimate is a look too
+            counts = comparison.counted or isinstance(look, Exploration)  # an explored estimate counts too
             counts = counts and comparison.verdict != "not_tested"
             if counts and not (comparison.sequential and look.hash in continued[look.plan]):
                 yield look, comparison

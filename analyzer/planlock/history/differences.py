@@ -102,6 +102,7 @@ def _in_comparison(old: Comparison, new: Comparison, family: Sequence[Comparison
         if any(group["n"] < LEAST_DESCRIBED and group["mean"] is None for group in sides):  # withheld
             for group in sides:
                 group |= {"mean": None, "sd": None, "median": None}
+            then["marginal_means"] = now["marginal_means"] = ()
     for field in then:
         noise = 0.0 if field.startswith("p") else _noise(old)
         if field in ("estimate", "effect", "statistic") and tolerance > 1e-9 and then[field]:

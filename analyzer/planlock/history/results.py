@@ -119,6 +119,7 @@ def of_exploration(history: History, exploration: Exploration, counted: Tally | 
         flow=exploration.analysis.flow,
         hypotheses=hypotheses,
         comparisons=comparisons,
+        fits=exploration.analysis.fits,
         deviations=(),
         counts=counted.counts,
         exploratory=True,
@@ -175,7 +176,7 @@ def _corrected(history: History, run: Run) -> str:
     return ""
 
 
-def _as_recorded(history: History, run: Run) -> Results:
+def as_recorded(history: History, run: Run) -> Results:
     lock = lock_of(history, run)
     return of_analysis(history.plan(lock), version_of(lock, run.value), run.analysis, Counts(), lambda comparison: None)
 
@@ -208,10 +209,12 @@ def _distinctly_named(history: History, plan: str) -> Iterator[Exploration]:
             "hypotheses": tuple(
                 hypothesis.model_copy(update={"id": names[hypothesis.id]}) for hypothesis in analysis.hypotheses
             ),
-            "comparisons": tuple(
-                comparison.model_copy(update={"hypothesis": names[comparison.hypothesis]})
-                for comparison in analysis.comparisons
-            ),
+            **{
+                part: tuple(
+                    each.model_copy(update={"hypothesis": names[each.hypothesis]}) for each in getattr(analysis, part)
+                )
+                for part in ("comparisons", "fits")
+            },
         }
         hypotheses = {names[name]: keys for name, keys in exploration.hypotheses.items()}
         yield exploration.model_copy(update={"analysis": analysis.model_copy(update=renamed), "hypotheses": hypotheses})
@@ -235,7 +238,7 @@ def dossier_of(history: History, run: Run) -> Dossier:
         lock=lock,
         locks=locks,
         witnesses=[(witness, position(witness) < first_look) for witness in history.of(name, Witness)],
-        registered=_as_recorded(history, before[-1]) if before else None,
+        registered=as_recorded(history, before[-1]) if before else None,
         explorations=[
             (exploration, of_exploration(history, exploration, counted))
             for exploration in _distinctly_named(history, name)

@@ -146,7 +146,7 @@ class Script(Test, External, HasTerms, WeighsEvidence):
             row.get("p.value", 1.0),
             has_p="p.value" in row,
             bf10=min(max(row["bf10"], 1e-300), 1e300) if "bf10" in row else None,
-            # A script that ignores its seed gives a new result each time, and each is a look.
+            # A script that ignores its seed gives a new result each time, and each is counted.
             variant=f"{row['estimate']:.9g} {row.get('p.value', 1.0):.9g}",
         )
 

@@ -6,6 +6,7 @@ import numpy as np
 import scipy
 
 from planlock.core.quantities import (
+    TYPICAL,
     Kind,
     Quantity,
 )
@@ -18,8 +19,8 @@ from planlock.stats.numeric import ranks
 from planlock.stats.question import Question
 from planlock.stats.sample import Sample, Undefined
 
-EPSILON_SQUARED = Quantity("epsilon_squared", "epsilon squared", Kind.OMNIBUS, "ε^{2}", bounded=True)
-KENDALLS_W = Quantity("kendalls_w", "Kendall's W", Kind.OMNIBUS, "Kendall's *W*", bounded=True)
+EPSILON_SQUARED = Quantity("epsilon_squared", "epsilon squared", Kind.OMNIBUS, "ε^{2}", bounded=True, subject=TYPICAL)
+KENDALLS_W = Quantity("kendalls_w", "Kendall's W", Kind.OMNIBUS, "Kendall's *W*", bounded=True, subject=TYPICAL)
 
 
 def omnibus_finding(

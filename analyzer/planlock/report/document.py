@@ -1,102 +1,18 @@
 """A document as every format sees it."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
-from functools import lru_cache
-from typing import Literal, NamedTuple, Self, cast
+from typing import Self
 
 from planlock.core.results import Comparison
+from planlock.report.style import APA, Style
+from planlock.report.text import Rich, Trusted, Words, join, rich, say
 
-Style = Literal["", "italic", "bold", "code", "sub", "sup", "table", "figure"]  # the last two cite one by its number
-MARKUP = re.compile(
-    r"\*\*(?P<bold>.+?)\*\*|\*(?P<italic>.+?)\*|_\{(?P<sub>.+?)\}|\^\{(?P<sup>.+?)\}|`(?P<code>.+?)`|\{(?P<slot>\w+)\}"
-)
-
-
-class Span(NamedTuple):
-    text: str
-    style: Style = ""
-    own: bool = False  # planlock's words and numbers; all else may hold anything
-
-
-Rich = tuple[Span, ...]
-Words = Rich | str
 Column = tuple[Words, Sequence[Words]]  # of a table: its header and its cells
-
-
-class Trusted(str):
-    """Text that planlock made, such as a number."""
-
-    __slots__ = ()
-
-
-def rich(words: Words, style: Style = "") -> Rich:
-    if isinstance(words, str):
-        return (Span(words, style, isinstance(words, Trusted)),) if words else ()
-    return tuple(span._replace(style=span.style or style) for span in words) if style else words
-
-
-@lru_cache(maxsize=2048)
-def _parsed(template: str) -> list[tuple[str, Style, bool]]:
-    """Text, its style, and whether it names a value."""
-    parts: list[tuple[str, Style, bool]] = []
-    at = 0
-    for match in MARKUP.finditer(template):
-        kind = match.lastgroup or ""
-        parts.append((template[at : match.start()], "", False))
-        parts += (
-            [(match[kind], "", True)]
-            if kind == "slot"
-            else [(text, cast(Style, kind), slot) for text, _, slot in _parsed(match[kind])]
-        )
-        at = match.end()
-    return [part for part in (*parts, (template[at:], "", False)) if part[0]]
-
-
-def say(template: str, /, **values: Words) -> Rich:
-    """The template has *italic*, **bold**, `code`, _{sub} and ^{sup}. The values are never read as markup."""
-    return tuple(
-        span for text, style, slot in _parsed(template) for span in rich(values[text] if slot else Trusted(text), style)
-    )
-
-
-def join(parts: Iterable[Words], separator: str = " ") -> Rich:
-    joined: Rich = ()
-    for part in filter(None, parts):
-        joined += (*rich(Trusted(separator) if joined else ""), *rich(part))
-    return joined
-
-
-def series(parts: Sequence[Words]) -> Rich:
-    """a, b and c."""
-    return join([join(parts[:-1], ", "), parts[-1]], " and ") if parts else ()
-
-
-def plain(words: Words) -> str:
-    return "".join(span.text for span in rich(words))
-
-
-def sentence(text: str) -> str:
-    """A user's words, closed with a full stop."""
-    return text if text.rstrip("\"')”’").endswith((".", "?", "!")) else f"{text}."
-
-
-def rate_of(outcome: str) -> str:
-    """The rate of purchases, but not the rate of accuracy."""
-    return outcome if re.search(r"\b(accuracy|rate|share|proportion)\b", outcome) else f"rate of {outcome}"
-
-
-def definite(method: str) -> str:
-    """The paired t-test, but Welch's t-test."""
-    return method if method.split(" ")[0].endswith("'s") else f"the {method}"
-
-
-def capital(text: str) -> str:
-    """Only where the first word is an ordinary one: gpt_4 and pH stay as they are."""
-    first = text.split(" ")[0].replace("-", "")
-    return text[0].upper() + text[1:] if first.isalpha() and first.islower() else text
+Row = tuple[Rich, ...]
+MOST_ROWS = 30  # of a table in the section
+MOST_FIGURES = 8
 
 
 @dataclass(frozen=True)
@@ -120,13 +36,13 @@ class Bullets:
 
 @dataclass(frozen=True)
 class Table:
-    number: str
+    number: str  # empty in the file that has it alone
     caption: Rich
-    header: Sequence[Rich]
-    rows: Sequence[Sequence[Rich]]
-    numeric: Sequence[bool]  # by column
+    header: Row
+    rows: tuple[Row, ...]
+    numeric: tuple[bool, ...]  # by column
     note: Rich = ()
-    name: str = ""  # of the file that has it alone
+    name: str = ""  # of that file
     kind = "table"
 
 
@@ -138,6 +54,21 @@ class Drawing(Enum):
     PATH = "path"
     LOOKS = "looks"
     FLOW = "flow"
+    SURVIVAL = "survival"
+    INTERACTION = "interaction"
+    RANKS = "ranks"
+    SEARCH = "search"
+
+    @property
+    def wide(self) -> bool:
+        """Whether it spans both columns of a page that has two."""
+        return self in (Drawing.POINTS, Drawing.FOREST, Drawing.SUBGROUPS, Drawing.FLOW, Drawing.SURVIVAL)
+
+    def inches(self, columns: int) -> float:
+        """Its width. No journal's text is much narrower, so its type stays legible."""
+        if self.wide:
+            return 6.0
+        return 4.4 if columns == 1 else 3.05
 
 
 @dataclass(frozen=True)
@@ -146,67 +77,100 @@ class Figure:
     caption: Rich
     comparisons: Sequence[Comparison] = ()
     of_effects: bool = False  # a forest plot of effect sizes, where the estimates share no scale
+    place: int = 0  # which of several searches
+    term: str = ""  # whose marginal means
     number: str = ""  # the document gives these two
     name: str = ""
     kind = "figure"
 
 
 Block = Heading | Paragraph | Bullets | Table | Figure
-MOST_ROWS = 50
 
 
 @dataclass
 class Document:
+    """A table or a figure is placed beside the next paragraph, which cites it."""
+
     name: str
     title: str
     banner: str = ""  # stands on every page
+    style: Style = APA
+    columns: int = 1
+    prefix: str = ""  # of the numbers of its tables and figures
+    appendix: "Document | None" = None
     blocks: list[Block] = field(default_factory=list)
-    appendix: list[Block] = field(default_factory=list)
+    _waiting: list[Block] = field(default_factory=list)
+
+    def with_appendix(self) -> Self:
+        appendix = Document(self.name, f"Appendix: {self.title}", self.banner, self.style, self.columns, "A")
+        return replace(self, appendix=appendix)
 
     def heading(self, text: Words, level: int = 2) -> None:
+        self.paragraph()
         self.blocks.append(Heading(rich(text), level))
 
     def paragraph(self, *sentences: Words) -> None:
-        if text := join(sentences):
-            self.blocks.append(Paragraph(text))
+        text = self.style.restyled(join(sentences))
+        leading = [block for block in self._waiting if self.style.tables_first and isinstance(block, Table)]
+        following = [block for block in self._waiting if block not in leading]
+        self.blocks += [*leading, *([Paragraph(text)] if text else []), *following]
+        self._waiting = []
+
+    def bullets(self, items: Iterable[Words]) -> None:
+        self.blocks.append(Bullets(list(map(self.style.restyled, items))))
 
     def table(
-        self,
-        caption: Words,
-        columns: Sequence[Column],
-        note: Words = "",
-        *,
-        text: Iterable[int] = (0,),
-        name: str = "",
-    ) -> tuple[Rich, list[Block]]:
-        """How to cite the table, and the blocks to place after the citation: none, if it went to the appendix.
+        self, caption: Words, columns: Sequence[Column], note: Words = "", *, text: Iterable[int] = (0,), name: str = ""
+    ) -> Rich:
+        """How to cite it. A long one goes to the appendix.
 
         Columns that are empty throughout are left out. `text` are the places of those that are not numbers.
         """
-        words = set(text)
+        if self.appendix and len(columns[0][1]) > MOST_ROWS:
+            return self.appendix.table(caption, columns, note, text=text, name=name)
+        words, styled = set(text), self.style.restyled
         kept = [(index not in words, header, cells) for index, (header, cells) in enumerate(columns) if any(cells)]
-        rows = [list(map(rich, row)) for row in zip(*(cells for _, _, cells in kept), strict=True)]
-        long = len(rows) > MOST_ROWS
-        number = str(1 + sum(isinstance(block, Table) for block in (self.appendix if long else self.blocks)))
-        number = f"A{number}" if long else number
-        headers, numeric = [rich(header) for _, header, _ in kept], [is_numeric for is_numeric, _, _ in kept]
-        made = Table(number, rich(caption), headers, rows, numeric, rich(note), name)
-        if long:
-            self.appendix.append(made)
-            return say("Table {number} of the appendix", number=Trusted(number)), []
-        return say("Table {number}", number=rich(Trusted(number), "table")), [made]
+        rows = tuple(zip(*(map(styled, cells) for _, _, cells in kept), strict=True))
+        headers = tuple(styled(header) for _, header, _ in kept)
+        numeric = tuple(is_numeric for is_numeric, _, _ in kept)
+        number = self._next(Table)
+        self._waiting.append(Table(number, styled(caption), headers, rows, numeric, styled(note), name))
+        return say("Table {number}", number=rich(Trusted(number), "" if self.prefix else "table"))
 
-    def figure(self, figure: Figure) -> None:
-        number = str(1 + len(self.figures))
-        self.blocks.append(replace(figure, number=number, name=f"{number}-{figure.drawing.value}"))
+    def figure(self, figure: Figure) -> Rich:
+        """How to cite it. Past a few, figures go to the appendix, and past as many there they are left out."""
+        if self._count(Figure) >= MOST_FIGURES:
+            return self.appendix.figure(figure) if self.appendix else ()
+        number = self._next(Figure)
+        caption, name = self.style.restyled(figure.caption), f"{number}-{figure.drawing.value}"
+        self._waiting.append(replace(figure, caption=caption, number=number, name=name))
+        return say("Figure {number}", number=rich(Trusted(number), "" if self.prefix else "figure"))
+
+    def _count(self, kind: type) -> int:
+        return sum(isinstance(block, kind) for block in (*self.blocks, *self._waiting))
+
+    def _next(self, kind: type) -> str:
+        return f"{self.prefix}{self._count(kind) + 1}"
+
+    def in_one(self) -> Self:
+        """With its appendix at its end."""
+        if not (self.appendix and self.appendix.blocks):
+            return self
+        blocks = [*self.blocks, Heading(rich(Trusted("Appendix")), 1), *self.appendix.blocks]
+        return replace(self, blocks=blocks, appendix=None)
 
     @property
     def figures(self) -> list[Figure]:
-        return [block for block in self.blocks if isinstance(block, Figure)]
+        return [block for block in self.in_one().blocks if isinstance(block, Figure)]
 
     @property
-    def named_tables(self) -> list[Table]:
-        return [block for block in (*self.blocks, *self.appendix) if isinstance(block, Table) and block.name]
+    def named_tables(self) -> dict[str, list[Table]]:
+        """The parts of a table that is too wide for one page share its name."""
+        named: dict[str, list[Table]] = {}
+        for block in self.in_one().blocks:
+            if isinstance(block, Table) and block.name:
+                named.setdefault(block.name, []).append(block)
+        return named
 
     def without_figures(self) -> Self:
         return replace(self, blocks=[block for block in self.blocks if not isinstance(block, Figure)])

@@ -7,9 +7,10 @@ from typing import Self
 from planlock.core.quantities import Kind
 from planlock.core.results import Comparison, Estimate, Statistic, passes
 from planlock.methods.registry import quantity
-from planlock.report.document import Rich, Trusted, say
+from planlock.report.text import Rich, Trusted, say
 
 MOST_DECIMALS = 12
+MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 SYMBOLS = {
     "statistic": "statistic",
     "chi_square": "χ^{2}",
@@ -114,6 +115,7 @@ class NumberFormat:
     factor: float = 1.0
     suffix: str = ""  # on each number
     units: str = ""  # after the last
+    ratio: bool = False
 
     @classmethod
     def of(cls, estimates: list[Estimate], binary: bool = False, units: str | None = None, null: float = 0.0) -> Self:
@@ -125,7 +127,10 @@ class NumberFormat:
         factor = 100.0 if share else 1.0
         spreads = sorted(map(_spread, estimates))
         spread = factor * next(filter(None, spreads[(len(spreads) - 1) // 2 :]), 0.0)
-        decimals = decimals_for(min(spread, 99) if measure.kind is Kind.RATIO else spread, 1 if share else 2)
+        if measure.kind is Kind.RATIO:  # its lower end is the smallest number
+            lows = ((estimate.ci and estimate.ci[0]) or estimate.value or 1.0 for estimate in estimates)
+            spread = min(spread * 4, max(lows) * 4, 1.0)
+        decimals = decimals_for(spread * (2 if measure.bounded else 1), 1 if share or spread >= 10 else 2)
         if len(estimates) == 1:  # an end just off the null is not shown as on it
             values = (*(estimates[0].ci or ()), estimates[0].value)
             gaps = [abs(value - measure.no_effect(null)) * factor for value in values if value is not None]
@@ -135,7 +140,9 @@ class NumberFormat:
             return cls(decimals, factor=factor, units="percentage points")
         if share:
             return cls(decimals, factor=factor, suffix="%")
-        return cls(decimals, measure.bounded, units=(units or "") if measure.in_units else "")
+        return cls(
+            decimals, measure.bounded, units=(units or "") if measure.in_units else "", ratio=measure.kind is Kind.RATIO
+        )
 
     def number(self, value: float | None) -> Trusted:
         return Trusted(
@@ -149,7 +156,11 @@ class NumberFormat:
         return self.with_units(self.number(value))
 
     def planned(self, value: float) -> Trusted:
-        return Trusted(exact(round(value * self.factor, 10), bounded=self.bounded and value != 0) + self.suffix)
+        """To four digits, since the margin of a ratio is planned as its rounded logarithm."""
+        return Trusted(
+            exact(float(f"{value * self.factor:.{4 if self.ratio else 10}g}"), bounded=self.bounded and value != 0)
+            + self.suffix
+        )
 
     def ends(self, estimate: Estimate) -> tuple[Trusted, Trusted]:
         low, high = estimate.ci or (None, None)
@@ -170,9 +181,14 @@ def at_floor(comparison: Comparison) -> bool:
 
 
 def floor_matters(comparison: Comparison) -> bool:
-    """Not where the p is 1, or passes far below anything that a reader sees."""
+    """Not where the p is 1, or passes below anything that a reader sees."""
     p = comparison.p or 0.0
-    return at_floor(comparison) and p < 0.9995 and (p >= 1e-6 or comparison.verdict != "supported")
+    return at_floor(comparison) and p < 0.9995 and (p >= 0.001 or comparison.verdict != "supported")
+
+
+def day(at: str) -> Trusted:
+    """A record's date, the same in every zone and locale."""
+    return Trusted(f"{int(at[8:10])} {MONTHS[int(at[5:7]) - 1]} {at[:4]}")
 
 
 def moment(at: str) -> Trusted:

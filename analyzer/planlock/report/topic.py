@@ -1,21 +1,26 @@
 """One hypothesis with its results, and the names that prose, tables and figures call its parts by."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from planlock.core.quantities import Kind
-from planlock.core.results import Comparison, Estimate, Results, Verdict
+from planlock.core.results import Comparison, Estimate, HypothesisVerdict, Verdict, passes
+from planlock.core.summaries import FittedModel
 from planlock.fitting.terms import split_sum
 from planlock.methods.capabilities import External
 from planlock.methods.registry import quantity
 from planlock.plan.data_schema import Column
-from planlock.plan.gate import without_direction
 from planlock.plan.hypothesis import Hypothesis
-from planlock.plan.schema import Family, Plan
-from planlock.plan.steps import Catalog, Misfit, columns_after_all
+from planlock.plan.schema import Family
+from planlock.plan.steps import Catalog
+from planlock.report.nouns import Noun
 from planlock.report.numbers import NumberFormat
+from planlock.report.style import APA, Style
 from planlock.stats.corrections import CORRECTIONS
+
+MOST_IN_PROSE = 3
 
 
 @dataclass(frozen=True)
@@ -24,14 +29,28 @@ class Topic:
     hypothesis: Hypothesis
     family: Family
     columns: Catalog
-    comparisons: Sequence[Comparison]
-    verdict: Verdict
+    recorded: Sequence[Comparison]
+    judged: HypothesisVerdict
+    noun: Noun  # for its units
+    style: Style = APA
+    fits: Sequence[FittedModel] = ()
+    file: str = ""  # what the files of its tables are named after
+    horizon: int | None = None  # of looks at any time
     looks: tuple[int, ...] = ()
     exploratory: bool = False
     subgroups: Sequence[Comparison] = ()  # the estimates in each level, and the tests of their being equal
     undirected_ids: Collection[str] = ()  # the plan's hypotheses that a result of either sign supports
     amended: bool = False  # its analysis changed after the data had arrived
     on_frame: bool = False  # explored on a data frame, and not on the plan's files
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        """As readers know them: a ratio, where the record has its logarithm."""
+        return list(map(as_reported, self.recorded))
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.judged.verdict
 
     @property
     def alpha(self) -> float:
@@ -41,9 +60,22 @@ class Topic:
     def null(self) -> float:
         return self.hypothesis.null_value or 0.0
 
-    @property
-    def criterion(self) -> str:
-        return "criterion of the amended plan" if self.amended else "preregistered criterion"
+    def as_shown(self, planned: float, estimate: Estimate) -> float:
+        """A null, a margin or a bound, on the scale of this estimate."""
+        return math.exp(planned) if quantity(estimate.name).kind is Kind.RATIO and not self.scripted else planned
+
+    def no_effect(self, estimate: Estimate) -> float:
+        measure = quantity(estimate.name)
+        exponentiated = measure.kind is Kind.RATIO and not self.scripted
+        return math.exp(self.null) if exponentiated else measure.no_effect(self.null)
+
+    def rejects(self, comparison: Comparison) -> bool:
+        """Whether it is statistically significant, by the p that judges it."""
+        return passes(comparison.p_adjusted or comparison.p or 1.0, self.alpha)
+
+    def fit(self, comparison: Comparison) -> FittedModel | None:
+        own = (fit for fit in self.fits if fit.outcome == comparison.outcome)
+        return next((fit for fit in own if fit.slice.items() <= comparison.slice.items()), None)
 
     @property
     def undirected(self) -> bool:
@@ -51,8 +83,13 @@ class Topic:
         return any(comparison.undirected for comparison in self.comparisons)
 
     @property
-    def unit_noun(self) -> str:
-        return unit_noun(self.hypothesis.unit or ())
+    def tabled(self) -> bool:
+        """Whether its comparisons are too many for prose."""
+        return len(self.comparisons) > (2 if self.style.tables_first else MOST_IN_PROSE)
+
+    @property
+    def over_seeds(self) -> bool:
+        return self.noun.plural in ("seeds", "runs")
 
     @property
     def guards(self) -> bool:
@@ -94,12 +131,13 @@ class Topic:
 
     def contrast(self, comparison: Comparison) -> str:
         """Which level minus which a coefficient is, such as "drug minus placebo"."""
-        if self.scripted or not (comparison.estimate and quantity(comparison.estimate.name).kind is Kind.COEFFICIENT):
+        kind = comparison.estimate and quantity(comparison.estimate.name).kind
+        if self.scripted or kind not in (Kind.COEFFICIENT, Kind.RATIO):
             return ""
         named = (name for name in (comparison.term or "").split(":") if name in self.columns)
         declared = {name: list(self.columns[name].levels or ()) for name in named}
         levels = comparison.details.get("levels") or {name: pair for name, pair in declared.items() if len(pair) == 2}
-        return "; ".join(" minus ".join(pair) for pair in levels.values())
+        return "; ".join((" vs " if kind is Kind.RATIO else " minus ").join(pair) for pair in levels.values())
 
     def groups(self, comparison: Comparison) -> list[str]:
         return [self.level(self.hypothesis.by[0], level) for level in comparison.groups]
@@ -161,7 +199,7 @@ class Topic:
     def order(self) -> str:
         """Which group comes first in its estimates, such as "drug minus placebo"."""
         estimate = self.computed[0].estimate if self.computed else None
-        signs = {Kind.DIFFERENCE: "minus", Kind.COEFFICIENT: "minus", Kind.RATIO: "over", Kind.SHARE_OF_PAIRS: "above"}
+        signs = {Kind.DIFFERENCE: "minus", Kind.COEFFICIENT: "minus", Kind.RATIO: "vs", Kind.SHARE_OF_PAIRS: "above"}
         if not (self.pairs and estimate and (sign := signs.get(quantity(estimate.name).kind))):
             return ""
         alike = len({comparison.groups for comparison in self.comparisons}) == 1
@@ -172,19 +210,28 @@ class Topic:
             found for comparison in comparisons if (found := comparison.effect if effects else comparison.estimate)
         ]
         column = self.columns.get(comparisons[0].outcome)
-        return NumberFormat.of(
-            quantities, comparisons[0].binary, column.units if column else None, 0.0 if effects else self.null
-        )
+        units = column.units if column else None
+        scale = NumberFormat.of(quantities, comparisons[0].binary, units, 0.0 if effects else self.null)
+        if not (effects or self.tabled) and self.on_one_scale:  # one paragraph keeps one precision
+            alike = (
+                each.estimate for each in self.computed if each.estimate and each.estimate.name == quantities[0].name
+            )
+            others = (NumberFormat.of([estimate], comparisons[0].binary, null=self.null).decimals for estimate in alike)
+            scale = replace(scale, decimals=max([scale.decimals, *others]))
+        return replace(scale, units=units or "") if quantities[0].name == "coefficient" else scale
 
     def references(self, found: Estimate, *, effects: bool = False) -> tuple[float, list[float]]:
         """The null, and the smallest effects or margins, on the scale of this quantity."""
         measure, smallest = quantity(found.name), self.hypothesis.smallest_effect
-        null = measure.no_effect(0.0 if effects else self.null)
+        null = measure.no_effect(0.0) if effects else self.no_effect(found)
         signs = {"greater": [1], "less": [-1]}.get(self.hypothesis.side or "", [1, -1]) if measure.signed else [1]
         marks = []
-        if size := smallest and (smallest.effect if effects else smallest.estimate):
-            marks = [size**sign if measure.kind is Kind.RATIO else null + sign * size for sign in signs]
-        return null, marks + ([] if effects else list(self.hypothesis.margin))
+        if smallest and measure.kind is Kind.RATIO:
+            size = smallest.effect or self.as_shown(smallest.estimate or 0.0, found)
+            marks = [size**sign for sign in signs]
+        elif smallest and (distance := smallest.effect if effects else smallest.estimate):
+            marks = [null + sign * distance for sign in signs]
+        return null, marks + [self.as_shown(end, found) for end in self.hypothesis.margin if not effects]
 
     def adjustment(self, comparison: Comparison) -> str | None:
         """How its p was adjusted; None where it was not."""
@@ -198,31 +245,8 @@ class Topic:
         return f"{CORRECTIONS[self.family.correction].label}-adjusted over {size:,} comparisons"
 
 
-def unit_noun(unit: Sequence[str]) -> str:
-    return "seed" if tuple(unit) == ("seed",) else "unit"
-
-
-def topics(
-    plan: Plan, results: Results, hypotheses: dict[str, Hypothesis] | None = None, amended: Sequence[str] = ()
-) -> list[Topic]:
-    """`hypotheses` are those of an exploration."""
-    prepared, by_id = columns_after_all(plan.data.prepare, plan.data.columns), dict[str, list[Comparison]]()
-    for comparison in results.comparisons:
-        by_id.setdefault(comparison.hypothesis, []).append(comparison)
-    made, undirected = [], without_direction(plan)
-    for judged in results.hypotheses:
-        hypothesis = (hypotheses or plan.hypotheses)[judged.id]
-        try:
-            columns = columns_after_all(hypothesis.prepare, prepared)
-        except Misfit:  # an exploration may have had further columns
-            columns = prepared
-        strictest = Family(alpha=min(family.alpha for family in plan.families.values()))
-        family = strictest if hypotheses else plan.family_of(hypothesis) or Family(correction="none")
-        looks = plan.sample.planned_looks if not hypotheses and plan.allows_for_looks(hypothesis) else ()
-        own = [comparison for comparison in by_id[judged.id] if not comparison.subgroup]
-        parts = [comparison for comparison in by_id[judged.id] if comparison.subgroup]
-        topic = Topic(judged.id, hypothesis, family, columns, own, judged.verdict, looks, subgroups=parts)
-        made.append(
-            replace(topic, exploratory=bool(hypotheses), amended=judged.id in amended, undirected_ids=undirected)
-        )
-    return made
+def as_reported(comparison: Comparison) -> Comparison:
+    estimate, effect = comparison.estimate, comparison.effect
+    if estimate and effect and effect.value is not None and estimate.name == f"log_{effect.name}":
+        return comparison.model_copy(update={"estimate": effect})
+    return comparison

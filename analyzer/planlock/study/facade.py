@@ -223,11 +223,17 @@ class Study:
         out: PathLike | None = None,
         force: bool = False,
         value: str | None = None,
+        style: str | None = None,
+        columns: int | None = None,
     ) -> Report:
-        """Render the results section from the record: md and tex by default; also html, docx, csv and json."""
-        from planlock.study.report import report
+        """Render the results section from the record: md, tex and values by default; also html, docx, csv and json.
 
-        return report(self._workspace(), _formats(format), _optional(out), value, force=force)
+        `style` is apa, ml or clinical, and `columns` 1 or 2. Both are remembered.
+        """
+        from planlock.study.report import chosen_layout, report
+
+        layout = chosen_layout(style, columns)
+        return report(self._workspace(), _formats(format), _optional(out), value, layout, force=force)
 
     def export(
         self, template: str = "osf", *, format: str | None = None, out: PathLike | None = None, force: bool = False
@@ -256,14 +262,16 @@ class Study:
         trust_code: bool = False,
         tsa_root: PathLike | None = None,
         value: str | None = None,
+        paper: PathLike | Sequence[PathLike] = (),
     ) -> Verification:
-        """A reviewer's check of the plan, or of every plan. It only reads."""
+        """A reviewer's check of the plan, or of every plan, and of the results in a `paper`. It only reads."""
         from planlock.study.verify import verify
         from planlock.study.verify_run import Options
 
         repository = self._repository(offline=True)
         only = None if self.path.is_dir() else Workspace(self.path, repository, self._progress)
-        return verify(repository, only, Options(_optional(data), trust_code, _optional(tsa_root), value))
+        papers = list(map(_absolute, [paper] if isinstance(paper, str | os.PathLike) else paper))
+        return verify(repository, only, Options(_optional(data), trust_code, _optional(tsa_root), value, papers))
 
 
 def audit(folder: PathLike = ".") -> Audit:

@@ -79,7 +79,7 @@ def mock_report(
     written = ReportFolder(folder).write(files, Manifest(formats=tuple(forms)), force=force)
     if save_data:
         write_whole(save_data, table.frame.write_csv(float_precision=4).encode())
-    return Report(results, [*written, *filter(None, [save_data])], dossier)
+    return Report(results, [*written, *filter(None, [save_data])], document)
 
 
 def _as_results(plan: Plan, analysis: Analysis) -> Results:

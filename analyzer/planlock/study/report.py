@@ -1,14 +1,16 @@
 """`report` and `export`."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from planlock.analysis.samples import Sampler
 from planlock.analysis.table import at_each_look, narrowed, prepare
 from planlock.core.deviations import Frozen
+from planlock.core.digest import digest
 from planlock.core.errors import PlanlockError, UsageError, suggestion
 from planlock.core.records import Run
 from planlock.core.release import RELEASE
@@ -17,8 +19,10 @@ from planlock.data.load import load
 from planlock.data.prepare import Prepared
 from planlock.history.chain import History
 from planlock.history.results import Dossier, dossier_of
+from planlock.report.document import Document
 from planlock.report.formats import files as formats
 from planlock.report.results_section import results_section
+from planlock.report.style import STYLES
 from planlock.report.wording import preregistration
 from planlock.study.own_files import write_document
 from planlock.study.report_files import Manifest, ReportFolder, basis
@@ -29,10 +33,10 @@ from planlock.study.workspace import Workspace, shown
 class Report:
     results: Results
     files: Sequence[Path]
-    _dossier: Dossier
+    _document: Document
 
     def _repr_markdown_(self) -> str:
-        return formats.markdown(results_section(self._dossier).without_figures())
+        return formats.markdown(self._document.without_figures())
 
 
 class Exported(Frozen):
@@ -53,20 +57,40 @@ def chosen_formats(asked: Sequence[str]) -> list[str]:
     return names
 
 
-def report(workspace: Workspace, asked: Sequence[str], out: Path | None, value: str | None, *, force: bool) -> Report:
+def chosen_layout(style: str | None, columns: int | None) -> dict[str, Any]:
+    """Those of the two that were asked for, as a manifest has them."""
+    if style is not None and style.lower() not in STYLES:
+        raise UsageError(f"There is no style '{style}'. {suggestion(style, STYLES)}")
+    if columns not in (None, 1, 2):
+        raise UsageError("--columns is 1 or 2.")
+    return {key: value for key, value in {"style": style and style.lower(), "columns": columns}.items() if value}
+
+
+def report(
+    workspace: Workspace,
+    asked: Sequence[str],
+    out: Path | None,
+    value: str | None,
+    layout: Mapping[str, Any],
+    *,
+    force: bool,
+) -> Report:
     wanted = chosen_formats(asked)
     with workspace.repository.writing() as ledger:
         history = ledger.history
         runs = history.of(workspace.lock(history).plan, Run)
         run = workspace.latest_run(history, value or (runs[-1].value if runs else None))
-        made = _render(
-            workspace, history, run, ReportFolder(out) if out else ReportFolder.of(workspace, run), wanted, force=force
-        )
+        folder = ReportFolder(out) if out else ReportFolder.of(workspace, run)
+        # A new folder is laid out as the plan's others are.
+        folders = [folder, *(ReportFolder.of(workspace, other) for other in history.latest_runs(run.plan))]
+        remembered = next((manifest for other in folders if (manifest := other.manifest()).formats), Manifest())
+        layout = remembered.model_dump(include={"style", "columns"}) | dict(layout)
+        made = _render(workspace, history, run, folder, wanted, layout, force=force)
         # Each value of a standing plan counts the others' comparisons, so their reports change too.
         for other in (earlier for earlier in history.latest_runs(run.plan) if earlier is not run):
             if (folder := ReportFolder.of(workspace, other)).manifest().formats and not out:
                 try:
-                    _render(workspace, history, other, folder, [], force=False)
+                    _render(workspace, history, other, folder, [], {}, force=False)
                 except UsageError as error:
                     workspace.repository.warn(str(error))
         return made
@@ -86,15 +110,23 @@ def _sampler(dossier: Dossier, table: Prepared | None, name: str) -> Sampler | N
 
 
 def _render(
-    workspace: Workspace, history: History, run: Run, folder: ReportFolder, wanted: Sequence[str], *, force: bool
+    workspace: Workspace,
+    history: History,
+    run: Run,
+    folder: ReportFolder,
+    wanted: Sequence[str],
+    layout: Mapping[str, Any],
+    *,
+    force: bool,
 ) -> Report:
-    dossier, earlier = dossier_of(history, run), folder.manifest()
+    dossier, earlier = dossier_of(history, run), folder.manifest().model_copy(update=layout)
     # Formats that were rendered before are kept current, or they would no longer verify.
     kept = [
         name for name in earlier.formats if name in formats.FILES and folder.read(formats.FILES[name][0]) is not None
     ]
-    every, document = sorted({*wanted, *kept}), results_section(dossier)
-    names, drawn = formats.figure_files(document, every), f"{run.hash[:16]} {RELEASE}"
+    every, document = sorted({*wanted, *kept}), results_section(dossier, earlier.style, earlier.columns)
+    sources = [run.hash, earlier.columns, *(sweep.hash for sweep in history.sweeps(run.plan))]
+    names, drawn = formats.figure_files(document, every), f"{digest(sources)[:16]} {RELEASE}"
     reusable = names if earlier.drawn == drawn and not force else []
     pictures = {name: content for name in reusable if (content := folder.read(name)) and earlier.has(name, content)}
     with_data = earlier.with_data and len(pictures) == len(names)
@@ -105,9 +137,14 @@ def _render(
         pictures |= draw_all(document, stale, dossier, partial(_sampler, dossier, table))
     files = formats.render(document, dossier, every, pictures)
     manifest = Manifest(
-        basis=basis(history, run), drawn=drawn, with_data=with_data or bool(table), formats=tuple(every)
+        basis=basis(history, run),
+        drawn=drawn,
+        with_data=with_data or bool(table),
+        formats=tuple(every),
+        style=earlier.style,
+        columns=earlier.columns,
     )
-    return Report(dossier.results, folder.write(files, manifest, force=force), dossier)
+    return Report(dossier.results, folder.write(files, manifest, force=force), document)
 
 
 def export(workspace: Workspace, template: str, form: str | None, out: Path | None, *, force: bool) -> Exported:

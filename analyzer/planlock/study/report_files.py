@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import ValidationError
 
@@ -28,6 +28,8 @@ class Manifest(Frozen):
     drawn: str = ""  # the run that the figures came from
     with_data: bool = False
     formats: tuple[str, ...] = ()
+    style: Literal["apa", "ml", "clinical"] = "apa"
+    columns: Literal[1, 2] = 1
     files: dict[str, str] = {}
     writing: dict[str, str] = {}  # the files on their way, so that a report that is cut short is not taken for edited
 

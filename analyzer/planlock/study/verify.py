@@ -22,18 +22,24 @@ from planlock.study.workspace import Repository, Workspace, shown, workspaces
 def verify(repository: Repository, only: Workspace | None, options: Options) -> Verification:
     if options.data and not options.data.is_dir():
         raise UsageError(f"--data takes the folder that holds the data, and {options.data} is not one.")
+    if absent := [path for path in options.papers if not path.is_file()]:
+        raise UsageError(f"There is no paper at {shown(absent[0])}.")
     if only:
         return _verify_study(repository, [only], options)
     roots: dict[Path, list[Workspace]] = {}
     for workspace in workspaces(repository):  # a study that came by a subtree merge has its own record, further down
         roots.setdefault(Repository(workspace.folder).root, []).append(workspace)
     own = roots.pop(repository.root, [])
-    nested = [verify(replace(repository, folder=root), None, options) for root in roots if (root / FOLDER).is_dir()]
+    inner = [root for root in roots if (root / FOLDER).is_dir()]
+    if options.papers and inner:
+        raise UsageError("This repository holds several records. Name the plan that the paper reports.")
+    nested = [verify(replace(repository, folder=root), None, options) for root in inner]
     parts = [_verify_study(repository, own, options, every=True, required=not nested), *nested]
     return Verification(
         checks=tuple(check for part in parts for check in part.checks),
         unexplained=tuple(label for part in parts for label in part.unexplained),
         unreported=tuple(folder for part in parts for folder in part.unreported),
+        paper=parts[0].paper,
     )
 
 
@@ -59,10 +65,12 @@ def _verify_study(
     listed = [Check(check="records", status=status, detail=detail)]
     unexplained = []
     unreported = []
+    latest = []
     for name, workspace in named.items():
         if not name:
             continue
         runs = _runs(history, name, options.value)
+        latest += runs
         for check, judgements in _checks(workspace, surveyed, history, name, runs, options, named.get(None)):
             if judgements:
                 status, detail = checks.worst(judgements)
@@ -72,7 +80,17 @@ def _verify_study(
         unexplained += [label for run in runs for label in results.unexplained(history, run)]
         folders = (ReportFolder.of(workspace, run) for run in runs)
         unreported += [shown(folder.path) for folder in folders if not has_report(folder)]
-    return Verification(checks=tuple(listed), unexplained=tuple(unexplained), unreported=tuple(unreported))
+    verification = Verification(checks=tuple(listed), unexplained=tuple(unexplained), unreported=tuple(unreported))
+    return _with_papers(verification, options.papers, history, latest) if options.papers else verification
+
+
+def _with_papers(
+    verification: Verification, papers: Sequence[Path], history: History, latest: Sequence[Run]
+) -> Verification:
+    from planlock.study.verify_paper import check_papers
+
+    check, found = check_papers(papers, history, latest)
+    return verification.model_copy(update={"checks": (*verification.checks, check), "paper": tuple(found)})
 
 
 def _with_every_plan(

@@ -3,7 +3,7 @@
 import base64
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from planlock.core.errors import listing
 from planlock.core.records import Run
@@ -15,6 +15,7 @@ from planlock.history.results import Dossier
 from planlock.report.formats import files as formats
 from planlock.report.reading import older_report
 from planlock.report.results_section import results_section
+from planlock.report.style import STYLES
 from planlock.study.report_files import Manifest, ReportFolder, basis, is_pointer
 
 
@@ -39,15 +40,15 @@ def check_report(folder: ReportFolder, history: History, run: Run) -> Judgement 
 
 def _texts(folder: ReportFolder, texts: Mapping[str, str], manifest: Manifest, history: History, run: Run) -> Judgement:
     dossier = results.dossier_of(history, run)
-    rendered = _rendered(dossier, texts)
+    rendered = _rendered(dossier, texts, manifest)
     # A table's file is checked even where the manifest has lost it.
     unlisted = {name: content for name in rendered.keys() - texts.keys() if (content := folder.read(name))}
     texts = {**texts, **{name: formats.comparable(text) for name, text in unlisted.items() if not is_pointer(text)}}
     if history.unreadable and not texts.items() <= rendered.items():  # the damage may have come since
         dossier = results.dossier_of(History(history.by_hash.values()), run)
-        rendered = _rendered(dossier, texts)
+        rendered = _rendered(dossier, texts, manifest)
     if not (differing := [name for name, text in texts.items() if rendered.get(name) != text]):
-        return "passed", f"The record renders to {listing(texts)}."
+        return "passed", f"The record renders to {listing(texts, 4)}."
     stale = manifest.basis not in ("", basis(history, run))
     cause = "Records came after it was rendered" if stale else "It was edited"
     # No report is older than its run, whatever its manifest says.
@@ -64,12 +65,19 @@ def _texts(folder: ReportFolder, texts: Mapping[str, str], manifest: Manifest, h
         return "unverifiable", f"{faults[0].text}. {named} `planlock report` renders it anew."
     if not older:
         return "unverifiable", f"Its numbers are the record's. To check its words, use planlock {manifest.release}."
-    return "passed", f"The numbers in {listing(texts)} are the record's. Another release chose the words."
+    return "passed", f"The numbers in {listing(texts, 4)} are the record's. Another release chose the words."
 
 
-def _rendered(dossier: Dossier, names: Iterable[str]) -> dict[str, str]:
-    files = formats.render(results_section(dossier), dossier, set(filter(None, map(formats.text_form, names))), {})
-    return {name: formats.comparable(content) for name, content in files.items()}
+def _rendered(dossier: Dossier, texts: Mapping[str, str], manifest: Manifest) -> dict[str, str]:
+    """Without the manifest that names its layout, in that which comes nearest to these texts."""
+    forms = set(filter(None, map(formats.text_form, texts)))
+
+    def laid_out(style: str, columns: int) -> dict[str, str]:
+        files = formats.render(results_section(dossier, style, columns), dossier, forms, {})
+        return {name: formats.comparable(content) for name, content in files.items()}
+
+    layouts = [(manifest.style, manifest.columns)] if manifest.formats else itertools.product(STYLES, (1, 2))
+    return max(itertools.starmap(laid_out, layouts), key=lambda rendered: len(rendered.items() & texts.items()))
 
 
 def _pictures(folder: ReportFolder, files: Mapping[str, bytes], manifest: Manifest) -> Iterator[Judgement]:

@@ -1,6 +1,6 @@
 """The checks of one run: its order in git, its data, its results and its report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,6 +34,7 @@ class Options:
     trust_code: bool = False
     tsa_root: Path | None = None
     value: str | None = None
+    papers: Sequence[Path] = ()
 
 
 def run_checks(

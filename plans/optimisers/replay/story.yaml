@@ -1,4 +1,5 @@
 note: This demo really tunes and trains small networks, on three public data sets.
+style: ml
 steps:
   - {say: Each optimiser's learning rate is tuned on the validation rows., script: {command: [sweep.py]}}
   - commit: {message: Add the sweep}

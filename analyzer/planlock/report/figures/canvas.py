@@ -12,11 +12,12 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 
 BLUE, ORANGE, GREY = "#0072B2", "#D55E00", "#6E6E6E"  # from Okabe and Ito's palette for colour-blind readers
-WIDTH = 6.6
+COLOURS = BLUE, ORANGE, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"
+MARKERS = "osD^vPX"
+LINES = "-", "--", "-.", ":", "-", "--", "-."
 MAKER = "Drawn by planlock"
 METADATA: dict[str, Any] = {"png": {"Software": MAKER}, "pdf": {"Creator": MAKER, "CreationDate": None}}
 STYLE = {
-    "font.size": 9,
     "text.parse_math": False,  # a user's $ stays a dollar sign
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -28,14 +29,15 @@ STYLE = {
 
 
 @contextlib.contextmanager
-def canvas(height: float) -> Iterator[Figure]:
+def canvas(height: float, width: float = 6.6) -> Iterator[Figure]:
     for library in "matplotlib", "fontTools":
         logging.getLogger(library).setLevel(logging.ERROR)
     with mpl.rc_context(), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # such as a glyph that the font lacks
         mpl.rcdefaults()
         mpl.rcParams.update(STYLE)  # type: ignore[arg-type]
-        yield Figure((WIDTH, height), layout="constrained")
+        mpl.rcParams["font.size"] = 9 if width > 4 else 8
+        yield Figure((width, height), layout="constrained")
 
 
 def save(figure: Figure, kind: str) -> bytes:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Sheet
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from planlock.core.quantities import Kind
 from planlock.core.results import Comparison, passes
@@ -42,17 +42,19 @@ def forest(sheet: Sheet, figure: Figure, subject: Subject) -> None:
         for line in lines:
             axes.axvline(line * scale.factor, color=colour, ls=style, lw=1.1, zorder=0 if labelled else 3)
     if quantity(shown[0].name).kind is Kind.RATIO and low.min() > 0:
-        axes.set_xscale("log")
-        axes.xaxis.set(major_formatter=PLAIN_TICKS, minor_formatter=NullFormatter())
+        _logarithmic(axes)
     if labelled:
-        titles = [wrapped(_title(subject, row, with_id=len(topics) > 1), 44, 2) for row in rows]
+        titles = [
+            wrapped(_title(subject, row, with_id=len(topics) > 1), 40, 2 if len(rows) <= 20 else 1) for row in rows
+        ]
         axes.set_yticks(np.arange(1, len(rows) + 1), titles)
-        sheet.set_figheight(0.9 + len(rows) * (0.33 if any("\n" in title for title in titles) else 0.23))
+        sheet.set_figheight(0.8 + len(rows) * (0.31 if any("\n" in title for title in titles) else 0.17))
     else:
         axes.set_ylabel("Rank")
         sheet.set_figheight(4.2)
     axes.set_ylim(len(rows) + 0.6 + len(rows) / 100, 0.4 - len(rows) / 100)
-    axes.set_xlabel(wrapped(axis_label(shown[0].name, scale), 60))
+    order = f", {topics[0].order}" if len(topics) == 1 and topics[0].order and "first" not in topics[0].order else ""
+    axes.set_xlabel(wrapped(axis_label(shown[0].name, scale) + order, 56))
 
 
 def subgroups(sheet: Sheet, figure: Figure, subject: Subject) -> None:
@@ -69,7 +71,17 @@ def subgroups(sheet: Sheet, figure: Figure, subject: Subject) -> None:
     axes.axvline(null * scale.factor, color=GREY, ls="--", lw=1.1, zorder=0)
     axes.set_yticks(places, [wrapped(topic.subgroup(row), 44, 1) for row in rows])
     axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=wrapped(axis_label(shown[0].name, scale), 60))
-    sheet.set_figheight(min(9.0, 0.9 + 0.25 * len(rows)))
+    if quantity(shown[0].name).kind is Kind.RATIO and low.min() > 0:
+        _logarithmic(axes)
+    sheet.set_figheight(min(7.5, 0.9 + 0.22 * len(rows)))
+
+
+def _logarithmic(axes: Axes) -> None:
+    axes.set_xscale("log")
+    low, high = axes.get_xlim()
+    steps = (1, 1.5, 2, 3, 5, 7) if high / low < 12 else (1, 3)
+    ticks = LogLocator(subs=steps if high / low < 1000 else (1,))
+    axes.xaxis.set(major_locator=ticks, major_formatter=PLAIN_TICKS, minor_formatter=NullFormatter())
 
 
 def _title(subject: Subject, row: Comparison, *, with_id: bool) -> str:

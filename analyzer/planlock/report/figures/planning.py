@@ -5,11 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
 
-from planlock.report.figures.canvas import BLUE, GREY, ORANGE, canvas, save, wrapped
+from planlock.report.figures.canvas import BLUE, COLOURS, GREY, MARKERS, ORANGE, canvas, save, wrapped
 
 Curve = Sequence[tuple[float, float]]
-COLOURS = BLUE, ORANGE, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"
-MARKERS = "osD^vPX"
 
 
 def curves(lines: Mapping[str, Curve], x_label: str, kind: str, *, target: float | None = None) -> bytes:

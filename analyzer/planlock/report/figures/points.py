@@ -10,10 +10,11 @@ from matplotlib.ticker import PercentFormatter
 from planlock.core.quantities import Kind
 from planlock.core.results import Comparison, Estimate
 from planlock.methods.registry import quantity
-from planlock.report.document import Figure, capital
+from planlock.report.document import Figure
 from planlock.report.figures.canvas import BLUE, GREY, ORANGE, wrapped
 from planlock.report.figures.captions import MOST_POINTS
 from planlock.report.figures.subject import NO_DATA, Subject, axis_label, interval_ends
+from planlock.report.text import capital
 from planlock.report.topic import Topic
 from planlock.stats.sample import Array, Sample
 
@@ -51,9 +52,9 @@ def _thinned(values: Array) -> Array:
 def _summaries(axes: Axes, topic: Topic, comparison: Comparison, *, public: bool) -> None:
     groups, names = comparison.descriptives, topic.groups(comparison) or [""]
     places, means = np.arange(len(groups)), [group.mean or 0.0 for group in groups]
-    width = max(7, 56 // len(names))
+    width = max(7, 48 // len(names))
     labels = [f"{wrapped(name, width)}\nn = {group.n:,}".strip() for name, group in zip(names, groups, strict=True)]
-    axes.set_xticks(places, labels, fontsize=9 if len(names) < 6 else 6.5)
+    axes.set_xticks(places, labels, fontsize=9 if len(names) < 5 else 8)
     axes.set_xlim(-0.6, len(places) - 0.4)
     if comparison.binary:
         bars = axes.bar(places, means, 0.55, color=BLUE, alpha=0.75)

@@ -9,6 +9,7 @@ from planlock.methods.capabilities import Sequential
 from planlock.report.document import Figure
 from planlock.report.figures.canvas import BLUE, GREY, ORANGE
 from planlock.report.figures.subject import NO_DATA, Subject
+from planlock.report.text import capital
 from planlock.stats.corrections import CORRECTIONS
 
 
@@ -25,7 +26,7 @@ def path(sheet: Sheet, figure: Figure, subject: Subject) -> None:
     for boundary, words in zip(comparison.details["boundaries"], ["accept the null", "reject the null"], strict=True):
         axes.axhline(boundary, color=ORANGE, ls="--", lw=1)
         axes.annotate(words, (0.01, boundary), (0, 3), ("axes fraction", "data"), "offset points", color=ORANGE)
-    axes.set(xlabel="Units", ylabel="Log likelihood ratio", xlim=(0, stop * 1.05))
+    axes.set(xlabel=capital(topic.noun.plural), ylabel="Log likelihood ratio", xlim=(0, stop * 1.05))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.margins(y=0.12)
 
@@ -40,6 +41,10 @@ def looks(sheet: Sheet, figure: Figure, subject: Subject) -> None:
     tails = np.array(comparison.details["p_at_looks"], dtype=float) / schedule.sides
     z = -scipy.special.ndtri(np.clip(tails, 1e-300, 1 - 1e-9))
     axes.plot(topic.looks[: len(z)], z, "o-", color=BLUE, label="observed")
-    axes.set_xticks(topic.looks, [f"{units:,}" for units in topic.looks], rotation=45 if len(topic.looks) > 8 else 0)
-    axes.set(xlabel="Units", ylabel="|z|" if schedule.sides == 2 else "z", ylim=(min(0.0, np.nanmin(z) - 0.2), None))
+    axes.set_xticks(topic.looks, [f"{units:,}" for units in topic.looks], rotation=45 if len(topic.looks) > 5 else 0)
+    axes.set(
+        xlabel=capital(topic.noun.plural),
+        ylabel="|z|" if schedule.sides == 2 else "z",
+        ylim=(min(0.0, np.nanmin(z) - 0.2), None),
+    )
     axes.legend()

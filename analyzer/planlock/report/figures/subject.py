@@ -10,10 +10,8 @@ from planlock.core.results import Comparison, Estimate
 from planlock.history.results import Dossier
 from planlock.methods.registry import quantity
 from planlock.plan.comparisons import Planned
-from planlock.report.document import (
-    capital,
-)
 from planlock.report.numbers import NumberFormat
+from planlock.report.text import capital
 from planlock.report.topic import Topic
 from planlock.stats.sample import Array, Sample
 

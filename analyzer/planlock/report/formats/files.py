@@ -3,22 +3,25 @@
 import base64
 import csv
 import io
+import json
 import os
 import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 from planlock.core.errors import MissingExtraError, PlanlockError
 from planlock.core.results import Results
 from planlock.history.results import Dossier
-from planlock.report.document import Document, Heading, Trusted, Words, plain, rich
-from planlock.report.formats import latex
+from planlock.report import values
+from planlock.report.document import Block, Document
+from planlock.report.formats import latex, latex_tables
+from planlock.report.text import REMEMBERED, Rich, Words, plain, rich
 
 FILES = {
     "md": ("results.md", "appendix.md"),
@@ -27,13 +30,15 @@ FILES = {
     "docx": ("results.docx",),
     "csv": ("comparisons.csv",),
     "json": ("results.json",),
+    "values": ("values.json", "_variables.yml"),
 }
 TABLES = "tables"
-DEFAULT, DOCUMENTS = ("md", "tex"), ("md", "tex", "html", "docx")
+DEFAULT, DOCUMENTS = ("md", "tex", "values"), ("md", "tex", "html", "docx")
 PICTURES = {"md": "png", "html": "png", "docx": "png", "tex": "pdf"}
 EMBEDDED = r'(?<=src="data:image/png;base64,)[A-Za-z0-9+/=]*'
 MARKDOWN_SIGNS = re.compile(r"[\\`*<>|\[\]#$~^]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|:(?=[\w+-]+:)|(?<!\w)@")
 MARKDOWN_STYLES = {"italic": ("*", "*"), "bold": ("**", "**"), "sub": ("<sub>", "</sub>"), "sup": ("<sup>", "</sup>")}
+_quoted = json.JSONEncoder(ensure_ascii=False).encode
 HTML_TAGS = {"italic": "i", "bold": "strong", "code": "code", "sub": "sub", "sup": "sup"}
 
 
@@ -47,6 +52,7 @@ def _runs(words: Words) -> list[tuple[str, list[Any]]]:
     return runs
 
 
+@lru_cache(maxsize=REMEMBERED, typed=True)
 def inline_markdown(words: Words, *, in_table: bool = False) -> str:
     parts = []
     for style, spans in _runs(words):
@@ -98,16 +104,7 @@ def _template(name: str) -> Any:
         **(marks if ".tex" in name else {}),
     )
     environment.filters |= {"md": inline_markdown, "html": inline_html, "tex": latex.inline, "plain": plain}
-    return environment.get_template(f"{name}.jinja", globals={"latex": latex})
-
-
-def _appendix(document: Document) -> Document:
-    return replace(document, title=f"Appendix: {document.title}", blocks=document.appendix, appendix=[])
-
-
-def _in_one(document: Document) -> Document:
-    extra = [Heading(rich(Trusted("Appendix"))), *document.appendix] if document.appendix else []
-    return replace(document, blocks=[*document.blocks, *extra], appendix=[])
+    return environment.get_template(f"{name}.jinja", globals={"latex": latex, "layout": latex_tables.layout})
 
 
 def markdown(document: Document) -> str:
@@ -116,7 +113,7 @@ def markdown(document: Document) -> str:
 
 def whole_document(document: Document, form: str, pictures: Mapping[str, bytes]) -> bytes:
     """In one file, with its appendix."""
-    whole = _in_one(document)
+    whole = document.in_one()
     if form == "md":
         return markdown(whole).encode()
     if form == "tex":
@@ -164,37 +161,69 @@ def figure_files(document: Document, forms: Iterable[str]) -> list[str]:
 
 
 def _parts(document: Document, form: str) -> dict[str, str]:
-    """The section, its appendix, and each table that a paper may take alone."""
+    """The section, its appendix, and each table, which a paper may take alone."""
     parts = {"results": document}
     if document.appendix:
-        parts["appendix"] = _appendix(document)
-    for table in document.named_tables:
-        parts[f"{TABLES}/{table.name}"] = replace(document, title="", blocks=[table], appendix=[])
+        parts["appendix"] = document.appendix
+    for name, tables in document.named_tables.items():
+        alone: list[Block] = [replace(table, number="") for table in tables]
+        parts[f"{TABLES}/{name}"] = replace(document, title="", blocks=alone, appendix=None)
     return {f"{name}.{form}": _template(f"document.{form}").render(document=part) for name, part in parts.items()}
 
 
-def _latex(document: Document, dossier: Dossier) -> dict[str, str]:
-    body = "\\input{results}\n"
-    if document.appendix:
-        body += "\\clearpage\n\\section*{Appendix}\n\\input{appendix}\n"
+def _latex(document: Document, cited: Mapping[str, Rich]) -> dict[str, str]:
+    body = "\\input{results}\n\\clearpage\n\\section*{Appendix}\n\\input{appendix}\n"
+    macros = [(key, latex.inline(value)) for key, value in cited.items()]
     return _parts(document, "tex") | {
         "standalone.tex": _template("standalone.tex").render(document=document, body=body),
-        "numbers.tex": _template("numbers.tex").render(macros=list(latex.macros(dossier)), banner=document.banner),
+        "numbers.tex": _template("numbers.tex").render(macros=macros, banner=document.banner),
     }
 
 
+def _values(cited: dict[str, Rich], banner: str) -> dict[str, str]:
+    """For any program, and for Quarto, which reads each as Markdown."""
+    tree = values.nested({key: _variable(value) for key, value in cited.items()})
+    variables = "".join(_yaml_lines(tree))
+    flat = ({"simulated": banner} if banner else {}) | values.as_json(cited)
+    return {
+        "values.json": json.dumps(flat, indent=1, ensure_ascii=False) + "\n",
+        "_variables.yml": f"# {banner}\n{variables}" if banner else variables,
+    }
+
+
+def _yaml_lines(tree: Mapping[str, Any], indent: str = "") -> Iterator[str]:
+    """All is quoted, so that no reader takes a key such as n for a truth value. PyYAML is slow on large reports."""
+    for key, value in tree.items():
+        if isinstance(value, str):
+            yield f"{indent}{_quoted(key)}: {_quoted(value)}\n"
+        else:
+            yield f"{indent}{_quoted(key)}:\n"
+            yield from _yaml_lines(value, indent + "  ")
+
+
+def _variable(words: Words) -> str:
+    """Pandoc's own marks for scripts work in every format, where HTML's tags do not."""
+    text = inline_markdown(words, in_table=True)
+    for tag, mark in ("sub", "~"), ("sup", "^"):
+        text = text.replace(f"<{tag}>", mark).replace(f"</{tag}>", mark)
+    return f"\\{text}" if text.startswith(">") else text
+
+
 def render(
-    document: Document, dossier: Dossier, forms: Iterable[str], pictures: Mapping[str, bytes]
+    document: Document, dossier: Dossier, forms: Collection[str], pictures: Mapping[str, bytes]
 ) -> dict[str, bytes]:
     """Every file of these formats, by name."""
     texts: dict[str, str] = {}
     files = dict(pictures)
+    cited = values.of(dossier, document.style) if {"tex", "values"}.intersection(forms) else {}
     for form in forms:
         match form:
             case "md":
                 texts |= _parts(document, form)
             case "tex":
-                texts |= _latex(document, dossier)
+                texts |= _latex(document, cited)
+            case "values":
+                texts |= _values(cited, document.banner)
             case "csv":
                 texts[FILES[form][0]] = _csv(dossier.results)
             case "json":
@@ -214,4 +243,5 @@ def text_form(name: str) -> str | None:
 def comparable(content: bytes) -> str:
     """A file without what the plan's records do not decide: line ends, embedded pictures, and other studies."""
     text = content.decode(errors="replace").replace("\r\n", "\n")
-    return re.sub(rf'{EMBEDDED}|(?<="elsewhere": )\d+', "", text).rstrip()
+    text = re.sub(r'"elsewhere": \d+', '"elsewhere": ', text)
+    return (re.sub(EMBEDDED, "", text) if "base64," in text else text).rstrip()

@@ -9,11 +9,19 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from planlock.core.results import Comparison, passes
-from planlock.history.results import Dossier
-from planlock.report.reading.markup import plain_lines
-from planlock.report.reading.printed import INTERVAL, NUMBER, P_VALUE, STATISTIC, Index, Printed, numbers_in
+import yaml
 
+from planlock.core.results import Comparison
+from planlock.history.results import Dossier
+from planlock.report.reading import finished, latex, markdown
+from planlock.report.reading.manuscript import BREAK, CELL, ROW
+from planlock.report.reading.printed import NUMBER, Index, Printed, normalised, numbers_in
+from planlock.report.reading.recorded import p_values
+
+INTERVAL = re.compile(rf"\[({NUMBER}|-∞)%?, ({NUMBER}|∞)%?\]")
+STATISTIC = re.compile(rf"(?<!\w)(?:t|F|z|q|H|U|V|χ2)(?:\(([^()]*)\))? = ({NUMBER})")
+P_VALUE = re.compile(rf"(?<!\w)p ([=<>]) ({NUMBER})")
+PLAIN = {"md": markdown.plain, "tex": latex.printed, "html": finished.page_text}
 MACRO = re.compile(r"planlock:([^\\\n]+)\\endcsname\{(.*)\}$", re.MULTILINE)
 COUNT = r"(?<![\w.,])(\d[\d,]*) "
 COUNTS = {
@@ -46,6 +54,10 @@ def faults(files: Mapping[str, str], rendered: Mapping[str, str], dossier: Dossi
         parts = [other for other in files if other.endswith(name.removeprefix("results"))]
         lines = [line for part in parts for line in _prose(part, files[part])]
         yield from (Fault(f"{name} leaves out {what}") for what in record.omissions(lines))
+
+
+def plain_lines(text: str, extension: str) -> list[str]:
+    return re.sub(f"[{BREAK}{ROW}]", "", normalised(PLAIN[extension](text))).replace(CELL, " | ").split("\n")
 
 
 def _prose(name: str, text: str) -> list[str]:
@@ -83,25 +95,36 @@ def _fields(text: str) -> dict[str, Any]:
     return kept | {key: len(content[key]) for key in ("comparisons", "deviations")}
 
 
-KEYED = {"numbers.tex": _macros, "comparisons.csv": _cells, "results.json": _fields}
+def _variables(text: str) -> dict[str, Any]:
+    return {key: str(value) for key, value in _leaves(yaml.safe_load(text)) if not key.endswith("result")}
+
+
+KEYED = {
+    "numbers.tex": _macros,
+    "values.json": _variables,
+    "_variables.yml": _variables,
+    "comparisons.csv": _cells,
+    "results.json": _fields,
+}
+EXACT = "comparisons.csv", "results.json"
 
 
 def _in_keyed(name: str, text: str, rendered: str) -> Iterator[Fault]:
     """Keys outlive wording, so each value is held to its own."""
     try:
         found = KEYED[name](text)
-    except (ValueError, LookupError, TypeError, csv.Error):
+    except (ValueError, LookupError, TypeError, csv.Error, yaml.YAMLError):
         yield Fault(f"{name} cannot be read")
         return
     for key, value in KEYED[name](rendered).items():
-        if key in found and found[key] != value and not (name.endswith(".tex") and _alike(found[key], value)):
+        if key in found and found[key] != value and not (name not in EXACT and _alike(found[key], value)):
             text = f"{name} has {found[key]} for {key}, where the record gives {value}"
             yield Fault(text, "count" in key or "history" in key)
 
 
 def _alike(then: str, now: str) -> bool:
     """Whether two texts show the same numbers, though to other digits."""
-    old, new = list(numbers_in(then)), list(numbers_in(now))
+    old, new = (list(numbers_in(normalised(text))) for text in (then, now))
     if not old or len(old) != len(new) or set("<>") & set(then) != set("<>") & set(now):
         return False
     return all(abs(a.value - b.value) <= max(a.reach, b.reach) for a, b in zip(old, new, strict=True))
@@ -109,11 +132,6 @@ def _alike(then: str, now: str) -> bool:
 
 def _numbers(value: Any) -> list[float]:
     return [leaf for _, leaf in _leaves(value) if isinstance(leaf, int | float)]
-
-
-def _p_values(comparison: Comparison) -> list[float]:
-    each = comparison.p, comparison.p_adjusted, comparison.p_history, comparison.details.get("p_nominal")
-    return [p for p in each if p is not None]
 
 
 def _intervals(comparison: Comparison) -> list[Sequence[float | None]]:
@@ -208,8 +226,8 @@ class _Record:
         in_cells = [(found[0], *found.groups()) for found in re.finditer(r"(?<!p )([<>]) (\.\d+)", line)]
         for text, relation, number in labelled + in_cells:
             printed = Printed.of(number)
-            p_values = (p for comparison in comparisons for p in _p_values(comparison))
-            if not (any(_relates(p, relation, printed) for p in p_values) or self.context.quotes(text)):
+            recorded = (p for comparison in comparisons for p in p_values(comparison))
+            if not (any(printed.relates(relation, p) for p in recorded) or self.context.quotes(text)):
                 yield f"{text}, which is not the recorded p"
 
     def _in_counts(self, line: str) -> Iterator[str]:
@@ -231,23 +249,17 @@ class _Record:
         return number.whole and (number.value in self.tallies or number.value <= len(self.comparisons) + 10)
 
 
-def _relates(p: float, relation: str, printed: Printed) -> bool:
-    if relation == "=":
-        return abs(p - printed.value) <= printed.reach
-    return passes(p, printed.value) if relation == "<" else p > printed.value
-
-
 class _Context:
     """What is no result: the plan's own numbers, the flow, and whatever the authors' words hold."""
 
     def __init__(self, facts: Any) -> None:
-        self.words = "\n".join(leaf for _, leaf in _leaves(facts) if isinstance(leaf, str))
+        self.words = normalised("\n".join(leaf for _, leaf in _leaves(facts) if isinstance(leaf, str)))
         self.quoted = {*re.findall(r"\d*\.\d+", self.words), *re.findall(r"\d+", self.words)}
         self.quoted |= set(re.findall(NUMBER, self.words))
         self.numbers = Index(_numbers(facts))
 
     def holds(self, number: Printed) -> bool:
-        digits = number.text.lstrip("−")
+        digits = number.text.lstrip("-")
         return self.numbers.holds(number) or digits in self.quoted or (len(digits) > 7 and self.quotes(digits))
 
     def quotes(self, text: str) -> bool:

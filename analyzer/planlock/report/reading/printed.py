@@ -1,38 +1,80 @@
-"""The numbers in a line of text, each known only to the digits printed."""
+"""The numbers in a text, each known only to the digits printed."""
 
+import bisect
+import math
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from decimal import Decimal
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 
-NUMBER = r"(?<![\w.])−?(?:(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+)(?:e[−+]?\d{1,3})?(?!\w|\.\d)"
-INTERVAL = re.compile(rf"\[({NUMBER}|−∞)%?, ({NUMBER}|∞)%?\]")
-STATISTIC = re.compile(rf"(?<!\w)(?:t|F|z|q|H|U|V|χ2)(?:\(([^()]*)\))? = ({NUMBER})")
-P_VALUE = re.compile(rf"(?<!\w)p ([=<>]) ({NUMBER})")
+from planlock.core.results import passes
+from planlock.stats.sample import Array
+
+DIGITS = r"(?:(?:\d{1,3}(?:,\d{3}){1,6}(?!\d)|\d{1,20})(?:\.\d{1,20})?|\.\d{1,20})(?:[eE][-+]?\d{1,3})?"
+NUMBER = rf"(?<![\w.])-?{DIGITS}(?!\w|\.\d)"
+SAME = str.maketrans(
+    {
+        **dict.fromkeys("−‐‑‒﹣－", "-"),  # noqa: RUF001
+        **dict.fromkeys("\t\xa0\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f", " "),
+        **dict.fromkeys("\u200b\u2060\xad\ufffe\x02", ""),
+        **dict(zip("≤⩽≥⩾≈＝＜＞𝑝𝑡𝐹𝑧𝑟𝑑𝜒", "<<>>==<>ptFzrdχ", strict=True)),  # noqa: RUF001
+        **dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻₀₁₂₃₄₅₆₇₈₉", "0123456789-0123456789", strict=True)),
+    }
+)
+SPELLINGS = [
+    (re.compile("  +"), " "),
+    (re.compile(r"(?<=\d) ?[×x·⋅*] ?10\^?\(?[-–] ?(\d{1,3})\)?"), r"e-\1"),
+    (re.compile(r"(?<=[<=] )10\^?[-–](\d{1,3})\b"), r"1e-\1"),
+    (re.compile(r"(?<=\d)·(?=\d)"), "."),  # as the Lancet prints a point
+    (re.compile(r"(?<![\d%])(?<![\d%] )–(?=[\d.])|(?<=[–,] )–(?=[\d.])"), "-"),  # a dash that is no range is a minus
+    (re.compile(r"(?<=[=\[(,] -) (?=[\d.])|(?<=[\[(]-) (?=[\d.])"), ""),
+]
+WITH_COMMAS = re.compile(r"\b[pP] ?[=<] ?0?,\d")
+DECIMAL_COMMA = re.compile(r"(?P<degrees>\bF ?\(\d+,\d+\))|(?<=[\d =<]),(?=\d)")
 
 
-@dataclass(frozen=True)
-class Printed:
+def normalised(text: str) -> str:
+    """With one spelling for each sign. Its line ends stay."""
+    text = text.translate(SAME)
+    if WITH_COMMAS.search(text):
+        text = DECIMAL_COMMA.sub(lambda found: found["degrees"] or ".", text)
+    for spelling, usual in SPELLINGS:
+        text = spelling.sub(usual, text)
+    return text
+
+
+class Printed(NamedTuple):
     text: str
     value: float
     reach: float  # half of its last digit
 
     @classmethod
-    def of(cls, text: str) -> Self:
-        number = Decimal(text.replace("−", "-").replace(",", ""))
-        last_digit = 10.0 ** min(300, int(number.as_tuple().exponent))
-        return cls(text, float(number), last_digit / 2 + 1e-9 * last_digit + 1e-14 * abs(float(number)))
+    def of(cls, text: str) -> "Printed":
+        digits = text.replace(",", "").lower().replace("∞", "inf")
+        if math.isinf(value := float(digits)):
+            return cls(text, math.copysign(1e308, value), 1e300)
+        mantissa, _, exponent = digits.partition("e")
+        last_digit = 10.0 ** min(300, int(exponent or 0) - len(mantissa.partition(".")[2]))
+        return cls(text, value, last_digit / 2 + 1e-9 * last_digit + 1e-14 * abs(value))
 
     @property
     def whole(self) -> bool:
-        return self.text.replace(",", "").isdigit()
+        return self.text.replace(",", "").lstrip("-").isdigit()
+
+    @property
+    def unsigned(self) -> "Printed":
+        return self._replace(value=abs(self.value))
 
     def shows(self, value: float | None) -> bool:
         """As it is, or as a percentage."""
         return value is not None and min(abs(value - self.value), abs(100 * value - self.value)) <= self.reach
+
+    def relates(self, relation: str, p: float) -> bool:
+        """Whether "p = this", "p < this" or "p > this" is true."""
+        if relation == "=":
+            return abs(p - self.value) <= self.reach
+        return passes(p, self.value) if relation == "<" else p >= self.value
 
 
 def numbers_in(line: str) -> Iterator[Printed]:
@@ -45,14 +87,17 @@ class Index:
     def __init__(self, values: Iterable[float]) -> None:
         listed = np.fromiter(values, dtype=float)
         self._order = np.argsort(listed)
-        self._sorted = listed[self._order]
+        self._sorted = listed[self._order].tolist()
+
+    def at(self, printed: Printed) -> Array:
+        """Where the values stand that round to it."""
+        start = bisect.bisect_left(self._sorted, printed.value - printed.reach)
+        return self._order[start : bisect.bisect_right(self._sorted, printed.value + printed.reach)]
 
     def places(self, printed: Printed) -> list[int]:
-        """Where the values stand that it can show."""
-        ends = np.array([printed.value - printed.reach, printed.value + printed.reach])
-        spans = np.searchsorted(self._sorted, [ends, ends / 100]).tolist()
-        return [place for start, stop in spans for place in self._order[start:stop].tolist()]
+        """The same, and where those stand of which it is the percentage."""
+        share = printed._replace(value=printed.value / 100, reach=printed.reach / 100)
+        return [*self.at(printed).tolist(), *self.at(share).tolist()]
 
     def holds(self, printed: Printed) -> bool:
-        ends = np.array([printed.value - printed.reach, printed.value + printed.reach])
-        return bool(np.diff(np.searchsorted(self._sorted, [ends, ends / 100])).any())
+        return bool(self.places(printed))

@@ -1,39 +1,39 @@
 """The table of a hypothesis that has many comparisons."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from planlock.core.errors import counted, listing
+from planlock.core.quantities import Kind
 from planlock.core.results import Comparison, Estimate
 from planlock.methods.registry import quantity
 from planlock.report import numbers
-from planlock.report.document import Block, Column, Document, Rich, Trusted, Words, capital, join, say
+from planlock.report.document import Column, Document
 from planlock.report.numbers import floor_matters, p_value
+from planlock.report.text import Rich, Trusted, Words, capital, join, say
 from planlock.report.topic import Topic
 from planlock.report.wording import looks
 from planlock.report.wording.estimates import holding, name_of
-from planlock.report.wording.evidence import sample_size
+from planlock.report.wording.evidence import sample_size, telling_effect
 from planlock.report.wording.notes import cautions
 
-CRITERION = {
-    "supported": "met",
-    "not_supported": "not met",
+VERDICTS = {
+    "not_supported": "not supported",
     "continue": "not yet",
     "not_computed": "not computed",
     "not_tested": "not tested",
     "estimated": "",
 }
-SURVIVES = CRITERION | {"supported": "yes", "not_supported": "no"}
+ANSWERS = {"supported": "yes", "not_supported": "no"}
 MOST_REMARKS = 6
 
 
-def comparisons_table(document: Document, topic: Topic) -> tuple[Rich, list[Block]]:
-    """How to cite it, and its blocks."""
+def comparisons_table(document: Document, topic: Topic) -> Rich:
     rows, tested = topic.comparisons, topic.hypothesis.is_judged
     adjustment = topic.adjustment((topic.computed or rows)[0]) if tested else None
     columns: list[Column] = [
-        (Trusted("Comparison" if tested else "Slice"), [_title(topic, row) for row in rows]),
-        (say("*n*"), [_size(topic, row) for row in rows]),
+        (Trusted("Comparison" if tested else "Estimate of"), [row_title(topic, row) for row in rows]),
+        (say("*n*"), [size_cell(topic, row) for row in rows]),
         _quantities(topic, effects=False),
         _quantities(topic, effects=True),
         *_tests(topic, adjusted=bool(adjustment)),
@@ -42,15 +42,15 @@ def comparisons_table(document: Document, topic: Topic) -> tuple[Rich, list[Bloc
     ]
     caption = f"Results for {topic.id} ({topic.common})." if topic.common else f"Results for {topic.id}."
     note = join([*_legend(topic, adjustment), floor_note(rows), *_remarks(topic)])
-    return document.table(caption, columns, note, text=(0, len(columns) - 1))
+    return document.table(caption, columns, note, text=(0, len(columns) - 1), name=f"{topic.file}-comparisons")
 
 
-def _title(topic: Topic, comparison: Comparison) -> str:
+def row_title(topic: Topic, comparison: Comparison) -> str:
     contrast = topic.contrast(comparison)
     return f"{topic.title(comparison)} ({contrast})" if contrast else topic.title(comparison)
 
 
-def _size(topic: Topic, comparison: Comparison) -> Trusted:
+def size_cell(topic: Topic, comparison: Comparison) -> Trusted:
     if len(comparison.n) == 2 and not topic.hypothesis.design.matched:
         return Trusted("; ".join(map(numbers.count, comparison.n)))
     size = sample_size(topic, comparison)
@@ -68,8 +68,8 @@ def _scale_key(row: Comparison, *, effects: bool) -> tuple[str, str] | None:
 def _quantities(topic: Topic, *, effects: bool) -> Column:
     """Where the rows hold different quantities, each cell names its own."""
     rows = topic.comparisons
-    found = [row.effect if effects else row.estimate for row in rows]
-    if not any(found) or (effects and all(row.effect == row.estimate or row.role == "estimate" for row in rows)):
+    found = [telling_effect(topic, row) if effects else row.estimate for row in rows]
+    if not any(found):
         return "", [""] * len(rows)
     keys = [_scale_key(row, effects=effects) for row in rows]
     alike: dict[tuple[str, str], list[Comparison]] = {}
@@ -82,7 +82,8 @@ def _quantities(topic: Topic, *, effects: bool) -> Column:
     def named(estimate: Estimate) -> Words:
         measure = quantity(estimate.name)
         words = measure.words if mixed or effects else name_of(topic.computed[0])
-        return say(measure.symbol) or capital(words.replace("difference in proportions", "difference"))
+        symbol = measure.symbol if mixed or measure.kind is not Kind.RATIO else ""
+        return say(symbol) or capital(words.replace("difference in proportions", "difference"))
 
     cells = [
         join([named(value) if mixed else "", scales[key].cell(value)], " = ") if value and key else ""
@@ -114,28 +115,29 @@ def _tests(topic: Topic, *, adjusted: bool) -> Iterator[Column]:
         return ["" if p is None else p_value(p, alpha) for p in values]
 
     simultaneous = any("own_correction" in row.details for row in rows)
-    if not (simultaneous and topic.exploratory):
+    if not (topic.style.medical or (simultaneous and topic.exploratory)):
         yield Trusted("Statistic"), [numbers.statistic(row.statistic) if row.statistic else "" for row in rows]
-    if topic.looks:
+    sequential = topic.looks or topic.horizon
+    if sequential:
         yield say("*p*"), p_values([row.details.get("p_nominal") for row in rows])
     if topic.exploratory or not simultaneous:
-        yield say("*p*_{seq}" if topic.looks else "*p*"), [p_cell(row, alpha) for row in rows]
+        yield say("*p*_{seq}" if sequential else "*p*"), [p_cell(row, alpha) for row in rows]
     if adjusted:
         yield say("*p*_{adj}"), p_values([row.p_adjusted for row in rows])
 
 
-def verdict_cell(comparison: Comparison, words: Mapping[str, str] = CRITERION) -> Trusted:
+def verdict_cell(comparison: Comparison) -> Trusted:
     """A difference whose sign was not planned is no support for a claim."""
-    if comparison.undirected and comparison.verdict == "supported":
-        return Trusted("differs")
-    return Trusted(words.get(comparison.verdict, comparison.verdict))
+    if comparison.undirected and comparison.verdict in ANSWERS:
+        return Trusted("significant" if comparison.verdict == "supported" else "not significant")
+    return Trusted(VERDICTS.get(comparison.verdict, comparison.verdict))
 
 
 def _verdicts(topic: Topic) -> Column:
-    cells = [verdict_cell(row, SURVIVES if topic.exploratory else CRITERION) for row in topic.comparisons]
-    if not topic.hypothesis.is_judged or topic.undirected:
-        return Trusted("Result"), cells
-    return Trusted("Survives" if topic.exploratory else "Criterion"), cells
+    cells = [Trusted(ANSWERS.get(row.verdict, verdict_cell(row))) for row in topic.comparisons]
+    if topic.exploratory or topic.undirected:
+        return Trusted("Significant"), cells
+    return Trusted("Supported" if topic.hypothesis.is_judged else "Result"), cells
 
 
 def _legend(topic: Topic, adjustment: str | None) -> Iterator[Words]:
@@ -143,37 +145,35 @@ def _legend(topic: Topic, adjustment: str | None) -> Iterator[Words]:
     if any(row.details.get("zero_differences") for row in rows):
         yield say("*n* counts the non-zero differences, of all; estimates are among those.")
     elif topic.hypothesis.design.matched:
-        yield say("*n* counts pairs." if topic.pairs else f"*n* counts {topic.unit_noun}s.")
+        yield say("*n* counts {it}.", it=topic.noun.plural)
     elif topic.hypothesis.contrasting:
-        yield say(f"*n* counts the {topic.unit_noun}s of the whole fit.")
+        yield say("*n* counts the {it} of the whole fit.", it=topic.noun.plural)
     if topic.order:
         yield f"Estimates are {topic.order}."
     if topic.undirected:
         yield Trusted("No direction was planned.")
-    if topic.looks:
+    if topic.looks or topic.horizon:
         yield say("Estimates and *p* are the latest look's, and *p*_{seq} allows for all looks so far.")
     if adjustment:
         yield say("*p*_{adj} is {how}.", how=Trusted(adjustment))
-    if topic.simultaneous:
-        yield Trusted("Intervals are simultaneous.")
-    else:
-        yield Trusted("Intervals are individual, not adjusted for multiplicity.")
+    over = f"over {topic.noun.plural}, and " if topic.over_seeds else ""
+    yield f"Intervals are {over}{'simultaneous' if topic.simultaneous else 'not adjusted'}."
 
 
 def _remarks(topic: Topic) -> Iterator[str]:
     titles: dict[str, list[str]] = {}
     for row in topic.comparisons:
-        remarks = [*cautions(row), holding(topic, row)]
-        if crossed := looks.earlier_crossing(topic, row):
+        remarks = [*cautions(topic, row), holding(topic, row)]
+        if crossed := looks.deciding(topic, row):
             remarks.append(_crossing(topic, row, crossed))
         for remark in filter(None, remarks):
             titles.setdefault(remark, []).append(topic.title(row))
     yield from (f"{listing(some, 4)}: {remark}." for remark, some in itertools.islice(titles.items(), MOST_REMARKS))
     if len(titles) > MOST_REMARKS:
-        yield f"The results object has {counted(len(titles) - MOST_REMARKS, 'further remark')}."
+        yield f"The record has {counted(len(titles) - MOST_REMARKS, 'further remark')}."
 
 
-def _crossing(topic: Topic, row: Comparison, look: int) -> str:
-    then = looks.as_at(row, look)
+def _crossing(topic: Topic, row: Comparison, look: looks.Look) -> str:
+    then = look.comparison
     where = f", where the estimate was {topic.scale([row]).cell(then.estimate)}" if then else ""
-    return f"the boundary was crossed at {looks.place(topic, look)}{where}"
+    return f"the boundary was crossed at {look.place}{where}"

@@ -1,16 +1,22 @@
 """After an amendment in the light of results, both versions stand side by side."""
 
+from collections.abc import Mapping, Sequence
+
 from planlock.core.results import Comparison
 from planlock.history.results import Dossier
-from planlock.report.document import Column, Document, Trusted, Words, join, say
+from planlock.report.document import Column, Document
 from planlock.report.numbers import NumberFormat, p_equals
 from planlock.report.tables.comparisons import verdict_cell
+from planlock.report.text import Trusted, Words, join, say
+from planlock.report.topic import Topic, as_reported
 from planlock.report.wording.estimates import name_of
 
 
 def _brief(comparison: Comparison | None, alpha: float) -> Words:
     if not (comparison and comparison.estimate):
         return verdict_cell(comparison) if comparison else Trusted("not in this version")
+    comparison = as_reported(comparison)
+    assert comparison.estimate
     scale = NumberFormat.of([comparison.estimate], comparison.binary)
     figures: list[Words] = [scale.with_units(scale.cell(comparison.estimate))]
     if comparison.p:
@@ -23,7 +29,12 @@ def _brief(comparison: Comparison | None, alpha: float) -> Words:
     )
 
 
-def write(document: Document, dossier: Dossier) -> None:
+def _title(key: tuple[str, str], sides: Sequence[Mapping[tuple[str, str], Comparison]], topics: Sequence[Topic]) -> str:
+    topic = next((topic for topic in topics if topic.id == key[0] and key in sides[1]), None)
+    return f"{key[0]}: {topic.title(sides[1][key]) if topic else key[1]}"
+
+
+def write(document: Document, dossier: Dossier, topics: Sequence[Topic]) -> None:
     if not (dossier.registered and dossier.run):
         return
     sides = [
@@ -32,26 +43,19 @@ def write(document: Document, dossier: Dossier) -> None:
     ]
     keys, alpha = list({**sides[0], **sides[1]}), min(family.alpha for family in dossier.plan.families.values())
     columns: list[Column] = [
-        (Trusted("Comparison"), [f"{hypothesis}: {title}" for hypothesis, title in keys]),
+        (Trusted("Comparison"), [_title(key, sides, topics) for key in keys]),
         (
             Trusted(f"As registered (version {dossier.registered.plan.version})"),
             [_brief(sides[0].get(key), alpha) for key in keys],
         ),
         (Trusted(f"As amended (version {dossier.run.version})"), [_brief(sides[1].get(key), alpha) for key in keys]),
     ]
-    note = say(
-        "Each cell gives the test, the estimate with its confidence interval, the *p*, and whether that version's "
-        "criterion was met."
-    )
-    document.heading(Trusted("Registered and amended results"))
-    cited, blocks = document.table(
-        Trusted("The results before and after the plan was amended."), columns, note, text=range(3)
-    )
+    note = say("Each cell gives the test, the estimate with its confidence interval, the *p*, and its verdict.")
+    caption = Trusted("The results before and after the plan was amended.")
+    cited = document.table(caption, columns, note, text=range(3), name="amended")
     document.paragraph(
         say(
-            "The plan was amended after results had been seen. {cited} sets the registered results beside the "
-            "amended ones.",
+            "We amended the plan after seeing results. {cited} sets the registered results beside the amended ones.",
             cited=cited,
         )
     )
-    document.blocks += blocks

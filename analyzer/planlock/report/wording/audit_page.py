@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from planlock.core.errors import counted, listing
 from planlock.history.audit import Audit, AuditedFinding, AuditedPlan, Event
 from planlock.report import numbers
-from planlock.report.document import Document, Trusted, Words, say
+from planlock.report.document import Document
+from planlock.report.text import Trusted, Words, say
 
 
 def _file(plan: AuditedPlan) -> Words:
@@ -65,8 +66,8 @@ def audit_page(audit: Audit) -> Document:
     def table(caption: str, columns: Sequence[tuple[str, Sequence[Words]]], text: Sequence[int]) -> None:
         if columns[0][1]:
             headed = [(say(header), cells) for header, cells in columns]
-            _, blocks = document.table(Trusted(caption), headed, text=text)
-            document.blocks += blocks
+            document.table(Trusted(caption), headed, text=text)
+            document.paragraph()
 
     table(
         "Plans.",
@@ -77,6 +78,17 @@ def audit_page(audit: Audit) -> Document:
             ("Runs", [numbers.count(plan.runs) for plan in plans]),
             ("Total", [numbers.count(plan.counts.total) for plan in plans]),
             ("Elsewhere", [numbers.count(plan.counts.elsewhere) for plan in plans]),
+        ],
+        (0, 1),
+    )
+    searched = [(plan.name, search, group) for plan in plans for search in plan.searches for group in search.groups]
+    table(
+        "Searches before a study. Their trials are no comparisons.",
+        [
+            ("Search", [f"{name}: {search.note}" for name, search, _ in searched]),
+            ("System", [group.name for _, _, group in searched]),
+            ("Trials", [numbers.count(group.trials) for _, _, group in searched]),
+            ("Best", ["" if group.best is None else numbers.significant(group.best) for _, _, group in searched]),
         ],
         (0, 1),
     )

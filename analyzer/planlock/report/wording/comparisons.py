@@ -1,59 +1,56 @@
-"""The prose for one comparison. The estimate leads; then the test; then what qualifies it, and the verdict."""
+"""The prose for one comparison: its groups; its estimate with the evidence; what qualifies it; and the verdict."""
 
 from collections.abc import Iterator
 
 from planlock.core.results import Comparison
-from planlock.report.document import (
-    Rich,
-    Trusted,
-    Words,
-    capital,
-    join,
-    say,
-)
+from planlock.report.text import Rich, Trusted, Words, closed, join, say
 from planlock.report.topic import Topic
-from planlock.report.wording import estimates, evidence, looks, models
-from planlock.report.wording.notes import notes
-from planlock.report.wording.verdicts import verdict
+from planlock.report.wording import estimates, evidence, groups, looks, notes, verdicts
 
 
 def describe(topic: Topic, comparison: Comparison) -> Rich:
-    where = say("**{slice}.**", slice=capital(topic.slice(comparison))) if topic.slice(comparison) else ""
     if not comparison.estimate:
-        return join([where, *_absent(topic, comparison)])
-    after = [
-        *models.notes(topic, comparison),
-        *notes(topic, comparison),
-        *verdict(topic, comparison, comparison.estimate),
-    ]
-    return join([where, *_results(topic, comparison), *after])
+        what = topic.title(comparison) if len(topic.comparisons) > 1 else topic.label(comparison.outcome)
+        why = notes.in_words(topic, comparison.reason or "")
+        return say("The result for {what} could not be computed: {why}.", what=what, why=why)
+    return join([*_results(topic, comparison), *notes.of(topic, comparison), *verdicts.of(topic, comparison)])
 
 
-def _absent(topic: Topic, comparison: Comparison) -> Iterator[Rich]:
-    titled = len(topic.comparisons) > 1 and not comparison.slice
-    what = topic.title(comparison) if titled else topic.label(comparison.outcome)
-    yield say("The result for {what} could not be computed: {why}.", what=what, why=comparison.reason or "")
-    if (comparison.family_size or 1) > 1:
-        yield say("It keeps its place in its family, with *p* = 1.")
+def whole(topic: Topic, comparison: Comparison) -> Rich:
+    """Its numbers alone, to follow an author's own words."""
+    assert comparison.estimate
+    figures = list(evidence.of(topic, comparison))
+    if estimates.follows_its_test(topic, comparison):
+        return join(figures, "; " if topic.style.medical else ", ")
+    return topic.style.backed(topic.scale([comparison]).amount(comparison.estimate.value), figures)
 
 
 def _results(topic: Topic, comparison: Comparison) -> Iterator[Words]:
-    """With planned looks, the one that crossed its boundary leads."""
-    if "look" not in comparison.details:
-        yield _result(topic, comparison)
+    """With looks, the one that decided leads."""
+    where = _where(topic, comparison)
+    latest = looks.latest(topic, comparison)
+    ending = verdicts.ending(topic, comparison)
+    if earlier := looks.deciding(topic, comparison):
+        yield closed(join([where, say("the boundary was crossed at {look}", look=earlier.place)], ", "))
+        if earlier.comparison:
+            yield _estimate(topic, earlier.comparison, Trusted("there"), ending)
+        yield _estimate(topic, comparison, say("at {look}", look=latest))
         return
-    latest = looks.place(topic, comparison.details["look"])
-    if crossed := looks.earlier_crossing(topic, comparison):
-        yield say("The boundary was crossed at {look}.", look=looks.place(topic, crossed))
-        if then := looks.as_at(comparison, crossed):
-            yield _result(topic, then, Trusted("there"))
-    yield _result(topic, comparison, say("at {look}", look=latest))
-    yield Trusted("Each interval uses its look's boundary." if crossed else "The interval uses that look's boundary.")
+    lead = join([where, latest and say("at {look}", look=latest)], ", ")
+    description, directed = groups.clause(topic, comparison)
+    if not description:
+        yield _estimate(topic, comparison, lead, ending)
+        return
+    yield closed(join([lead, description], ", "))
+    yield _estimate(topic, comparison, "", ending, described=True, directed=directed)
 
 
-def _result(topic: Topic, comparison: Comparison, lead: Words = "") -> Rich:
+def _where(topic: Topic, comparison: Comparison) -> Words:
+    subset = topic.subset(comparison)
+    return join([subset and say("for {subset}", subset=subset), *topic.at(comparison)], ", ")
+
+
+def _estimate(topic: Topic, comparison: Comparison, lead: Words, ending: Words = "", **told: bool) -> Rich:
     assert comparison.estimate
-    opening = estimates.opening(topic, comparison, comparison.estimate)
-    figures = [*evidence.effect_sizes(topic, comparison), *evidence.test(topic, comparison)]
-    first, *rest = join([lead, *opening, *figures, evidence.bayes_factor(comparison)], ", ")
-    return (first._replace(text=first.text[0].upper() + first.text[1:]), *rest, *say("."))
+    said = estimates.clause(estimates.Stated(topic, comparison, comparison.estimate, topic.scale([comparison]), **told))
+    return closed(join([lead, topic.style.backed(said, evidence.of(topic, comparison)), ending], ", "))

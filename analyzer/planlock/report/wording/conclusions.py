@@ -6,14 +6,8 @@ from planlock.core.results import UNDETERMINED, Conclusion
 from planlock.plan.conditions import in_words
 from planlock.plan.gate import without_direction
 from planlock.plan.schema import Plan
-from planlock.report.document import (
-    Document,
-    Rich,
-    Trusted,
-    capital,
-    join,
-    say,
-)
+from planlock.report.document import Document
+from planlock.report.text import Rich, Trusted, capital, join, say
 
 
 def rule(plan: Plan, name: str) -> Rich:
@@ -22,7 +16,8 @@ def rule(plan: Plan, name: str) -> Rich:
     parts = [
         say("if {when}, “{then}”", when=in_words(line.when, undirected), then=line.then) for line in lines if line.when
     ]
-    return join([*parts, say("otherwise “{then}”" if parts else "always “{then}”", then=lines[-1].then)], "; ")
+    last = say("“{then}”" if parts else "always “{then}”", then=lines[-1].then)
+    return join([*parts, last], "; otherwise, ")
 
 
 def write(document: Document, plan: Plan, conclusions: Sequence[Conclusion]) -> None:
@@ -32,6 +27,6 @@ def write(document: Document, plan: Plan, conclusions: Sequence[Conclusion]) -> 
         if conclusion.then == UNDETERMINED:
             drawn = say("The conclusion is undetermined, because a result that its rule needs is not known.")
         else:
-            drawn = say("The conclusion is “{then}”.", then=conclusion.then)
-        stated = say("The rule, whose first line that holds decides, is: {rule}.", rule=rule(plan, conclusion.id))
-        document.paragraph(say("**{id}.**", id=capital(conclusion.id)), drawn, stated)
+            drawn = say("By the plan, we conclude “{then}”.", then=conclusion.then)
+        stated = say("The plan's rule was: {rule}.", rule=rule(plan, conclusion.id))
+        document.paragraph(say("**{id}.**", id=capital(conclusion.id.replace("_", " "))), drawn, stated)

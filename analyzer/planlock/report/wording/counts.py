@@ -6,8 +6,9 @@ from planlock.core.errors import counted, listing
 from planlock.core.results import Comparison, passes
 from planlock.history.results import Dossier
 from planlock.report import numbers
-from planlock.report.document import Document, Rich, Trusted, Words, join, say, sentence, series
+from planlock.report.document import Document
 from planlock.report.numbers import p_equals
+from planlock.report.text import Rich, Trusted, Words, join, rich, say, sentence, series
 from planlock.report.topic import Topic
 
 Supported = tuple[Topic, Comparison]
@@ -15,22 +16,27 @@ MOST_NAMED = 6
 
 
 def write(document: Document, dossier: Dossier, topics: Sequence[Topic]) -> None:
-    document.heading(Trusted("Comparison count"))
+    document.heading(Trusted("Number of comparisons"))
     counts, unreadable = dossier.results.counts, dossier.results.unreadable
+    parts = _parts(dossier)
     total = Trusted(counted(counts.total, "comparison"))
-    sentences = [say("The record holds {total} in total: {parts}.", total=total, parts=series(_parts(dossier)))]
+    sentences = [say("We made {total} in total: {parts}.", total=total, parts=series([part for part, n in parts if n]))]
+    if counts.total == counts.planned == counts.computed and not dossier.amended:
+        every = Trusted({1: "which was", 2: "both"}.get(counts.total, "all"))
+        sentences = [say("We made {total} in total, {every} preregistered.", total=total, every=every)]
+    if not counts.total:
+        sentences = [say("We made {total} in total, since the plan tests nothing.", total=total)]
+    sentences += [_absent(dossier), rich(Trusted(dossier.corrected))]
     for declaration in dossier.declarations:
-        n = numbers.count(declaration.comparisons)
-        sentences.append(say("Declared ({n}): {note}", n=n, note=sentence(declaration.note)))
+        n = Trusted(counted(declaration.comparisons, "comparison"))
+        sentences.append(say("We declared {n} made elsewhere: {note}", n=n, note=sentence(declaration.note)))
     if unreadable:
         records = Trusted(counted(len(unreadable), "record"))
         sentences.append(say("**The true count may be higher: {records} could not be read.**", records=records))
-    document.paragraph(*sentences)
-    if counts.total > 1:
-        document.paragraph(*_sensitivity(counts.total, topics))
+    document.paragraph(*sentences, *_sensitivity(counts.total, topics))
 
 
-def _parts(dossier: Dossier) -> list[str]:
+def _parts(dossier: Dossier) -> list[tuple[str, int]]:
     counts = dossier.results.counts
     planned = f"{counts.planned:,} {'in the amended plan' if dossier.amended else 'preregistered'}"
     if counts.computed < counts.planned:
@@ -38,16 +44,27 @@ def _parts(dossier: Dossier) -> list[str]:
         planned += (
             f" ({', '.join(f'{count:,} {name}' for name, count in parts.items() if count or name == 'computed')})"
         )
-    shared = f"{counts.other_plans:,} from other plans on the same data"
-    if dossier.sharing:
-        shared += f" ({listing(dossier.sharing)})"
     return [
-        planned,
-        f"{counts.earlier:,} from earlier runs of this plan",
-        f"{counts.exploratory:,} exploratory",
-        shared,
-        f"{counts.declared:,} declared as made elsewhere",
+        (planned, counts.planned),
+        (f"{counts.earlier:,} from earlier runs of this plan", counts.earlier),
+        (f"{counts.exploratory:,} exploratory", counts.exploratory),
+        (f"{counts.other_plans:,} from other plans on the same data ({listing(dossier.sharing)})", counts.other_plans),
+        (f"{counts.declared:,} declared as made elsewhere", counts.declared),
     ]
+
+
+def _absent(dossier: Dossier) -> Rich:
+    """The counts that are zero."""
+    counts = dossier.results.counts
+    kinds = {
+        "earlier runs": counts.earlier,
+        "exploration": counts.exploratory,
+        "other plans on these data": counts.other_plans,
+        "analyses made elsewhere": counts.declared,
+    }
+    *first, last = [kind for kind, count in kinds.items() if not count] or [""]
+    named = Trusted(f"{', '.join(first)} or {last}" if first else last)
+    return say("None came from {named}.", named=named) if last else ()
 
 
 def _sensitivity(total: int, topics: Sequence[Topic]) -> Iterator[Rich]:
@@ -55,48 +72,40 @@ def _sensitivity(total: int, topics: Sequence[Topic]) -> Iterator[Rich]:
     findings = [
         (topic, found)
         for topic, found in every
-        if found.verdict == "supported" and found.p_history and not found.criterion
+        if found.verdict in ("supported", "opposite") and found.p_history and not found.criterion
     ]
-    if not findings and any(found.verdict == "supported" for topic in topics for found in topic.comparisons):
-        return  # what was supported has no adjusted p
-    if not findings:
-        yield say(
-            "No criterion was met, so correcting over all of them, as a sensitivity analysis, changes no verdict."
-        )
-        return
-    yield say(
-        "As a sensitivity analysis, Holm's correction was applied over all {n} comparisons.", n=numbers.count(total)
-    )
+    if all(found.family_size == total and topic.family.correction == "holm" for topic, found in findings) or total < 2:
+        return  # there is no finding, or it is corrected so already
     lost = [(topic, found) for topic, found in findings if not passes(found.p_history or 1.0, topic.alpha)]
     lasting = [(topic, found) for topic, found in findings if passes(found.p_history or 1.0, topic.alpha)]
     failed = [(topic, found) for topic, found in lost if not numbers.at_floor(found)]
-    if lasting:
-        yield _survivors(lasting, len(findings))
-    elif failed:
-        yield say("No finding survives it.")
+    opening = say("Under Holm's correction over all {n}", n=numbers.count(total))
+    if not lost:
+        topic, weakest = max(lasting, key=lambda finding: finding[1].p_history or 0)
+        which = Trusted({1: "the finding", 2: "both findings"}.get(len(findings), f"all {len(findings):,} findings"))
+        p = join(
+            [
+                Trusted("largest adjusted" if len(findings) > 1 else "adjusted"),
+                p_equals(weakest.p_history or 1.0, topic.alpha),
+            ]
+        )
+        yield say("{opening}, {which} remained significant ({p}).", opening=opening, which=which, p=p)
+        return
+    some = Trusted(f"{len(lasting):,} of the {len(findings):,} findings" if lasting else "no finding")
+    if lasting or failed:
+        yield say("{opening}, {some} remained significant.", opening=opening, some=some)
     if failed:
-        yield say("Not surviving: {named}.", named=_named(failed))
+        yield say("Significance was lost for {named}.", named=_named(failed))
     if floored := [(topic, found) for topic, found in lost if numbers.at_floor(found)]:
-        yield say("Unresolved, because the test could not have given a smaller *p*: {named}.", named=_named(floored))
-
-
-def _survivors(lasting: Sequence[Supported], findings: int) -> Rich:
-    if findings == 1:
-        return say("The one finding survives it ({named}).", named=_named(lasting))
-    if len(lasting) < findings:
-        some = f"Of the {findings:,} findings, {len(lasting):,} {'survives' if len(lasting) == 1 else 'survive'}"
-        return say("{some} it: {named}.", some=Trusted(some), named=_named(lasting))
-    topic, weakest = max(lasting, key=lambda finding: finding[1].p_history or 0)
-    every = Trusted("Both" if findings == 2 else f"All {findings:,}")
-    p = p_equals(weakest.p_history or 1.0, topic.alpha)
-    return say("{every} findings survive it (largest adjusted {p}).", every=every, p=p)
+        template = "Holm's correction over all {n} cannot judge {named}, whose test could not have given a smaller *p*."
+        yield say(template, n=numbers.count(total), named=_named(floored))
 
 
 def _named(findings: Sequence[Supported]) -> Rich:
     named: list[Words] = []
     for topic, comparison in findings[:MOST_NAMED]:
-        name = f"{topic.id}, {topic.title(comparison)}" if len(topic.comparisons) > 1 else topic.id
-        named.append(say("{name}, adjusted {p}", name=name, p=p_equals(comparison.p_history or 1.0, topic.alpha)))
+        name = f"{topic.title(comparison)} in {topic.id}" if len(topic.comparisons) > 1 else topic.id
+        named.append(say("{name} (adjusted {p})", name=name, p=p_equals(comparison.p_history or 1.0, topic.alpha)))
     if len(findings) > MOST_NAMED:
         named.append(Trusted(f"and {len(findings) - MOST_NAMED:,} more"))
-    return join(named, "; ")
+    return join(named, ", ")

@@ -1,20 +1,14 @@
-"""The Deviations part of a report."""
+"""What a report says of deviations."""
 
 from collections.abc import Sequence
 
 from planlock.core.deviations import Deviation
 from planlock.core.errors import counted, listing
-from planlock.report.document import (
-    Column,
-    Document,
-    Trusted,
-    Words,
-    capital,
-    say,
-    sentence,
-    series,
-)
+from planlock.report.document import Column, Document
+from planlock.report.flow import Flow
+from planlock.report.text import Trusted, Words, capital, join, say, sentence, series
 from planlock.report.topic import Topic
+from planlock.report.wording import rules
 
 TIMINGS = {
     "before_data": "before the data",
@@ -24,10 +18,16 @@ TIMINGS = {
 KINDS = {
     "data_predates_lock": "data older than the lock",
     "amended": "amendment",
+    "plan_edited": "edited plan",
+    "data_changed": "changed data",
+    "code_changed": "changed code",
+    "not_computed": "result not computed",
+    "collection_repeated": "repeated run",
+    "record_removed": "deleted record",
     "seeds_unplanned": "unplanned seeds",
     "seeds_missing": "missing seeds",
     "levels_unplanned": "unplanned levels",
-    "units_shared": "shared units",
+    "units_shared": "groups not independent",
     "check_failed": "failed check",
 }
 
@@ -36,25 +36,27 @@ def kind_words(kind: str) -> str:
     return KINDS.get(kind, kind.replace("_", " "))
 
 
-def write(document: Document, deviations: Sequence[Deviation]) -> None:
-    document.heading(Trusted("Deviations"))
+def of(document: Document, deviations: Sequence[Deviation], flow: Flow) -> Words:
     if not deviations:
-        document.paragraph(Trusted("None: the analysis ran as planned."))
-        return
+        return Trusted("We did not deviate from it.")
     reasons = [sentence(row.reason) if row.reason else say("**Unexplained**") for row in deviations]
     columns: list[Column] = [
         (Trusted("Deviation"), [_title(number, row) for number, row in enumerate(deviations, 1)]),
-        (Trusted("Planned"), [row.planned for row in deviations]),
-        (Trusted("What happened"), [row.actual for row in deviations]),
+        (Trusted("Planned"), [_cell(row.planned, flow) for row in deviations]),
+        (Trusted("What happened"), [_cell(row.actual, flow) for row in deviations]),
         (Trusted("When"), [Trusted(capital(TIMINGS[row.timing])) for row in deviations]),
         (Trusted("Why"), reasons),
         (Trusted("Impact"), list(map(_impact, deviations))),
     ]
     caption = Trusted("Deviations from the preregistered plan.")
-    cited, blocks = document.table(caption, columns, text=range(6), name="deviations")
+    cited = document.table(caption, columns, text=range(6), name="deviations")
     were = Trusted(f"{'was' if len(deviations) == 1 else 'were'} {counted(len(deviations), 'deviation')}")
-    document.paragraph(say("There {were} from the plan ({cited}).", were=were, cited=cited), _unexplained(deviations))
-    document.blocks += blocks
+    return join([say("There {were} from the plan ({cited}).", were=were, cited=cited), _unexplained(deviations)])
+
+
+def _cell(text: str, flow: Flow) -> str:
+    said = rules.deviation(text, flow.label, flow.noun)
+    return sentence(capital(said) if said.startswith("the ") else said)
 
 
 def _title(number: int, deviation: Deviation) -> str:
@@ -65,7 +67,7 @@ def _title(number: int, deviation: Deviation) -> str:
 def _impact(deviation: Deviation) -> str:
     if deviation.impact:
         return sentence(deviation.impact)
-    return f"Touches {listing(deviation.hypotheses)}." if deviation.hypotheses else "May touch every result."
+    return f"Affects {listing(deviation.hypotheses)}." if deviation.hypotheses else "May affect every result."
 
 
 def _unexplained(deviations: Sequence[Deviation]) -> Words:
@@ -86,4 +88,4 @@ def marks(deviations: Sequence[Deviation], topic: Topic) -> Words:
     if not touching:
         return ""
     noun = Trusted("deviations" if len(touching) > 1 else "deviation")
-    return say("*Affected by {noun} {which}.*", noun=noun, which=series(touching))
+    return say("This is subject to {noun} {which}.", noun=noun, which=series(touching))

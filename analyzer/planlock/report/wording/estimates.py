@@ -1,136 +1,199 @@
 """The clause that states an estimate, chosen by its kind."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 
-from planlock.core.errors import listing
-from planlock.core.quantities import Kind, Quantity
+from planlock.core.errors import series
+from planlock.core.quantities import TYPICAL, Kind, Quantity
 from planlock.core.results import Comparison, Estimate
 from planlock.methods.models.base import Model
 from planlock.methods.registry import quantity
 from planlock.report import numbers
-from planlock.report.document import Rich, Trusted, Words, join, rate_of, say
 from planlock.report.numbers import NumberFormat
+from planlock.report.text import Rich, Trusted, Words, bracketed, join, say
 from planlock.report.topic import Topic
+from planlock.report.wording import groups, notes
+
+MOST_ADJUSTED = 4
 
 
 @dataclass(frozen=True)
-class _Stated:
+class Stated:
     """One estimate, with the words for its parts."""
 
     topic: Topic
     comparison: Comparison
     estimate: Estimate
     scale: NumberFormat
+    described: bool = False  # the sentence before it gave its groups and its outcome
+    directed: bool = False  # and said which is the higher
 
     @property
     def measure(self) -> Quantity:
         return quantity(self.estimate.name)
 
     def say(self, template: str, **values: Words) -> Rich:
-        """The template may use {outcome}, {name}, {amount} and {symbol}, and of two groups {first} and {second}."""
-        topic, measure, number = self.topic, self.measure, self.scale.number(self.estimate.value)
-        first, second = topic.groups(self.comparison) if self.of_two_groups else ("", "")
+        """The template may use {outcome}, {name}, {amount}, {symbol}, {adjusted}, {first} and {second}."""
+        measure, number = self.measure, self.scale.number(self.estimate.value)
+        first, second = self.pair or ("", "")
         parts: dict[str, Words] = {
-            "outcome": topic.label(self.comparison.outcome),
+            "outcome": self.topic.label(self.comparison.outcome),
             "name": Trusted(measure.words),
             "amount": self.scale.with_units(number),
-            "symbol": say(measure.symbol + " = {value}", value=number) if measure.symbol else number,
+            "symbol": say(measure.symbol + " = {it}", it=self.scale.with_units(number)) if measure.symbol else number,
             "first": first,
             "second": second,
+            "adjusted": f", {how}," if (how := conditions(self.topic, self.comparison)) else "",
         }
         return say(template, **parts | values)
 
     @property
-    def of_two_groups(self) -> bool:
-        return len(self.comparison.groups) == 2
+    def factors(self) -> list[str]:
+        """The columns of its term."""
+        return [] if self.topic.pairs else (self.comparison.term or "").split(":")
+
+    def levels(self, column: str) -> list[str]:
+        """The first and the second, where the column has two."""
+        declared = self.topic.columns[column].groups if column in self.topic.columns else ()
+        pair = self.comparison.details.get("levels", {}).get(column) or declared
+        return [self.topic.level(column, level) for level in pair] if len(pair) == 2 else []
 
     @property
-    def subject(self) -> Rich:
-        """What was measured, such as "mean score" or "rate of clicks"."""
-        template = self.measure.subject or "{outcome}"
-        if self.comparison.binary and self.measure.in_units and template == "mean {outcome}":
-            template = "{rate}"
-        rate = rate_of(self.topic.label(self.comparison.outcome))
-        return self.say(template, rate=rate, metric=self.comparison.details.get("metric", ""))
+    def pair(self) -> list[str]:
+        if self.topic.pairs or (len(self.comparison.groups) == 2 and not self.comparison.term):
+            return self.topic.groups(self.comparison)
+        return self.levels(self.factors[0]) if len(self.factors) == 1 else []
 
-    def groups_with_values(self) -> dict[str, Words]:
-        """`first` and `second`, each with its own value where that is what was compared."""
-        comparison, scale = self.comparison, self.scale
-        values = comparison.details.get("values")
-        if values is None and comparison.binary and self.measure.subject in ("{rate}", "mean {outcome}"):
-            values = [group.mean for group in comparison.descriptives]
-        if not values or None in values:
-            return {}
-        each = replace(scale, suffix="%" if scale.factor == 100 else "")
-        names = zip(("first", "second"), self.topic.groups(comparison), values, strict=True)
-        return {key: say("{name} ({value})", name=name, value=each.number(value)) for key, name, value in names}
+    def step(self, column: str) -> str:
+        """Such as "each increase of 1 in age (years)"."""
+        units = self.topic.columns[column].units if column in self.topic.columns else None
+        return f"each increase of 1 in {self.topic.label(column)}" + (f" ({units})" if units else "")
 
-    @property
-    def size(self) -> Words:
-        """The n of one sample, in brackets."""
-        if not self.comparison.n:
-            return ""
-        return say(
-            " (*n* = {n})", n=numbers.count(self.comparison.n[0] - self.comparison.details.get("zero_differences", 0))
+
+def _level(stated: Stated) -> Rich:
+    comparison = stated.comparison
+    subject = (
+        groups.subject_of(stated.topic, comparison) if stated.measure.subject else stated.say("{name} of {outcome}")
+    )
+    return stated.say("the {subject} was {amount}{size}", subject=subject, size=_one_sample(stated))
+
+
+def _one_sample(stated: Stated) -> Words:
+    comparison = stated.comparison
+    if not comparison.n or not comparison.descriptives:
+        return ""
+    [whole], n = comparison.descriptives[:1], comparison.n[0] - comparison.details.get("zero_differences", 0)
+    if stated.estimate.name == "proportion" and whole.n == n and whole.mean is not None:
+        return bracketed(*groups.rate("", whole).further)
+    of_mean = stated.estimate.name == "mean" and not comparison.binary
+    sd = groups.spread("SD", whole.sd, stated.scale.decimals) if of_mean else ""
+    return bracketed(sd, say("*n* = {n}", n=numbers.count(n)), separator=", ")
+
+
+def _difference(stated: Stated) -> Rich:
+    if not stated.pair:
+        return (
+            _slope(stated)
+            if stated.comparison.term
+            else stated.say("the {name} of {outcome} was {amount}{n}", n=_one_sample(stated))
         )
+    plain = stated.measure.name.endswith("difference") or stated.measure.kind is Kind.COEFFICIENT
+    template = "the difference" if plain else "the typical difference"
+    if not stated.described:
+        template += " in {subject}"
+    which = bracketed(
+        "" if plain else stated.say("{name}"), "" if stated.directed else stated.say("{first} minus {second}")
+    )
+    return stated.say(template + "{which}{adjusted} was {amount}", subject=_measured(stated), which=which)
 
 
-def _level(stated: _Stated) -> Rich:
-    subject = stated.subject if stated.measure.subject else stated.say("{name} of {outcome}")
-    return stated.say("the {subject} was {amount}{n}", subject=subject, n=stated.size)
+def _measured(stated: Stated) -> Words:
+    by_ranks = not stated.measure.name.endswith("difference") and stated.measure.kind is not Kind.COEFFICIENT
+    return stated.say("{outcome}") if by_ranks else groups.subject_of(stated.topic, stated.comparison)
 
 
-def _difference(stated: _Stated) -> Rich:
-    if stated.topic.hypothesis.contrasting:
-        return _of_model(stated)
-    if not stated.of_two_groups:
-        return stated.say("the {name} {outcome} was {amount}{n}", n=stated.size)
-    scale, topic, value = stated.scale, stated.topic, stated.estimate.value or 0.0
-    # Against a margin, the sign is not the finding.
-    if topic.guards or topic.hypothesis.margin or scale.number(value) == scale.number(0):
-        template = "the difference in {subject}, {first} minus {second}, was {amount}"
-    elif value > 0:
-        template = "the {subject} was {amount} higher for {first} than for {second}"
+def _slope(stated: Stated) -> Rich:
+    template = "the change in {outcome} for {step}{adjusted} was "
+    return stated.say(
+        template + ("{symbol}" if stated.measure.symbol else "{amount}"), step=stated.step(stated.factors[0])
+    )
+
+
+def _coefficient(stated: Stated) -> Rich:
+    term = " against ".join(stated.pair) or stated.topic.term(stated.comparison.term)
+    if stated.estimate.value is None:
+        return stated.say("for {outcome}, the {name} of {term} had no finite estimate", term=term)
+    if stated.estimate.name != "coefficient":
+        return stated.say("for {outcome}, the {name} of {term}{adjusted} was {symbol}", term=term)
+    if len(stated.factors) > 1:
+        return _interaction(stated)
+    return _difference(stated)
+
+
+def _interaction(stated: Stated) -> Rich:
+    """Which effect is larger where. `first` and `second` order each factor of two levels."""
+    if len(stated.factors) > 2:
+        orders = [" minus ".join(pair) for name in stated.factors if (pair := stated.levels(name))]
+        term = stated.topic.term(stated.comparison.term)
+        return stated.say(
+            "for {outcome}, the {name} of {term}{orders} was {symbol}", term=term, orders=bracketed(*orders)
+        )
+    inner, outer = sorted(stated.factors, key=lambda name: bool(stated.levels(name)))
+    ratio, number = stated.measure.kind is Kind.RATIO, stated.scale.number(stated.estimate.value)
+    if pair := stated.levels(inner):
+        template = "the {name} for {a} against {b}" if ratio else "the difference in {outcome} ({a} minus {b})"
+        subject = stated.say(template, a=pair[0], b=pair[1])
     else:
-        template = "the {subject} was lower for {first} than for {second}, a difference of {amount}"
-    if not stated.measure.name.endswith("difference"):
-        template += " ({name})"
-    return stated.say(template, subject=stated.subject, **stated.groups_with_values())
+        subject = stated.say(
+            "the {name} for {step}" if ratio else "the change in {outcome} for {step}", step=stated.step(inner)
+        )
+    if notes.simple_effects(stated.topic, stated.comparison):  # which follow, and give its direction
+        factors = " and ".join(map(stated.topic.label, stated.factors))
+        return stated.say("the interaction of {factors} on {outcome} was {symbol}", factors=factors)
+    if outside := stated.levels(outer):
+        where = {"one": outside[0], "other": outside[1]}
+        if ratio:
+            return stated.say("{it} was {n} times as large for {one} as for {other}", it=subject, n=number, **where)
+        more = Trusted("higher" if (stated.estimate.value or 0) > 0 else "lower")
+        if not stated.topic.rejects(stated.comparison):
+            return stated.say("{it} for {one}, less that for {other}, was {symbol}", it=subject, **where)
+        return stated.say("{it} was {more} for {one} than for {other}, {symbol}", it=subject, more=more, **where)
+    change = "was multiplied by {amount}" if ratio else "changed by {symbol}"
+    return stated.say("for {step}, {it} " + change, it=subject, step=stated.step(outer))
 
 
-def _of_model(stated: _Stated) -> Rich:
-    """A difference of two marginal means, or of average predictions one unit apart."""
-    topic = stated.topic
-    between = f"for one more unit of {topic.term(stated.comparison.term)}"
-    if stated.of_two_groups:
-        between = " minus ".join(topic.groups(stated.comparison))
-    between = ", ".join(filter(None, [between, holding(topic, stated.comparison)]))
-    return stated.say("in the model of {outcome}, the {name}, {between}, was {amount}", between=between)
+def _ratio(stated: Stated) -> Rich:
+    if len(stated.factors) > 1:
+        return _interaction(stated)
+    event = stated.topic.hypothesis.test.process().event
+    of = "" if stated.described else f" of {stated.topic.label(event or stated.comparison.outcome)}"
+    if stated.pair:
+        return stated.say("the {name}{of} for {first} against {second}{adjusted} was {amount}", of=of)
+    step = f" for {stated.step(stated.factors[0])}" if stated.comparison.term else ""
+    return stated.say("the {name}{of}{step}{adjusted} was {amount}", of=of, step=step)
 
 
-def _contrast(stated: _Stated) -> Rich:
+def _contrast(stated: Stated) -> Rich:
     topic, comparison = stated.topic, stated.comparison
     assert topic.hypothesis.compare and comparison.term
     weights = [numbers.exact(float(weight)) for weight in topic.hypothesis.compare.contrasts[comparison.term]]
     test = topic.hypothesis.test
     on_logs = isinstance(test, Model) and test.link.ratio and topic.hypothesis.scale == "link"
-    where = ["on the logarithmic scale" if on_logs else "", holding(topic, comparison)]
     return stated.say(
-        "in the model of {outcome}, the contrast {term} (weights {weights} over {by}){where} was {symbol}",
-        term=comparison.term,
+        "the contrast “{term}” in {outcome} (weights {weights} over {by}{logs}){adjusted} was {symbol}",
+        term=comparison.term.replace("_", " "),
         weights=join(weights, ", "),
         by=" × ".join(map(topic.label, topic.hypothesis.by)),
-        where=f", {' and '.join(filter(None, where))}," if any(where) else "",
+        logs=Trusted(", on the logarithmic scale" if on_logs else ""),
     )
 
 
-def _of_script(stated: _Stated) -> Rich:
-    return stated.say("for {outcome}, the {name} of {term} was {amount}", term=stated.comparison.term or "")
+def _of_script(stated: Stated) -> Rich:
+    return stated.say("for {outcome}, the {name} for {term} was {amount}", term=stated.comparison.term or "")
 
 
-def _mediated(stated: _Stated) -> Rich:
+def _mediated(stated: Stated) -> Rich:
     treatment, mediator = map(stated.topic.label, stated.topic.hypothesis.test.process().mediated or ("", ""))
     for pair in stated.comparison.details.get("levels", {}).values():
         treatment += f" ({' minus '.join(pair)})"
@@ -138,69 +201,46 @@ def _mediated(stated: _Stated) -> Rich:
     return stated.say(template, treatment=treatment, mediator=mediator)
 
 
-def _ratio(stated: _Stated) -> Rich:
-    if not stated.of_two_groups:
-        return _coefficient(stated) if stated.comparison.term else stated.say("the {name} of {outcome} was {amount}")
-    return stated.say("the {subject} for {first} was {amount} times that for {second} ({name})", subject=stated.subject)
-
-
-def _share_of_pairs(stated: _Stated) -> Rich:
+def _share_of_pairs(stated: Stated) -> Rich:
     return stated.say("of the pairs that differed in {outcome}, {amount} had {first} above {second}")
 
 
-def _coefficient(stated: _Stated) -> Rich:
-    topic, comparison = stated.topic, stated.comparison
-    term = " against ".join(topic.groups(comparison)) if stated.of_two_groups else topic.term(comparison.term)
-    if stated.estimate.value is None:
-        return stated.say("in the model of {outcome}, the {name} of {term} had no finite estimate", term=term)
-    if contrast := topic.contrast(comparison):
-        term += f" ({contrast})"
-    if where := holding(topic, comparison):
-        term += f", {where},"
-    return stated.say("in the model of {outcome}, the {name} of {term} was {symbol}", term=term)
-
-
-def holding(topic: Topic, comparison: Comparison) -> str:
-    """Where a lower-order term holds, in a model with interactions."""
-    averaged = comparison.details.get("averaged", ())
-    numeric = [column for column in averaged if column in topic.columns and topic.columns[column].type == "number"]
-    factors = [topic.label(column) for column in averaged if column not in numeric]
-    parts = [f"averaged over {' and '.join(factors)}"] if factors else []
-    parts += [f"at the mean {topic.label(column)}" for column in numeric]
-    parts += [f"where {topic.label(column)} is 0" for column in comparison.details.get("at_zero", ())]
-    return " and ".join(parts)
-
-
-def _association(stated: _Stated) -> Rich:
+def _association(stated: Stated) -> Rich:
     other = stated.topic.label(stated.topic.hypothesis.test.process().correlated or "")
-    return stated.say("the {name} of {outcome} with {other} was {symbol}", other=other)
+    n = bracketed(say("*n* = {n}", n=numbers.count(stated.comparison.n[0]))) if stated.comparison.n else ""
+    return stated.say("the {name} of {outcome} with {other}{n} was {symbol}", other=other, n=n)
 
 
-def _distance(stated: _Stated) -> Rich:
-    if stated.of_two_groups:
+def _distance(stated: Stated) -> Rich:
+    if stated.pair:
         return stated.say("for {outcome} under {first} and {second}, the {name} was {symbol}")
     return stated.say("the departure of {outcome} from its planned distribution was {symbol}")
 
 
-def _omnibus(stated: _Stated) -> Rich:
+def _omnibus(stated: Stated) -> Rich:
+    """Its size follows its test, as the figures of evidence."""
     topic, comparison = stated.topic, stated.comparison
     term = comparison.term or ":".join(topic.hypothesis.by)
+    measured = stated.say("{outcome}") if stated.measure.subject == TYPICAL else groups.subject_of(topic, comparison)
+    factors = series(map(topic.label, re.split(r":|\s*\+\s*", term)))
     if not term:
-        return _distance(stated)
-    factor = f"the interaction {topic.term(term)}" if ":" in term and "+" not in term else topic.term(term)
-    factor = f"{factor.replace(' + ', ' and ')} together" if "+" in term else factor
-    if term in topic.hypothesis.by and len(topic.hypothesis.by) > 1:
-        factor = f"the main effect of {factor}"
-    if where := holding(topic, comparison):
-        factor += f", {where},"
-    if len(topic.hypothesis.by) > 1:
-        return stated.say("for {outcome}, {factor} had the size {symbol}", factor=factor)
-    return stated.say(
-        "the size of the association of {it} with {factor} was {symbol}", it=stated.subject, factor=factor
-    )
+        effect = stated.say("the departure of {outcome} from its planned distribution")
+    elif "+" in term:
+        effect = say(
+            "the joint effect of {factors} on {it}", factors=topic.term(term).replace(" + ", " and "), it=measured
+        )
+    elif ":" in term:
+        effect = say("the interaction of {factors} on {it}", factors=factors, it=measured)
+    else:
+        main = Trusted("main effect" if any(":" in other for other in topic.hypothesis.terms) else "effect")
+        effect = say("the {main} of {factors} on {it}", main=main, factors=factors, it=measured)
+    if comparison.p is None:
+        return stated.say("the size of {effect}{adjusted} was {symbol}", effect=effect)
+    significant = Trusted("statistically significant" if topic.rejects(comparison) else "not statistically significant")
+    return stated.say("{effect}{adjusted} was {significant}", effect=effect, significant=significant)
 
 
-CLAUSES: dict[Kind, Callable[[_Stated], Rich]] = {
+CLAUSES: dict[Kind, Callable[[Stated], Rich]] = {
     Kind.LEVEL: _level,
     Kind.DIFFERENCE: _difference,
     Kind.RATIO: _ratio,
@@ -214,6 +254,41 @@ CLAUSES: dict[Kind, Callable[[_Stated], Rich]] = {
 }
 
 
+def clause(stated: Stated) -> Rich:
+    """In lower case, without its interval."""
+    said = (_of_script if stated.topic.scripted else CLAUSES[stated.measure.kind])(stated)
+    return join([_scope(stated.topic, stated.comparison), said], ", ")
+
+
+def follows_its_test(topic: Topic, comparison: Comparison) -> bool:
+    """Whether `clause` leaves the estimate to the evidence."""
+    omnibus = comparison.estimate and quantity(comparison.estimate.name).kind is Kind.OMNIBUS
+    return bool(omnibus and comparison.p is not None and not topic.scripted)
+
+
+def holding(topic: Topic, comparison: Comparison) -> str:
+    """Where a lower-order term holds, in a model with interactions."""
+    averaged = comparison.details.get("averaged", ())
+    numeric = [column for column in averaged if column in topic.columns and topic.columns[column].type == "number"]
+    factors = [topic.label(column) for column in averaged if column not in numeric]
+    parts = [f"averaged over {series(factors)}"] if factors else []
+    parts += [f"at the mean {topic.label(column)}" for column in numeric]
+    parts += [f"where {topic.label(column)} is 0" for column in comparison.details.get("at_zero", ())]
+    return series(parts)
+
+
+def conditions(topic: Topic, comparison: Comparison) -> str:
+    """Where a model's estimate holds, and what it is adjusted for."""
+    test = topic.hypothesis.test
+    if not isinstance(test, Model):
+        return ""
+    own = {*re.split(r":|\s*\+\s*", comparison.term or ""), *topic.hypothesis.by}
+    partners = {name for term in test.model_terms() if own.intersection(term) for name in term}
+    others = [topic.label(name) for name in test.variables() if name not in partners | topic.hypothesis.at.keys()]
+    adjusted = f"adjusted for {series(others) if len(others) <= MOST_ADJUSTED else 'the other predictors'}"
+    return " and ".join(filter(None, [holding(topic, comparison), adjusted if others else ""]))
+
+
 def _scope(topic: Topic, comparison: Comparison) -> Words:
     """What the estimate is over, where that is not simply the rows."""
     hypothesis, zeros = topic.hypothesis, comparison.details.get("zero_differences", 0)
@@ -221,23 +296,13 @@ def _scope(topic: Topic, comparison: Comparison) -> Words:
         some = f"{comparison.n[0] - zeros:,} of {comparison.n[0]:,}"
         if comparison.groups:
             return Trusted(f"among the {some} pairs that differed")
-        return Trusted(f"among the {some} {topic.unit_noun}s that differed from {numbers.exact(topic.null)}")
+        return f"among the {some} {topic.noun.plural} that differed from {numbers.exact(topic.null)}"
     match comparison.details.get("averaged_over"):
         case "strata":
-            return f"within each {listing(map(topic.label, hypothesis.strata))}"
+            return f"within each {series(map(topic.label, hypothesis.strata))}"
         case "clusters":
-            return f"counting each {listing(map(topic.label, hypothesis.cluster))} once"
+            return f"counting each {series(map(topic.label, hypothesis.cluster))} once"
     return ""
-
-
-def opening(topic: Topic, comparison: Comparison, estimate: Estimate) -> Iterator[Words]:
-    """The clauses that open a result, the first in lower case: the estimate, and its interval."""
-    scale, kind = topic.scale([comparison]), quantity(estimate.name).kind
-    yield _scope(topic, comparison)
-    yield (_of_script if topic.scripted else CLAUSES[kind])(_Stated(topic, comparison, estimate, scale))
-    yield scale.labelled_interval(estimate)
-    if kind in (Kind.COEFFICIENT, Kind.CONTRAST) and estimate.se:
-        yield say("*SE* = {se}", se=scale.number(estimate.se))
 
 
 def name_of(comparison: Comparison) -> str:

@@ -1,42 +1,66 @@
-"""What follows an estimate: its effect size, its statistic and its p."""
+"""What follows an estimate: its interval, its effect size, its statistic and its p."""
 
 from collections.abc import Iterator
 
-from planlock.core.errors import counted
 from planlock.core.results import Comparison, Estimate
 from planlock.methods.registry import quantity
 from planlock.report import numbers
-from planlock.report.document import Trusted, Words, join, say
 from planlock.report.numbers import NumberFormat, floor_matters, p_equals
+from planlock.report.text import Rich, Trusted, Words, join, say
 from planlock.report.topic import Topic
+from planlock.report.wording.estimates import follows_its_test
 
-SIDES = {
-    "two_sided": "",
-    "equivalent": "the larger of two one-sided tests",
-    "greater": "one-sided",
-    "less": "one-sided",
-}
+SIDES = {"two_sided": "", "equivalent": "one-sided", "greater": "one-sided", "less": "one-sided"}
+STANDARDISED = "cohen_d", "cohen_dz", "standardised_coefficient", "partial_eta_squared"
+LEAST_SHARE = 0.0005  # of the variance; less is printed as .000
 
 
-def effect_sizes(topic: Topic, comparison: Comparison) -> Iterator[Words]:
-    effect, estimate, details = comparison.effect, comparison.estimate, comparison.details
-    assert estimate
-    if effect and effect.name != estimate.name and effect.value is not None and comparison.role != "estimate":
-        scale, measure = topic.scale([comparison], effects=True), quantity(effect.name)
-        yield say((measure.symbol or measure.words) + " = {value}", value=scale.number(effect.value))
-        yield scale.labelled_interval(effect)
-    if ratio := details.get("risk_ratio"):
-        low, high = details["risk_ratio_ci"]
-        relative = Estimate(name="odds_ratio", value=ratio, ci=(low, high), level=estimate.level)
-        scale = NumberFormat.of([relative])
-        yield say("risk ratio = {value}", value=scale.number(ratio))
-        yield scale.labelled_interval(relative)
-    if "auc" in details:
-        yield say("AUC = {value}", value=numbers.fixed(details["auc"], 2, bounded=True))
+def of(topic: Topic, comparison: Comparison) -> Iterator[Words]:
+    assert comparison.estimate
+    scale = topic.scale([comparison])
+    if follows_its_test(topic, comparison):
+        yield from test(topic, comparison)
+        if (comparison.estimate.value or 0) >= LEAST_SHARE or not comparison.statistic:
+            yield from _named(comparison.estimate, scale)
+        return
+    yield scale.labelled_interval(comparison.estimate)
+    ratio = risk_ratio(comparison)
+    if not ratio and (effect := telling_effect(topic, comparison)):
+        yield from _named(effect, topic.scale([comparison], effects=True))
+    yield from test(topic, comparison)
+    if ratio:  # it comes last, since the p is that of the difference
+        yield from _named(ratio, NumberFormat.of([ratio]), "risk ratio")
+    if comparison.bf10:
+        yield say("*BF*_{10} = {value}", value=numbers.significant(comparison.bf10))
 
 
-def bayes_factor(comparison: Comparison) -> Words:
-    return say("*BF*_{10} = {value}", value=numbers.significant(comparison.bf10)) if comparison.bf10 else ""
+def _named(estimate: Estimate, scale: NumberFormat, name: str = "") -> Iterator[Words]:
+    measure = quantity(estimate.name)
+    yield say((name or measure.symbol or measure.words) + " = {value}", value=scale.number(estimate.value))
+    yield scale.labelled_interval(estimate)
+
+
+def telling_effect(topic: Topic, comparison: Comparison) -> Estimate | None:
+    """Its effect size, unless that tells a reader nothing: over seeds, any steady gap is many standard deviations."""
+    effect, estimate = comparison.effect, comparison.estimate
+    if (
+        not (effect and estimate)
+        or effect.name == estimate.name
+        or effect.value is None
+        or comparison.role == "estimate"
+    ):
+        return None
+    if effect.name in STANDARDISED and (topic.over_seeds or topic.style.medical):
+        return None
+    negligible = not quantity(effect.name).signed and effect.value < LEAST_SHARE
+    return None if negligible or effect.name == "cohen_h" else effect
+
+
+def risk_ratio(comparison: Comparison) -> Estimate | None:
+    if not (comparison.estimate and (ratio := comparison.details.get("risk_ratio"))):
+        return None
+    low, high = comparison.details["risk_ratio_ci"]
+    return Estimate(name="odds_ratio", value=ratio, ci=(low, high), level=comparison.estimate.level)
 
 
 def sample_size(topic: Topic, comparison: Comparison) -> int:
@@ -48,24 +72,43 @@ def test(topic: Topic, comparison: Comparison) -> Iterator[Words]:
     if comparison.p is None:
         return
     statistic, details = comparison.statistic, comparison.details
-    adjustment = topic.adjustment(comparison) if comparison.p_adjusted is not None else None
-    adjusted = p_equals(comparison.p_adjusted or 1.0, topic.alpha)
-    repeats_estimate = statistic and statistic.name == "D"
     own_correction = "own_correction" in details
-    if statistic and not repeats_estimate and not (own_correction and topic.exploratory):
+    needless = topic.style.medical and comparison.estimate and comparison.estimate.ci
+    repeats_estimate = statistic and statistic.name in ("D", "successes")
+    if statistic and not (repeats_estimate or needless or (own_correction and topic.exploratory)):
         yield numbers.statistic(statistic, sample_size(topic, comparison))
-    if own_correction and adjustment and not topic.exploratory:  # the statistic is that of the adjusted p
-        yield say("{p} ({how})", p=adjusted, how=Trusted(adjustment))
+    adjusted = _labelled("adj", comparison.p_adjusted or 1.0, topic.alpha)
+    if own_correction and comparison.p_adjusted and not topic.exploratory:  # the statistic is that of the adjusted p
+        yield adjusted
         return
     source = Trusted(details.get("p_from", "") if statistic else "")
-    plain_p = join([source, p_equals(details.get("p_nominal", comparison.p), topic.alpha)])
-    tested = join([plain_p, _floor(topic, comparison), Trusted(SIDES[topic.hypothesis.alternative])], ", ")
-    further = []
-    if "p_nominal" in details:
-        further.append(say("allowing for the planned looks, {p}", p=p_equals(comparison.p, topic.alpha)))
-    if adjustment:
-        further.append(say("{how}, {p}", how=Trusted(adjustment), p=adjusted))
-    yield say("{tested} ({further})", tested=tested, further=join(further, "; ")) if further else tested
+    sequential = "p_nominal" in details or "units" in details
+    sides = Trusted(SIDES[topic.hypothesis.alternative])
+    plain: Words = ""
+    if "p_nominal" in details or not sequential:
+        plain = join([source, p_equals(details.get("p_nominal", comparison.p), topic.alpha), _purpose(topic)])
+    yield from [join([sides, plain])] if topic.style.medical else [plain, sides]
+    yield _floor(topic, comparison)
+    if sequential:
+        yield _labelled("seq", comparison.p, topic.alpha)
+    if comparison.p_adjusted and topic.adjustment(comparison) and not _alike(topic, comparison):
+        yield adjusted
+
+
+def _purpose(topic: Topic) -> Trusted:
+    if topic.hypothesis.margin:
+        return Trusted("for equivalence")
+    return Trusted("for non-inferiority" if topic.guards else "")
+
+
+def _labelled(kind: str, p: float, alpha: float) -> Rich:
+    text = numbers.p_value(p, alpha)
+    return say(f"*p*_{{{kind}}} {'' if text[0] in '<>' else '= '}{{p}}", p=text)
+
+
+def _alike(topic: Topic, comparison: Comparison) -> bool:
+    """Whether the adjusted p is as far below what is printed as the plain one."""
+    return all(numbers.p_value(p or 1.0, topic.alpha)[0] == "<" for p in (comparison.p, comparison.p_adjusted))
 
 
 def _floor(topic: Topic, comparison: Comparison) -> Words:
@@ -73,9 +116,9 @@ def _floor(topic: Topic, comparison: Comparison) -> Words:
         return ""
     n = comparison.n
     if basis := comparison.details.get("floor_basis"):
-        basis = basis.replace(" units", f" {topic.unit_noun}s")
+        basis = basis.replace(" units", f" {topic.noun.plural}")
     elif len(n) == 2 and not topic.hypothesis.design.matched:
         basis = f"groups of {n[0]:,} and {n[1]:,}"
     else:
-        basis = counted(n[0], "pair" if len(n) == 2 else topic.unit_noun)
-    return Trusted(f"the smallest that {basis} can give")
+        basis = f"{n[0]:,} pairs" if len(n) == 2 else topic.noun.counted(n[0])
+    return f"the smallest that {basis} can give"

@@ -1,26 +1,26 @@
 """The part of a report that gives every exploration on record."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 
 from planlock.core.results import Comparison
 from planlock.history.results import Dossier
 from planlock.plan.defaults import spelt_out
 from planlock.plan.diff import shown
-from planlock.plan.load import stored_hypotheses
 from planlock.report import numbers
-from planlock.report.document import Column, Document, Trusted, Words, join, say
+from planlock.report.document import Column, Document
 from planlock.report.tables.comparisons import floor_note, p_cell
-from planlock.report.topic import Topic, topics
-from planlock.report.wording import hypotheses
+from planlock.report.text import Trusted, Words, say
+from planlock.report.topic import Topic
+from planlock.report.wording import hypotheses, rules
 from planlock.report.wording.evidence import sample_size
 
 MOST_EXPLORATIONS_IN_PROSE = 6
 
 
 def _explored_title(topic: Topic, comparison: Comparison) -> str:
-    where = f"where {topic.hypothesis.where}" if topic.hypothesis.where else ""
+    where = f"where {rules.condition(topic.hypothesis.where, topic.label)}" if topic.hypothesis.where else ""
     return ", ".join(
-        filter(None, [f"{topic.id}: {comparison.title}", where, "on a data frame" if topic.on_frame else ""])
+        filter(None, [f"{topic.id}: {topic.title(comparison)}", where, "on a data frame" if topic.on_frame else ""])
     )
 
 
@@ -42,19 +42,15 @@ def _explored_estimate(topic: Topic, comparison: Comparison) -> Words:
     )
 
 
-def write(document: Document, dossier: Dossier) -> None:
-    document.heading(Trusted("Exploratory analyses"))
-    explored = [
-        replace(topic, on_frame=record.data is None)
-        for record, results in dossier.explorations
-        for topic in topics(dossier.plan, results, stored_hypotheses(record.hypotheses))
-    ]
+def write(document: Document, dossier: Dossier, explored: Sequence[Topic]) -> None:
     if not explored:
-        document.paragraph(Trusted("None is on record."))
         return
+    document.heading(Trusted("Exploratory analyses"))
+    total = numbers.count(dossier.results.counts.total)
     opening = say(
-        "These analyses were not preregistered, and every one on record is reported. They can suggest hypotheses, "
-        "and confirm none."
+        "The following analyses were not preregistered, and we report every one that we recorded. We corrected them by "
+        "Holm's method over all {total} comparisons on record (*p*_{adj}).",
+        total=total,
     )
     if len(explored) <= MOST_EXPLORATIONS_IN_PROSE:
         document.paragraph(opening)
@@ -76,22 +72,8 @@ def write(document: Document, dossier: Dossier) -> None:
             ],
         ),
     ]
-    total = numbers.count(dossier.results.counts.total)
-    note = join(
-        [
-            say("*p*_{adj} is Holm-adjusted over all {total} comparisons on record.", total=total),
-            floor_note([comparison for _, comparison in rows]),
-        ]
-    )
-    cited, blocks = document.table(Trusted("Exploratory analyses."), columns, note, text=(0, 1))
+    note = floor_note([comparison for _, comparison in rows])
+    cited = document.table(Trusted("Exploratory analyses."), columns, note, text=(0, 1), name="explorations")
     surviving = numbers.count(sum(comparison.verdict == "supported" for _, comparison in rows))
-    document.paragraph(
-        opening,
-        say(
-            "Of the {n} in {cited}, {surviving} survived correction over the whole record.",
-            n=numbers.count(len(rows)),
-            cited=cited,
-            surviving=surviving,
-        ),
-    )
-    document.blocks += blocks
+    tally = "Of the {n} in {cited}, {surviving} remained significant after correction."
+    document.paragraph(opening, say(tally, n=numbers.count(len(rows)), cited=cited, surviving=surviving))

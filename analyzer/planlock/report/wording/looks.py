@@ -1,18 +1,51 @@
-"""Planned looks: which of them a result rests on."""
+"""Looks at the data as they arrive: which of them a result rests on."""
 
-from planlock.core.errors import counted
+from typing import NamedTuple
+
+from planlock.core.details import Details
 from planlock.core.results import Comparison, passes
-from planlock.report.document import Trusted
 from planlock.report.topic import Topic
 
+LASTING = "metric", "levels", "averaged", "at_zero"  # the details that hold at every look
 
-def place(topic: Topic, look: int) -> Trusted:
+
+class Look(NamedTuple):
+    place: str
+    comparison: Comparison | None  # as it was then, where the record has that
+
+
+def latest(topic: Topic, comparison: Comparison) -> str:
+    """Such as "look 2 of 3 (8,000 visitors)"; empty where the data are analysed once."""
+    details = comparison.details
+    if "look" in details:
+        return _planned(topic, details["look"])
+    return f"the look after {topic.noun.counted(details['units'])}" if "units" in details else ""
+
+
+def _planned(topic: Topic, look: int) -> str:
+    return f"look {look} of {len(topic.looks)} ({topic.noun.counted(topic.looks[look - 1])})"
+
+
+def deciding(topic: Topic, comparison: Comparison) -> Look | None:
+    """The look that decided, where that came before the latest."""
+    details = comparison.details
+    if then := details.get("decided"):
+        place = f"the look after {topic.noun.counted(then['units'])}"
+        return Look(
+            place, _as_it_was(topic, comparison, then["estimate"], then["ci"], then["p"], {"units": then["units"]})
+        )
+    if not (number := _crossing(topic, comparison)):
+        return None
+    if "looks" not in details or not (look := details["looks"][number - 1]):
+        return Look(_planned(topic, number), None)
+    nominal: Details = {"p_nominal": details["p_at_looks"][number - 1] or 1.0}
+    return Look(
+        _planned(topic, number), _as_it_was(topic, comparison, look["estimate"], look["ci"], look["p"], nominal)
+    )
+
+
+def _crossing(topic: Topic, comparison: Comparison) -> int | None:
     """Looks count from 1."""
-    return Trusted(f"look {look} of {len(topic.looks)}, at {counted(topic.looks[look - 1], topic.unit_noun)}")
-
-
-def earlier_crossing(topic: Topic, comparison: Comparison) -> int | None:
-    """The look that met the criterion, where that came before the latest."""
     details = comparison.details
     crossed = comparison.verdict in ("supported", "opposite") and not comparison.criterion
     if not (crossed and "look" in details and comparison.p):
@@ -25,24 +58,13 @@ def earlier_crossing(topic: Topic, comparison: Comparison) -> int | None:
     return next((number for number, look in earlier if look and passes(look["p"] * correction, topic.alpha)), None)
 
 
-def as_at(comparison: Comparison, look: int) -> Comparison | None:
-    """The comparison with that look's estimate and plain p, as far as the record has them."""
-    details = comparison.details
-    if not (comparison.estimate and "looks" in details and (then := details["looks"][look - 1])):
+def _as_it_was(
+    topic: Topic, comparison: Comparison, value: float | None, ci: list[float | None] | None, p: float, more: Details
+) -> Comparison | None:
+    if not (now := comparison.estimate):
         return None
-    ci = tuple(then["ci"]) if then["ci"] else None
-    estimate = comparison.estimate.model_copy(update={"value": then["estimate"], "ci": ci, "se": None})
-    lasting = {key: value for key, value in details.items() if key in ("metric", "levels", "averaged", "at_zero")}
-    return comparison.model_copy(
-        update={
-            "estimate": estimate,
-            "effect": None,
-            "statistic": None,
-            "bf10": None,
-            "p": then["p"],
-            "p_adjusted": None,
-            "n": (),
-            "descriptives": (),
-            "details": lasting | {"p_nominal": details["p_at_looks"][look - 1]},
-        }
-    )
+    value, *ends = (None if number is None else topic.as_shown(number, now) for number in (value, *(ci or ())))
+    estimate = now.model_copy(update={"value": value, "ci": tuple(ends) or None, "se": None})
+    lasting = {key: detail for key, detail in comparison.details.items() if key in LASTING}
+    forgotten = {"effect": None, "statistic": None, "bf10": None, "p_adjusted": None, "n": (), "descriptives": ()}
+    return comparison.model_copy(update=forgotten | {"estimate": estimate, "p": p, "details": lasting | more})

@@ -1,4 +1,4 @@
-"""The part of a report that tells of its lock: when, under whose eyes, and in which versions."""
+"""What a report tells of its lock: when, under whose eyes, and in which versions."""
 
 import itertools
 from collections.abc import Iterator
@@ -7,59 +7,74 @@ from planlock.core.errors import listing
 from planlock.core.records import Lock, Run, Witness
 from planlock.history.results import Dossier
 from planlock.report import numbers
-from planlock.report.document import Bullets, Document, Rich, Trusted, Words, join, say, sentence
+from planlock.report.document import Document
+from planlock.report.text import Rich, Trusted, Words, join, say, sentence
 from planlock.report.wording.deviations import TIMINGS
 
+DIGITS = 12
 
-def write(document: Document, dossier: Dossier) -> None:
-    document.heading(Trusted("Preregistration"))
+
+def briefly(dossier: Dossier) -> Iterator[Words]:
     if not (dossier.lock and dossier.run):
         rehearsal = (
-            "This is a rehearsal of the plan with the SHA-256 hash `{hash}`. Its data were made up to fit the plan, "
-            "and nothing was recorded."
+            "This is a rehearsal of the plan `{hash}`. Its data were made up to fit it, and nothing was recorded."
         )
-        document.paragraph(say(rehearsal, hash=dossier.results.plan.hash))
+        yield say(rehearsal, hash=dossier.results.plan.hash[:DIGITS])
         return
-    first, lock, value = dossier.locks[0], dossier.lock, dossier.run.value
-    opening = "The analysis plan was locked in git on {at} (SHA-256 `{hash}`)."
-    document.paragraph(
-        say(opening, at=numbers.moment(first.at), hash=first.plan_hash),
-        *_evidence(dossier),
-        say("The record covers only what was done through planlock."),
-        *_disclosures(dossier, dossier.run, lock),
-    )
-    if len(dossier.locks) > 1:
-        document.blocks.append(Bullets([_version(*pair, value, lock) for pair in itertools.pairwise(dossier.locks)]))
+    first = dossier.locks[0]
+    opening = "We preregistered the analysis plan on {day}, by locking it in the study's repository (hash `{hash}`)."
+    yield say(opening, day=numbers.day(first.at), hash=first.plan_hash[:DIGITS])
+    yield _witnessed(dossier)
+    yield from _disclosures(dossier, dossier.run, dossier.lock)
 
 
-def _evidence(dossier: Dossier) -> Iterator[Rich]:
-    versions = {lock.hash: lock.version for lock in dossier.locks}
-    yield from (_witness(witness, versions.get(witness.lock, 1), early) for witness, early in dossier.witnesses)
-    if not dossier.witnesses:
-        yield say(
-            "That date is the authors' own: the order of lock, data and results rests on the repository's history, "
-            "with no outside witness."
-        )
+def _witnessed(dossier: Dossier) -> Words:
+    """A signature shows who locked it, and not when."""
+    dating = [(witness, early) for witness, early in dossier.witnesses if witness.method != "signature"]
+    if not dating:
+        return Trusted("No third party witnessed that date.")
+    witness, early = max(dating, key=lambda pair: (pair[1], pair[0].method == "timestamp"))
+    return _witness(dossier, witness, early)
 
 
 def _disclosures(dossier: Dossier, run: Run, lock: Lock) -> Iterator[Rich]:
     data = dossier.plan.data
     if data.existing:
         which = f" in {listing(data.existing.paths, 20)}" if data.existing.paths else ""
-        template = "**The data{which} existed before the plan was locked.** The authors' reason: {why}"
-        yield say(template, which=which, why=sentence(data.existing.reason))
+        yield say("The data{which} existed before the plan: {why}", which=which, why=sentence(data.existing.reason))
     if run.data and run.data.old_joins:
-        yield say("Joined from before the lock: {files}.", files=listing(run.data.old_joins))
-    if run.value:
         yield say(
-            "It is a standing plan; this report is for {name} {value}.", name=data.repeat_for or "", value=run.value
+            "The data were joined with {files}, which existed before the plan.", files=listing(run.data.old_joins)
         )
+    if run.value:
+        template = "The plan is a standing one; these results are for {name} {value}."
+        yield say(template, name=data.repeat_for or "", value=run.value)
     if lock != dossier.locks[0]:
-        template = "The results below follow version {version} (SHA-256 `{hash}`)."
-        yield say(template, version=str(lock.version), hash=lock.plan_hash)
+        template = "We report version {version} (`{hash}`), locked on {day}, {timing}."
+        named = {"version": str(lock.version), "hash": lock.plan_hash[:DIGITS]}
+        yield say(template, day=numbers.day(lock.at), timing=Trusted(TIMINGS[lock.timing(run.value)]), **named)
 
 
-def _witness(witness: Witness, version: int, early: bool) -> Rich:
+def in_full(document: Document, dossier: Dossier) -> None:
+    if not (dossier.lock and dossier.run):
+        return
+    first, lock, value = dossier.locks[0], dossier.lock, dossier.run.value
+    document.heading(Trusted("Preregistration"))
+    locked = "The plan was locked in git on {at}, with the SHA-256 hash `{hash}`."
+    witnesses = [_witness(dossier, witness, early) for witness, early in dossier.witnesses]
+    followed = say("The results follow version {n}, `{hash}`.", n=str(lock.version), hash=lock.plan_hash)
+    document.paragraph(
+        say(locked, at=numbers.moment(first.at), hash=first.plan_hash),
+        *witnesses or [say("The order of lock, data and results rests on the repository's own history.")],
+        Trusted("The record covers only what was done through planlock."),
+        followed if lock != first else "",
+    )
+    if len(dossier.locks) > 1:
+        document.bullets(_version(*pair, value, lock) for pair in itertools.pairwise(dossier.locks))
+
+
+def _witness(dossier: Dossier, witness: Witness, early: bool) -> Rich:
+    version = next((lock.version for lock in dossier.locks if lock.hash == witness.lock), 1)
     templates = {
         "push": "Version {version} was pushed to {where}{late}.",
         "signature": "The tag of version {version} is signed, which shows who locked it and not when.",
@@ -79,7 +94,7 @@ def _version(before: Lock, lock: Lock, value: str, ran: Lock) -> Rich:
     locked = say(
         "Version {version} (`{hash}`) was locked on {at}, {timing}: {reason}",
         version=str(lock.version),
-        hash=lock.plan_hash[:12],
+        hash=lock.plan_hash[:DIGITS],
         at=numbers.moment(lock.at),
         timing=Trusted(TIMINGS[lock.timing(value)]),
         reason=sentence(lock.reason or "no reason was given"),

@@ -16,7 +16,8 @@ from planlock.plan.hypothesis import Hypothesis
 from planlock.plan.schema import Plan
 from planlock.plan.text import fold
 from planlock.report import numbers
-from planlock.report.document import Bullets, Document, Rich, Trusted, Words, join, rich, say, sentence
+from planlock.report.document import Document
+from planlock.report.text import Rich, Trusted, Words, join, rich, say, sentence
 from planlock.report.wording.conclusions import rule
 from planlock.stats.anytime import LEAST_MONITORED
 from planlock.stats.corrections import CORRECTIONS
@@ -343,7 +344,7 @@ def preregistration(plan: Plan, lock: Lock | None, template: str) -> tuple[Docum
         for text in own:
             document.paragraph(text)
         if len(items) > 1:
-            document.blocks.append(Bullets(items))
+            document.bullets(items)
         else:
             document.paragraph(*items)
         if not (items or any(own)):

@@ -7,7 +7,8 @@ from planlock.core.errors import counted, listing
 from planlock.core.records import Collection, Lock, Run
 from planlock.history.results import Dossier
 from planlock.report import numbers
-from planlock.report.document import Document, Rich, Trusted, Words, say, series
+from planlock.report.document import Document
+from planlock.report.text import Rich, Trusted, Words, say, series
 
 
 def write(document: Document, dossier: Dossier) -> None:
@@ -23,7 +24,6 @@ def write(document: Document, dossier: Dossier) -> None:
         _collection(dossier.collections),
         say("The data have the fingerprint `{values}`.", values=run.data.values),
         say("The analysis ran on {at} with {versions}.", at=numbers.moment(run.at), versions=_versions(run)),
-        Trusted(dossier.corrected),
         _moved(lock, run),
         say(
             "In a clone of the repository, `{command}` checks the record and recomputes every number.", command=command

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from planlock.core.results import Comparison
 from planlock.report import numbers
-from planlock.report.document import Column, Document, Drawing, Figure, Rich, Trusted, Words, capital, join, say
+from planlock.report.document import Column, Document, Drawing, Figure
 from planlock.report.tables.comparisons import floor_note, p_cell, verdict_cell
+from planlock.report.text import Rich, Trusted, Words, bracketed, capital, closed, join, say
 from planlock.report.topic import Topic
 from planlock.report.wording.estimates import name_of
 from planlock.report.wording.evidence import sample_size
@@ -32,13 +33,13 @@ def subgroups(document: Document, topic: Topic) -> None:
         note += f" They are at {levels_used[-1]}, and the overall one is at {levels_used[0]}."
     elif levels_used:
         note += f" All are at {levels_used[0]}."
-    cited, blocks = document.table(f"{topic.id} in its planned subgroups.", columns, note)
-    opening = say("{cited} gives the planned subgroups, which decide nothing.", cited=cited)
-    document.paragraph(opening, *(_heterogeneity(topic, test) for test in tests))
-    document.blocks += blocks
+    cited = [document.table(f"{topic.id} in its planned subgroups.", columns, note, name=f"{topic.file}-subgroups")]
     if len(shown) > 1 and shown[0] is rows[0]:
-        caption = "{name} of {id}, overall and in each planned subgroup. The dashed line marks the null hypothesis."
-        document.figure(Figure(Drawing.SUBGROUPS, say(caption, name=capital(name_of(shown[0])), id=topic.id), shown))
+        caption = "{name} of {id}, overall and in each planned subgroup. The dashed line marks the null value."
+        words = say(caption, name=capital(name_of(shown[0])), id=topic.id)
+        cited.append(document.figure(Figure(Drawing.SUBGROUPS, words, shown)))
+    opening = say("We also estimated this within the planned subgroups{cited}.", cited=bracketed(join(cited, " and ")))
+    document.paragraph(opening, *(_heterogeneity(topic, test) for test in tests))
 
 
 def _cell(topic: Topic, alike: Sequence[Comparison], row: Comparison) -> Words:
@@ -55,13 +56,12 @@ def _heterogeneity(topic: Topic, test: Comparison) -> Rich:
     finding = (
         "The estimate differed" if test.verdict == "differs" else "There was no evidence that the estimate differed"
     )
-    figures = join([numbers.statistic(test.statistic), numbers.p_equals(test.p)], ", ")
-    return say(
-        "{finding} by {column}, Cochran's {figures}, unadjusted.",
-        finding=Trusted(finding),
-        column=column,
-        figures=figures,
+    figures = (
+        say("Cochran's {it}", it=numbers.statistic(test.statistic)),
+        numbers.p_equals(test.p),
+        Trusted("unadjusted"),
     )
+    return closed(topic.style.backed(f"{finding} by {column}", figures))
 
 
 def side_by_side(document: Document, topic: Topic, variants: Sequence[Topic]) -> None:
@@ -77,11 +77,8 @@ def side_by_side(document: Document, topic: Topic, variants: Sequence[Topic]) ->
         (say("*p*"), [p_cell(row, each.alpha) for each, row in rows]),
         (Trusted("Result"), [verdict_cell(row) for _, row in rows]),
     ]
-    note = say("*p* is unadjusted. Each result follows the rule stated for it; a sensitivity analysis is in no family.")
+    note = say("*p* is unadjusted. A sensitivity analysis does not change the verdict on its hypothesis.")
     caption = f"{topic.id} beside its sensitivity analyses."
-    cited, blocks = document.table(
-        caption, columns, join([note, floor_note([row for _, row in rows])]), text=(0, 1, 3, 6)
-    )
-    template = "{cited} sets {id} beside its sensitivity analyses, which do not change its verdict."
-    document.paragraph(say(template, cited=cited, id=topic.id))
-    document.blocks += blocks
+    note = join([note, floor_note([row for _, row in rows])])
+    cited = document.table(caption, columns, note, text=(0, 1, 3, 6), name=f"{topic.file}-sensitivity")
+    document.paragraph(say("{cited} sets {id} beside its sensitivity analyses.", cited=cited, id=topic.id))

@@ -1,0 +1,94 @@
+"""The numbers that a paper may print for a comparison on record."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from planlock.core.quantities import Kind
+from planlock.core.results import Comparison, Results
+from planlock.methods.registry import quantity
+
+LARGEST_LOGARITHM = 700
+
+
+class Triple(NamedTuple):
+    """An estimate, and the ends of its interval. None is unbounded."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+
+    def inverse(self) -> "Triple":
+        """The same ratio, the other way round."""
+        value, high, low = (1 / ratio if ratio else None for ratio in self)
+        return Triple(value, low or 0.0, high)
+
+    def exponentiated(self) -> "Triple":
+        return Triple(*(None if log is None else math.exp(min(log, LARGEST_LOGARITHM)) for log in self))
+
+
+class Entry(NamedTuple):
+    """A comparison on record, or a model's marginal means."""
+
+    hypothesis: str
+    comparison: Comparison | None
+    triples: Sequence[Triple]
+    reports: bool = False  # whether a paper that has it has reported its hypothesis's latest result
+
+
+def entries(results: Results, *, latest: bool = False) -> Iterator[Entry]:
+    for comparison in results.comparisons:
+        name = comparison.hypothesis
+        yield Entry(name, comparison, _triples(comparison), latest and not comparison.subgroup)
+        if comparison.marginal_means:
+            yield Entry(name, None, [Triple(mean.value, *mean.ci) for mean in comparison.marginal_means])
+    for fit in results.fits:
+        cells = (cell for cells in fit.means.values() for cell in cells)
+        yield Entry(fit.hypothesis, None, [Triple(cell.value, *cell.ci) for cell in cells if cell.ci])
+
+
+def _triples(comparison: Comparison) -> list[Triple]:
+    """Its estimate and effect size, the same at earlier looks, and each ratio the other way round."""
+    details, estimate = comparison.details, comparison.estimate
+    plain: list[Triple] = []
+    ratios: list[Triple] = []
+    for own in estimate, comparison.effect:
+        if own and own.ci:
+            (ratios if quantity(own.name).kind is Kind.RATIO else plain).append(Triple(own.value, *own.ci))
+    if "risk_ratio_ci" in details:
+        ratios.append(Triple(details["risk_ratio"], *details["risk_ratio_ci"]))
+    looks = *details.get("looks", ()), details.get("decided")
+    others = [Triple(look["estimate"], *look["ci"]) for look in looks if look and look["ci"]]
+    if estimate and (bound := details.get("one_sided_bound")) is not None:
+        others += [Triple(estimate.value, bound, None), Triple(estimate.value, None, bound)]
+    if estimate and estimate.name.startswith("log_"):
+        ratios += [other.exponentiated() for other in others]
+    return list(dict.fromkeys([*plain, *others, *ratios, *(ratio.inverse() for ratio in ratios)]))
+
+
+def statistics(comparison: Comparison) -> Iterator[tuple[str, float, tuple[float, ...]]]:
+    """The name, value and df of its own, and of those that other programs would print for the same test."""
+    estimate, statistic = comparison.estimate, comparison.statistic
+    if estimate and estimate.value is not None and quantity(estimate.name).kind is Kind.ASSOCIATION:
+        yield "r", estimate.value, (comparison.n[0] - 2,)
+    if not statistic:
+        return
+    yield statistic.name, statistic.value, statistic.df
+    if statistic.name == "t":
+        yield "F", statistic.value**2, (1, *statistic.df)
+    elif statistic.name == "z":
+        yield "chi_square", statistic.value**2, (1,)
+    elif statistic.name == "U" and len(comparison.n) == 2:
+        yield "U", math.prod(comparison.n) - statistic.value, ()
+    elif statistic.name == "V":
+        pairs = comparison.n[0] - comparison.details.get("zero_differences", 0)
+        yield "V", pairs * (pairs + 1) / 2 - statistic.value, ()
+
+
+def p_values(comparison: Comparison) -> list[float]:
+    """The plain one, each adjusted one, and those of earlier looks."""
+    details = comparison.details
+    latest = comparison.p, comparison.p_adjusted, comparison.p_history, details.get("p_nominal")
+    earlier = [look["p"] for look in details.get("looks", ()) if look]
+    every = *latest, *comparison.deciding_p, *earlier, *details.get("p_at_looks", ())
+    return list(dict.fromkeys(p for p in every if p is not None))
