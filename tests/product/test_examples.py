@@ -12,12 +12,14 @@ import planlock
 from planlock.study.init import examples
 from support import ROOT, Repo, compiled
 
-TEXTS = "results.md", "results.tex", "standalone.tex", "numbers.tex"
+TEXTS = "results.md", "appendix.md", "results.tex", "standalone.tex", "numbers.tex"
 
 
 def steady(text):
     """Without what differs from one run or machine to the next: times, versions, and the data's last digits."""
-    text = re.sub(r"\d{4}-\d\d-\d\d at \d\d:\d\d UTC", "TIME", text.replace(r"\allowbreak{}", ""))
+    text = re.sub(
+        r"\d{4}-\d\d-\d\d at \d\d:\d\d UTC|(?<=on )\d\d? \w+ \d{4}", "TIME", text.replace(r"\allowbreak{}", "")
+    )
     return re.sub(r"ran on TIME with .*?\. In a clone|fingerprint \S+", "", text)
 
 
@@ -29,6 +31,8 @@ def test_a_study_verifies_and_its_report_is_current(name, tmp_path):
     made = planlock.demo(tmp_path / name, example=name)
     assert made.verification.passed and not made.verification.unexplained
     rendered, kept = tmp_path / name / "reports" / name, ROOT / "reports" / name
+    papers = [rendered / file for file in ("results.md", "appendix.md", "standalone.tex")]
+    assert planlock.Study(rendered.parents[1] / f"{name}.yaml").verify(paper=papers, trust_code=True).passed
     if os.environ.get("PLANLOCK_REWRITE"):
         shutil.rmtree(kept, ignore_errors=True)
         shutil.copytree(rendered, kept, ignore=shutil.ignore_patterns(".*"))
@@ -39,7 +43,7 @@ def test_a_study_verifies_and_its_report_is_current(name, tmp_path):
 
 @pytest.mark.parametrize("name", examples())
 def test_a_bundled_report_compiles_within_its_margins(name, tmp_path):
-    assert "Comparison count" in compiled(shutil.copytree(ROOT / "reports" / name, tmp_path / name))
+    assert "Number of comparisons" in compiled(shutil.copytree(ROOT / "reports" / name, tmp_path / name))
 
 
 def test_the_stored_measurements_are_what_the_script_measures(tmp_path):
