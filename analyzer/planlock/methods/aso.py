@@ -35,7 +35,9 @@ class AlmostStochasticOrder(Test, Resamples, HasFloor):
     """Is one system's distribution of scores almost entirely above the other's? Support needs both eps_min (the
     violation ratio plus z(1 - alpha/m) bootstrap standard deviations) below `threshold`, and the adjusted p of a
     one-sided Mann-Whitney test: alone, eps_min does not control errors. Needs five runs a side. Gives the violation
-    ratio with a normal bootstrap interval, and Cliff's delta."""
+    ratio with a normal bootstrap interval, and Cliff's delta.
+
+    Source: Dror, Shlomov and Reichart (2019)."""
 
     name: str = "aso"
     threshold: Annotated[float, Field(gt=0, le=0.5)] = 0.2

@@ -27,8 +27,10 @@ MOST_FOR_SHAPIRO = 5000
 
 
 class ShapiroWilk(Test):
-    """Are one sample's values, or the differences within pairs, normal? Royston's (1995) W, for 3 to 5,000 values.
-    Gives their skewness, with the interval that it has under normality."""
+    """Are one sample's values, or the differences within pairs, normal? The W test, for 3 to 5,000 values.
+    Gives their skewness, with the interval that it has under normality.
+
+    Source: Royston (1995). In R, `shapiro.test`."""
 
     name: str = "shapiro_wilk"
     label = "Shapiro-Wilk test"
@@ -54,8 +56,10 @@ class ShapiroWilk(Test):
 
 
 class Levene(Test):
-    """Do several groups have the same spread? Brown and Forsythe's (1974) form: an analysis of variance of the
-    distances from each group's median. Gives its eta squared."""
+    """Do several groups have the same spread? Brown and Forsythe's form: an analysis of variance of the
+    distances from each group's median. Gives its eta squared.
+
+    Source: Brown and Forsythe (1974). In R, `car::leveneTest`."""
 
     name: str = "levene"
     label = "Levene's test about the medians"

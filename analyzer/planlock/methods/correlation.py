@@ -62,7 +62,9 @@ class Correlation(Test):
 
 
 class Pearson(Correlation, PowerFormula):
-    """Is the outcome linearly related to the column `with`? Gives r, with the interval from Fisher's z."""
+    """Is the outcome linearly related to the column `with`? Gives r, with the interval from Fisher's z.
+
+    Source: Fisher (1921). In R, `cor.test`."""
 
     name: str = "pearson"
     label = "Pearson correlation"
@@ -93,7 +95,9 @@ class Pearson(Correlation, PowerFormula):
 
 class Spearman(Correlation, HasFloor, PermutesSmallSamples):
     """Does the outcome rise or fall with the column `with`? Exact given the ties up to 12 units, and by permutation up
-    to 29; two-sided, it doubles the smaller tail. Gives rho, with Bonett and Wright's (2000) interval."""
+    to 29; two-sided, it doubles the smaller tail. Gives rho, with Bonett and Wright's (2000) interval.
+
+    Source: Spearman (1904). In R, `cor.test`."""
 
     name: str = "spearman"
     label = "Spearman correlation"

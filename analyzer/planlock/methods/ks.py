@@ -86,7 +86,9 @@ def exact_two_sample(d: float, n1: int, n2: int, run_ends: Array, question: Ques
 class KolmogorovSmirnov(Test):
     """Do two groups differ anywhere in their distributions, or one sample from a fixed `distribution` (normal with
     mean and sd, uniform with min and max, exponential with rate)? Exact below 100 units in one sample, or 10,000
-    pairs across two. Gives the largest distance D, with the conservative Dvoretzky-Kiefer-Wolfowitz interval."""
+    pairs across two. Gives the largest distance D, with the conservative Dvoretzky-Kiefer-Wolfowitz interval.
+
+    Source: Conover (1971). In R, `ks.test`."""
 
     name: str = "ks"
     distribution: Distribution | None = None

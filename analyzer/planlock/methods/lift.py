@@ -72,9 +72,11 @@ def _welch(errors: Sequence[float], sizes: Sequence[int]) -> tuple[float, float]
 
 class Lift(Test, Monitored):
     """Does a mean, or with `per` a ratio of means such as spend for each visit, differ between two groups? `covariate`
-    and `per_covariate` are the same columns from before the experiment, which narrow the interval (CUPED; Deng et al.
-    2013). Gives the difference with Welch's t, and the relative change of the first group over the second, with its
-    interval from the logarithm."""
+    and `per_covariate` are the same columns from before the experiment, which narrow the interval (CUPED).
+    Gives the difference with Welch's t, and the relative change of the first group over the second, with its
+    interval from the logarithm.
+
+    Source: Deng, Xu, Kohavi and Walker (2013)."""
 
     name: str = "lift"
     per: Text | None = None

@@ -43,7 +43,9 @@ def tango(wins: float, losses: float, n: float, gap: float) -> float:
 class McNemar(ProportionDifference, ExpectsCounts, HasFloor, PowerFormula, Monitored):
     """Are the same units right more often under one condition than the other? Tests the discordant pairs by
     `method`; away from zero it is Tango's score test. Gives the difference with Tango's interval, and the odds ratio
-    of the discordant pairs with its exact interval."""
+    of the discordant pairs with its exact interval.
+
+    Source: McNemar (1947). In R, `binom.test` or `mcnemar.test`."""
 
     name: str = "mcnemar"
     method: Literal["exact", "mid_p", "chi_square"] = "exact"

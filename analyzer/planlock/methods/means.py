@@ -153,7 +153,9 @@ def t_or_z(value: float, df: float) -> Statistic:
 
 class OneSampleT(WithPrior):
     """Is the mean a given value? Gives the mean with its t interval, and Cohen's d from `null_value`. With
-    `prior_scale`, such as 0.707, also the JZS Bayes factor (Rouder et al. 2009)."""
+    `prior_scale`, such as 0.707, also the JZS Bayes factor (Rouder et al. 2009).
+
+    Source: Student (1908). In R, `t.test`."""
 
     name: str = "one_sample_t"
     label = "one-sample t-test"
@@ -164,7 +166,9 @@ class OneSampleT(WithPrior):
 
 class ZTest(MeanTest):
     """Is the mean a given value, where the standard deviation `sigma` is known? Gives the mean with its normal
-    interval, and Cohen's d in units of `sigma`."""
+    interval, and Cohen's d in units of `sigma`.
+
+    Source: Lehmann and Romano (2005)."""
 
     name: str = "z_test"
     sigma: Positive
@@ -190,7 +194,9 @@ class ZTest(MeanTest):
 
 class NormalLikelihoodRatio(Test):
     """Do the values come from the normal distribution with this mean and this `sigma`? Wilks's test of both at
-    once. The mean, its interval and Cohen's d are those of `one_sample_t`."""
+    once. The mean, its interval and Cohen's d are those of `one_sample_t`.
+
+    Source: Wilks (1938)."""
 
     name: str = "normal_likelihood_ratio"
     sigma: Positive
@@ -214,7 +220,9 @@ class NormalLikelihoodRatio(Test):
 
 class WelchT(MeanTest):
     """Do two groups differ in their means? Does not assume equal spreads. Gives the difference with its t interval,
-    and Cohen's d over the root mean of the two variances."""
+    and Cohen's d over the root mean of the two variances.
+
+    Source: Welch (1947). In R, `t.test`."""
 
     name: str = "welch_t"
     label = "Welch's t-test"
@@ -225,7 +233,9 @@ class WelchT(MeanTest):
 
 class StudentT(WithPrior):
     """Do two groups of equal spread differ in their means? Gives the difference with its t interval, and the pooled
-    Cohen's d. `prior_scale` adds a Bayes factor, as in `one_sample_t`."""
+    Cohen's d. `prior_scale` adds a Bayes factor, as in `one_sample_t`.
+
+    Source: Fisher (1925). In R, `t.test(var.equal = TRUE)`."""
 
     name: str = "student_t"
     label = "Student's t-test"
@@ -242,7 +252,9 @@ class StudentT(WithPrior):
 
 class PairedT(WithPrior):
     """Do the same units score differently under two conditions? Gives the mean difference with its t interval, and
-    Cohen's dz. `prior_scale` adds a Bayes factor, as in `one_sample_t`."""
+    Cohen's dz. `prior_scale` adds a Bayes factor, as in `one_sample_t`.
+
+    Source: Student (1908). In R, `t.test(paired = TRUE)`."""
 
     name: str = "paired_t"
     label = "paired t-test"
@@ -253,7 +265,9 @@ class PairedT(WithPrior):
 
 class CorrectedCvT(MeanTest):
     """Do two learners differ over cross-validation folds, which share training data? The paired t-test with Nadeau
-    and Bengio's variance, 1/k + f/(1 - f) for the `test_fraction` f."""
+    and Bengio's variance, 1/k + f/(1 - f) for the `test_fraction` f.
+
+    Source: Nadeau and Bengio (2003)."""
 
     name: str = "corrected_cv_t"
     test_fraction: Probability

@@ -62,7 +62,9 @@ class OneProportion(Test):
 
 class Binomial(OneProportion, HasFloor):
     """Is a proportion a given value? Exact; two-sided, it sums the outcomes no likelier than the observed one. Gives
-    the proportion with its Clopper-Pearson interval, and Cohen's h."""
+    the proportion with its Clopper-Pearson interval, and Cohen's h.
+
+    Source: Clopper and Pearson (1934). In R, `binom.test`."""
 
     name: str = "binomial"
     label = "exact binomial test"
@@ -89,7 +91,9 @@ class Binomial(OneProportion, HasFloor):
 
 class Proportion(OneProportion, ExpectsCounts, PowerFormula, Monitored):
     """Is a proportion a given value, in a large sample? `method` picks the score, Wald or likelihood-ratio z. Gives
-    the proportion with its Wilson interval, and Cohen's h."""
+    the proportion with its Wilson interval, and Cohen's h.
+
+    Source: Wilson (1927). In R, `prop.test(correct = FALSE)`."""
 
     name: str = "proportion"
     method: Literal["score", "wald", "likelihood_ratio"] = "score"

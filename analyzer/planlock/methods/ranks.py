@@ -70,7 +70,9 @@ def cliffs_delta(auc: float, n1: int, n2: int, question: Question) -> Estimate:
 
 class MannWhitney(Test, HasFloor):
     """Does one group tend to have the higher values? Exact given the ties, up to `exact_up_to` units in both groups
-    together. Gives the Hodges-Lehmann shift with Moses's interval, and Cliff's delta (with the AUC) with Newcombe's."""
+    together. Gives the Hodges-Lehmann shift with Moses's interval, and Cliff's delta (with the AUC) with Newcombe's.
+
+    Source: Mann and Whitney (1947). In R, `coin::wilcox_test`."""
 
     name: str = "mann_whitney"
     exact_up_to: ExactLimit = 100
@@ -127,7 +129,9 @@ def _with_zeros(differences: Array, ranked: Array, zeros: int, question: Questio
 class Wilcoxon(Test, HasFloor):
     """Do the differences within pairs, or one sample's values, lie to one side of `null_value`? Zero differences
     are dropped; exact given the ties, up to `exact_up_to` others. Gives their pseudomedian with Tukey's interval, and
-    the rank-biserial correlation with a score interval. A smallest effect is judged with the zeros."""
+    the rank-biserial correlation with a score interval. A smallest effect is judged with the zeros.
+
+    Source: Wilcoxon (1945). In R, `coin::wilcoxsign_test`."""
 
     name: str = "wilcoxon"
     exact_up_to: ExactLimit = 100

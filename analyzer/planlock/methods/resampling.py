@@ -25,7 +25,9 @@ class BootstrapTest(Resampled, Cautions):
     """Is a `statistic` of one sample, or its difference between two groups, a given value? p is the level at which
     the bootstrap interval (`percentile` or `bca`, widened for small samples if `expand`) just reaches the null. For
     a difference in means, each of the `strata` weighs n1 n2 / n. BLEU takes sacreBLEU's `tokenize`. The
-    effect size is Cohen's d for a mean, and otherwise the estimate."""
+    effect size is Cohen's d for a mean, and otherwise the estimate.
+
+    Source: Efron and Tibshirani (1993); Hesterberg (2015). In R, `boot::boot.ci`."""
 
     name: str = "bootstrap"
     label = "bootstrap test"
@@ -60,7 +62,9 @@ class BootstrapTest(Resampled, Cautions):
 
 class PairedBootstrap(BootstrapTest):
     """Does a `statistic` differ between two systems on the same units? As `bootstrap`, drawing each unit for both
-    systems at once. The effect size is Cohen's dz for a mean, and otherwise the estimate."""
+    systems at once. The effect size is Cohen's dz for a mean, and otherwise the estimate.
+
+    Source: Efron and Tibshirani (1993); Koehn (2004). In R, `boot::boot.ci`."""
 
     name: str = "paired_bootstrap"
     label = "paired bootstrap test"
@@ -80,7 +84,9 @@ def _unit_names(group: Group, *, averaged: bool) -> Array:
 class PermutationTest(Resampled, PermutesJointly):
     """Does a `statistic` differ between two groups? p comes from shuffling the labels (of Welch's t, for a mean), and
     is exact where there are no more arrangements than draws. With `cluster` a mean is that of the clusters' means,
-    and `strata` weigh n1 n2 / n; with either, two-sided doubles the smaller tail. The interval is the bootstrap's."""
+    and `strata` weigh n1 n2 / n; with either, two-sided doubles the smaller tail. The interval is the bootstrap's.
+
+    Source: Janssen (1997); Phipson and Smyth (2010)."""
 
     name: str = "permutation"
     label = "permutation test"
@@ -150,7 +156,9 @@ class PermutationTest(Resampled, PermutesJointly):
 
 class PairedPermutation(PermutationTest):
     """Does a `statistic` differ between two systems on the same units? p comes from swapping the systems within
-    pairs, and is exact where there are no more arrangements than draws. The interval is the paired bootstrap's."""
+    pairs, and is exact where there are no more arrangements than draws. The interval is the paired bootstrap's.
+
+    Source: Fisher (1935); Phipson and Smyth (2010)."""
 
     name: str = "paired_permutation"
     label = "paired permutation test"

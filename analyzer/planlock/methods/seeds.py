@@ -21,7 +21,9 @@ from planlock.stats.sample import Array, Group, Sample, Undefined
 class SeedsAndItems(Test, Balanced):
     """Do two systems differ, given the chance in both their `runs` and their `items`? Runs are independent between
     the systems, and an item that any run lacks is missing for all. Gives the mean difference with its t interval. Its
-    variance has a part for each system's runs and one for the items, on Satterthwaite's (1946) degrees of freedom."""
+    variance has a part for each system's runs and one for the items, on Satterthwaite's degrees of freedom.
+
+    Source: Satterthwaite (1946)."""
 
     name: str = "seeds_and_items"
     runs: Text = "seed"

@@ -34,7 +34,9 @@ def omnibus_finding(
 
 class KruskalWallis(Test):
     """Do some of several groups tend to have higher values? Gives epsilon squared, H/(n - 1), with an approximate
-    interval from the noncentral chi-square."""
+    interval from the noncentral chi-square.
+
+    Source: Kruskal and Wallis (1952). In R, `kruskal.test`."""
 
     name: str = "kruskal_wallis"
     label = "Kruskal-Wallis test"
@@ -61,7 +63,9 @@ def is_enumerated(conditions: int, units: int, draws: int) -> bool:
 
 class Friedman(Test):
     """Do the same units rank several conditions consistently? Exact given the ties, while there are no more
-    arrangements than draws. Gives Kendall's W, with an approximate interval from the noncentral chi-square."""
+    arrangements than draws. Gives Kendall's W, with an approximate interval from the noncentral chi-square.
+
+    Source: Friedman (1937). In R, `friedman.test`."""
 
     name: str = "friedman"
     label = "Friedman test"

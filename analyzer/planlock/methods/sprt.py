@@ -22,7 +22,9 @@ from planlock.stats.sample import Array, Sample
 class Sprt(OneProportion, Sequential):
     """Is a proportion `p1` rather than `null_value`, judged as outcomes arrive by `order_by`? Stops at the first
     crossing of m/alpha or `beta`/(1 - alpha); outcomes that arrive together are judged together. Its p holds at any
-    stopping time. Gives the proportion at the stop, with a Clopper-Pearson interval that ignores the stopping."""
+    stopping time. Gives the proportion at the stop, with a Clopper-Pearson interval that ignores the stopping.
+
+    Source: Wald (1945)."""
 
     name: str = "sprt"
     p1: Probability

@@ -56,7 +56,9 @@ def chi_square_finding(quantity: Quantity, statistic: float, df: int, divisor: f
 
 class ChiSquareFit(Test, ExpectsCounts, PowerFormula):
     """Do the levels occur in the `expected` shares (equal ones by default)? Gives Cohen's w, with the interval that
-    inverts the noncentral chi-square."""
+    inverts the noncentral chi-square.
+
+    Source: Pearson (1900). In R, `chisq.test`."""
 
     name: str = "chi_square_fit"
     expected: dict[str, Positive] | None = None
@@ -111,7 +113,9 @@ class ChiSquareFit(Test, ExpectsCounts, PowerFormula):
 class ChiSquare(Test, ExpectsCounts, PermutesSmallSamples, PowerFormula):
     """Is a category independent of the group? Any table; levels that never occur are left out, and `yates` corrects
     a 2 x 2 table. Where an expected count is under `exact_below`, the p is Fisher's for a 2 x 2 table, and by
-    permutation for a larger one. Gives Cramér's V, with the interval that inverts the noncentral chi-square."""
+    permutation for a larger one. Gives Cramér's V, with the interval that inverts the noncentral chi-square.
+
+    Source: Pearson (1900). In R, `chisq.test`."""
 
     name: str = "chi_square"
     yates: bool = False

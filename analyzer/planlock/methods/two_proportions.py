@@ -79,7 +79,9 @@ def risk_ratio(first: tuple[int, int], second: tuple[int, int], question: Questi
 class TwoProportionZ(ProportionDifference, ExpectsCounts, PowerFormula, Monitored):
     """Do two groups differ in a proportion? The pooled z, which is Farrington and Manning's score test away from
     zero. At zero, Fisher's exact test gives the p where an expected count is under `exact_below`. Gives the
-    difference with Newcombe's interval, Cohen's h, and the risk ratio."""
+    difference with Newcombe's interval, Cohen's h, and the risk ratio.
+
+    Source: Farrington and Manning (1990); Newcombe (1998). In R, `prop.test(correct = FALSE)`."""
 
     name: str = "two_proportion_z"
     exact_below: ExactBelow = added(1.0, neutral=0)
@@ -182,7 +184,9 @@ def with_fishers_p(found: Finding, first: tuple[int, int], second: tuple[int, in
 
 class FisherExact(ProportionDifference, HasFloor):
     """Do two small groups differ in a proportion? Exact, given the margins. Gives the difference with Newcombe's
-    interval, and the conditional odds ratio with its exact interval."""
+    interval, and the conditional odds ratio with its exact interval.
+
+    Source: Fisher (1935). In R, `fisher.test`."""
 
     name: str = "fisher_exact"
     label = "Fisher's exact test"

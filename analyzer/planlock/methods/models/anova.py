@@ -35,7 +35,9 @@ ETA_SQUARED = Quantity("eta_squared", "eta squared", Kind.OMNIBUS, "η^{2}", bou
 class Anova(Fitted, HasTerms, CrossesFactors, PowerFormula):
     """Do the means differ across the levels of one or more factors, given any `covariates`? Each of `terms` (by
     default every factor and interaction) is one comparison, on sums of squares of `ss_type`. Gives partial eta
-    squared, with the interval that inverts the noncentral F, and the adjusted means."""
+    squared, with the interval that inverts the noncentral F, and the adjusted means.
+
+    Source: Fox and Weisberg (2019). In R, `car::Anova`."""
 
     name: str = "anova"
     terms: Names | None = None
@@ -106,7 +108,9 @@ class Anova(Fitted, HasTerms, CrossesFactors, PowerFormula):
 
 class WelchAnova(Test):
     """Do the means of several groups differ, where their spreads may too? Gives the plain eta squared, with the
-    interval of the classical F."""
+    interval of the classical F.
+
+    Source: Welch (1951). In R, `oneway.test`."""
 
     name: str = "welch_anova"
     label = "Welch's analysis of variance"
@@ -139,7 +143,9 @@ def _range_quantile(level: float, groups: int, df: float) -> float:
 
 class TukeyHsd(Fitted, SimultaneousPairs):
     """Which pairs of several means differ? Corrects over all levels of `by` itself, so it needs a family of its own
-    with `correction: none`. Gives each difference with its simultaneous interval, and Cohen's d on the pooled error."""
+    with `correction: none`. Gives each difference with its simultaneous interval, and Cohen's d on the pooled error.
+
+    Source: Tukey (1953); Kramer (1956). In R, `TukeyHSD`."""
 
     name: str = "tukey_hsd"
     label = "Tukey's range test"

@@ -23,8 +23,10 @@ from planlock.stats.sample import Array, Sample, Undefined
 class BradleyTerry(Test, HasEstimands, Monitored):
     """Which of two players is likelier to win? Each row is a contest between the levels in `first` and `second`, and
     the outcome is 1, 0.5 or 0 for the first. `compare` takes pairs of those levels, which need not have met. Gives the
-    log odds of winning (Bradley and Terry 1952) and the odds, with Wald's z on HC0 errors, or clustered ones under
-    `cluster`."""
+    log odds of winning and the odds, with Wald's z on HC0 errors, or clustered ones under
+    `cluster`.
+
+    Source: Bradley and Terry (1952). In R, `glm` with `sandwich::vcovHC`."""
 
     name: str = "bradley_terry"
     first: Text

@@ -54,7 +54,9 @@ class LogisticModel(GeneralisedModel):
     """Do the odds of the outcome depend on a term, given the other `predictors`? `method` picks the test, and the
     interval that inverts it: the profile interval for `likelihood_ratio`. `se: hc0` gives robust errors, and `cluster`
     those times G / (G - 1) for the hypothesis's G clusters; both use z, which needs some 40 clusters. Gives the log
-    odds ratio and the odds ratio; a factor of several levels gets a joint chi-square and Cohen's w."""
+    odds ratio and the odds ratio; a factor of several levels gets a joint chi-square and Cohen's w.
+
+    Source: McCullagh and Nelder (1989). In R, `glm`."""
 
     name: str = "logistic_model"
     se: Literal["classical", "hc0", "cluster"] = added("classical")
@@ -87,7 +89,9 @@ class CountModel(GeneralisedModel):
     """Does the rate of a count depend on a term, given the other `predictors`? `exposure` is the time or size over
     which each was counted; marginal means are for one unit of it. `family: poisson` holds only where counts vary no
     more than their mean, so the default is `negative_binomial`, whose errors and tests take theta as known. Gives the
-    log rate ratio and the rate ratio; a factor of several levels gets a joint chi-square and Cohen's w."""
+    log rate ratio and the rate ratio; a factor of several levels gets a joint chi-square and Cohen's w.
+
+    Source: Venables and Ripley (2002). In R, `MASS::glm.nb`."""
 
     name: str = "count_model"
     family: Literal["negative_binomial", "poisson"] = "negative_binomial"
@@ -124,10 +128,12 @@ class CountModel(GeneralisedModel):
 
 
 class OrdinalModel(RatioModel):
-    """Do the odds of a higher level depend on a term, given the other `predictors`? The proportional odds model
-    (McCullagh 1980), of a category in its declared order or of a number with at most 30 values. Gives the log odds
+    """Do the odds of a higher level depend on a term, given the other `predictors`? The proportional odds model,
+    of a category in its declared order or of a number with at most 30 values. Gives the log odds
     ratio, which is positive for higher levels, and the odds ratio; a factor of several levels gets a joint chi-square
-    and Cohen's w."""
+    and Cohen's w.
+
+    Source: McCullagh (1980). In R, `ordinal::clm`."""
 
     name: str = "ordinal_model"
     label = "proportional odds model (Wald test)"

@@ -33,7 +33,9 @@ class LinearModel(Regression, Resamples):
     """Does the outcome depend on a term, given the other `predictors`? `se` picks the errors. `cluster` is `cr2`: Bell
     and McCaffrey's (2002), with Satterthwaite's degrees of freedom and the HTZ test; `cr1` is Stata's form. Both take
     the hypothesis's clusters. Gives the coefficient with its t interval, or a joint F for a factor of several levels,
-    and partial eta squared."""
+    and partial eta squared.
+
+    Source: Chambers (1992). In R, `lm`."""
 
     name: str = "linear_model"
     se: Literal["classical", "hc3", "cluster", "cr2", "cr1", "bootstrap"] = "classical"

@@ -43,8 +43,10 @@ def _paths(products: Array) -> tuple[Array, Array, Array]:
 class Mediation(Test, Resamples):
     """Does the `treatment` (a number, a binary column, or two levels: the first minus the second) act on the outcome
     through the `mediator`, given any `covariates`? Gives the indirect effect a × b by least squares, with its
-    percentile bootstrap interval (Preacher and Hayes 2004); p is the level at which that just reaches the null. It is
-    causal only if nothing unmeasured drives both the mediator and the outcome."""
+    percentile bootstrap interval; p is the level at which that just reaches the null. It is
+    causal only if nothing unmeasured drives both the mediator and the outcome.
+
+    Source: Preacher and Hayes (2004)."""
 
     name: str = "mediation"
     treatment: Text

@@ -64,7 +64,9 @@ class MixedModel(GroupedModel, HasRandomEffects):
     et al. 2013); `slopes: []` leaves them out, and `random` says it all in lme4's notation. `family` is `binomial` for
     a binary outcome or with `trials`, and otherwise `gaussian`: REML with Satterthwaite's degrees of freedom, which
     gives the coefficient and the same in standard deviations of the outcome and of numeric predictors. `binomial` and
-    `poisson` use Laplace's approximation and Wald's z, and give what their fixed models do."""
+    `poisson` use Laplace's approximation and Wald's z, and give what their fixed models do.
+
+    Source: Bates et al. (2015); Kuznetsova et al. (2017). In R, `lmerTest::lmer` or `lme4::glmer`."""
 
     name: str = "mixed_model"
     groups: Names | None = None
@@ -196,7 +198,9 @@ class MixedModel(GroupedModel, HasRandomEffects):
 class Mmrm(GroupedModel):
     """Does the outcome depend on a term, where each of the `groups` (a trial's patients) has at most one row at each
     `visit`? The mixed model for repeated measures: any covariance over the visits, by REML with Satterthwaite's degrees
-    of freedom. It uses every visit that a patient has. Gives what `mixed_model` does."""
+    of freedom. It uses every visit that a patient has. Gives what `mixed_model` does.
+
+    Source: Pinheiro and Bates (2000). In R, `nlme::gls`."""
 
     name: str = "mmrm"
     groups: Text

@@ -33,7 +33,9 @@ class RmAnova(Model, Balanced):
     """Do the means differ across factors that vary `within` each unit, and any that vary `between` units? Each unit has
     one row in each cell, and one that lacks a cell is missing. Each of `terms` (by default every factor and
     interaction) is one comparison, on type III sums of squares, with its degrees of freedom corrected by `sphericity`.
-    Gives partial eta squared. With `by`, contrasts come from the multivariate model, which needs no sphericity."""
+    Gives partial eta squared. With `by`, contrasts come from the multivariate model, which needs no sphericity.
+
+    Source: Greenhouse and Geisser (1959). In R, `afex::aov_ez`."""
 
     name: str = "rm_anova"
     within: Names

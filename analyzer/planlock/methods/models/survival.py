@@ -32,7 +32,9 @@ class CoxModel(RatioModel):
     """Does the hazard depend on a term, given the other `predictors`? The outcome is the time, and `event` is 1 where
     it ended in the event and 0 where it was censored. Each of the `strata` has its own baseline. Efron's ties and
     Wald's test; `se: cluster` gives Lin and Wei's (1989) errors. Gives the log hazard ratio, which is positive where
-    the event comes sooner, and the hazard ratio; a factor of several levels gets a joint chi-square and Cohen's w."""
+    the event comes sooner, and the hazard ratio; a factor of several levels gets a joint chi-square and Cohen's w.
+
+    Source: Cox (1972). In R, `survival::coxph`."""
 
     name: str = "cox_model"
     event: Text
@@ -78,7 +80,9 @@ class CoxModel(RatioModel):
 class LogRank(Test, Monitored):
     """Does the event come sooner in one of two groups? The outcome is the time, and `event` is 1 where it ended in the
     event and 0 where it was censored. Honours `strata`. Gives Cox's log hazard ratio and hazard ratio, so `less` means
-    that the first group lasts longer, and each group's events and Kaplan-Meier median."""
+    that the first group lasts longer, and each group's events and Kaplan-Meier median.
+
+    Source: Mantel (1966). In R, `survival::survdiff`."""
 
     name: str = "log_rank"
     event: Text
