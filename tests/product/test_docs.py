@@ -10,6 +10,7 @@ import typing
 
 import pytest
 import typer
+import yaml
 
 import planlock
 from planlock.cli.commands import app
@@ -17,7 +18,7 @@ from planlock.methods.choosing import CHOICES
 from planlock.methods.registry import catalogue
 from planlock.plan.load import validate
 from planlock.plan.source import parse
-from support import ROOT, Repo, assert_current
+from support import ROOT, Repo, assert_current, plan_of
 
 DOCS, MARK = ROOT / "docs", "<!-- generated -->\n"
 PAGES = [ROOT / "README.md", ROOT / "plans/README.md", *sorted(DOCS.glob("*.md"))]
@@ -61,6 +62,35 @@ def test_the_tutorial_ends_verified_and_gives_the_readmes_paragraph(tmp_path):
     [quoted] = re.findall(r"(?m)^> (.*)", (ROOT / "README.md").read_text(encoding="utf-8"))
     assert quoted in repo.read("reports/study/results.md")
     exec(blocks(DOCS / "record.md", "python")[0][1].replace('".planlock"', repr(str(tmp_path / ".planlock"))), {})
+
+
+@pytest.mark.parametrize(
+    ("page", "study"),
+    [("experiments", "reading"), ("trials", "trial"), ("evaluation", "optimisers"), ("ab-tests", "checkout")],
+)
+def test_a_worked_plan_is_a_bundled_one_and_gives_what_is_quoted(page, study):
+    page = DOCS / f"{page}.md"
+    bundled = yaml.safe_load((ROOT / f"plans/{study}/{study}.yaml").read_bytes())
+    del bundled["registration"]
+    assert yaml.safe_load(blocks(page, "yaml")[0][1]) == bundled
+    quotes = re.findall(r"(?m)^> (.*)", page.read_text(encoding="utf-8"))
+    report = (ROOT / f"reports/{study}/results.md").read_text(encoding="utf-8")
+    assert quotes and all(quote in report for quote in quotes)
+
+
+def test_each_call_of_r_has_a_valid_hypothesis():
+    text = (DOCS / "models.md").read_text(encoding="utf-8").replace("\\|", "|")
+    rows = re.findall(r"(?m)\| (Beside the model, )?`(\{.*\})` \|$", text)
+    columns = {"id": "id", "item": "id", "a": ["a1", "a2"], "b": ["b1", "b2"], "hit": "binary"}
+    model = {"test": {"name": "linear_model", "predictors": "a * b + a * x"}}
+    assert len(rows) == 15
+    for beside, written in rows:
+        hypothesis = (model if beside else {}) | yaml.safe_load(written) | {"unit": "id"}
+        assert plan_of(columns | {"x": "number", "y": "number"}, hypothesis).hypotheses
+
+
+def test_every_test_cites_its_source():
+    assert [name for name, test in catalogue().items() if "Source: " not in test.__doc__] == ["script"]
 
 
 def test_the_power_commands_run(tmp_path):
