@@ -12,7 +12,7 @@ def main() -> None:
     from planlock.cli.commands import app
 
     try:
-        app(prog_name="planlock")
+        app(prog_name="planlock", windows_expand_args=False)  # a reason such as "~5% were lost" is no path
     except SystemExit as leaving:
         ending.status = leaving.code
         raise

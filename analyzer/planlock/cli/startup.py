@@ -2,14 +2,15 @@
 
 import atexit
 import gc
-import importlib.util
 import os
 import sys
+
+from planlock.cli import deferred
 
 # planlock runs its own threads over small products, where BLAS's would only spin; and it uses no pydantic plugin.
 QUICKER = "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "PYDANTIC_DISABLE_PLUGINS"
 # scipy takes every name of numpy's, and so would load these parts, which no analysis uses.
-UNUSED = "f2py", "testing"
+UNUSED = "numpy.f2py", "numpy.testing"
 ANALYSING = {"run", "explore", "verify", "report", "power", "rehearse"}
 
 
@@ -19,20 +20,10 @@ def prepare() -> None:
             os.environ.setdefault(variable, "1")
     gc.set_threshold(700_000)  # imports make many objects and no garbage
     if ANALYSING.intersection(sys.argv[1:2]) and "--help" not in sys.argv:
-        _defer_unused_numpy()
-
-
-def _defer_unused_numpy() -> None:
-    """Each part loads when it is first used, by the standard library's lazy loader."""
-    import numpy as np
-
-    for part in UNUSED:
-        name = f"numpy.{part}"
-        if name not in sys.modules and (spec := importlib.util.find_spec(name)) and spec.loader:
-            spec.loader = importlib.util.LazyLoader(spec.loader)
-            sys.modules[name] = module = importlib.util.module_from_spec(spec)
-            spec.loader.exec_module(module)
-            setattr(np, part, module)
+        for part in UNUSED:
+            deferred.until_used(part)
+        deferred.all_but("scipy.special", "_ufuncs")  # the rest is mostly the rewriting of their docstrings
+        deferred.all_but("git", "cmd")
 
 
 class QuickEnding:

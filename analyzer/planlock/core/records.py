@@ -4,10 +4,9 @@ A field that holds its default is not written, so the defaults here and in `resu
 """
 
 import json
-from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field
 
 from planlock.core.deviations import Deviation, Frozen, Timing
 from planlock.core.digest import digest
@@ -155,12 +154,11 @@ class Unreadable(Frozen):
     altered: Record | None = None  # what it says, where only its hash is wrong
 
 
-AnyRecord = Lock | Run | Exploration | Declaration | Sweep | Explanation | Collection | Witness | Restoration
-
-
-@cache
-def _adapter() -> TypeAdapter[AnyRecord]:
-    return TypeAdapter(Annotated[AnyRecord, Field(discriminator="kind")])
+KINDS: dict[str, type[Record]] = {
+    kind: record
+    for record in (Lock, Run, Exploration, Declaration, Sweep, Explanation, Collection, Witness, Restoration)
+    for kind in get_args(record.model_fields["kind"].annotation)
+}
 
 
 def content_hash(content: dict[str, Any]) -> str:
@@ -179,7 +177,7 @@ def parse_record(file: str, text: bytes, *, trusted: bool = False) -> Record | U
         if content["format"] > FORMAT:
             why = f"has format {content['format']}, which is newer than this planlock reads"
             return Unreadable(file=file, why=why, newer=True)
-        record = _adapter().validate_python(content)
+        record = KINDS[content["kind"]].model_validate(content)
         if not trusted and content_hash(content) != content["hash"]:
             return Unreadable(file=file, why="does not match its hash", altered=record)
         return record
