@@ -23,7 +23,7 @@ from planlock.data.fingerprint import canonical
 from planlock.data.paths import Found
 from planlock.data.readers.raw import Request, blank_rows, missing_columns
 from planlock.data.twins import Parsed
-from planlock.plan.data_schema import Column, Files, Format, format_of
+from planlock.plan.data_schema import PARTS, Column, Files, Format, format_of
 from planlock.plan.lineage import Lineage
 from planlock.plan.schema import Plan
 
@@ -93,7 +93,7 @@ def _moved(files: Files, folder: Path, given: Mapping[str, str]) -> list[Found]:
     """The files in a folder that may stand for the plan's own, or for any folder on the way to them."""
     data_files = []
     for parts in (path.split("/") for path in files.path):
-        fixed = sum(1 for _ in itertools.takewhile(lambda part: not paths.PARTS.search(part), parts))
+        fixed = sum(1 for _ in itertools.takewhile(lambda part: not PARTS.search(part), parts))
         tails = (files.model_copy(update={"path": ("/".join(parts[cut:]) or ".",)}) for cut in range(fixed + 1))
         searches = (paths.find(tail, folder, given) for tail in tails if ".." not in tail.path[0])
         data_files += next(filter(None, searches), [])

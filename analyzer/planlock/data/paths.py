@@ -4,6 +4,7 @@ import glob
 import os
 import posixpath
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -11,7 +12,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from planlock.data import mlruns
-from planlock.plan.data_schema import DATABASES, PLACEHOLDER, Files
+from planlock.plan.data_schema import DATABASES, PARTS, PLACEHOLDER, WILDCARDS, Files
 
 # The files that count inside a folder, for the formats that read folders.
 IN_FOLDER = {
@@ -20,8 +21,6 @@ IN_FOLDER = {
     "mlflow": r"[^/]+",
 }
 JOURNALS = "-wal", "-journal", ".wal"  # beside a database, they hold its latest changes
-WILDCARDS = {"**/": r"(?:[^/]+/)*", "**": r".*", "*": r"[^/]*", "?": r"[^/]"}
-PARTS = re.compile(r"(\{[^{}]+\}|\*\*/|\*\*|\*|\?)")
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,8 @@ class Pattern:
         parts = name, posixpath.basename(name)
         if any(fnmatchcase(part, ignored) for part in parts for ignored in self.files.ignore):
             return None
-        return {key: self.levels.get(value, value) for key, value in zip(self.names, match.groups(), strict=True)}
+        values = (unicodedata.normalize("NFC", value) for value in match.groups())  # as git on macOS stores a name
+        return {key: self.levels.get(value, value) for key, value in zip(self.names, values, strict=True)}
 
     def find(self, folder: Path) -> Iterator[Found]:
         for top in _glob(self.glob, folder):

@@ -2,7 +2,6 @@
 
 import codecs
 import re
-from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, Self
 
@@ -57,6 +56,8 @@ EXTENSIONS: dict[str, Format] = {
     ".eval": "inspect",
 }
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+WILDCARDS = {"**/": r"(?:[^/]+/)*", "**": r".*", "*": r"[^/]*", "?": r"[^/]"}
+PARTS = re.compile(r"(\{[^{}]+\}|\*\*/|\*\*|\*|\?)")
 DECIMAL_MARKS = {"decimal_point": ".", "decimal_comma": ","}
 BINARY_LEVELS = "1", "0"
 
@@ -285,4 +286,10 @@ class Data(Files):
         """Whether `existing.paths` names this file, by its path from the plan, or a folder that holds it."""
         patterns = self.existing.paths if self.existing else ()
         places = (name, *map(str, PurePosixPath(name).parents[:-1]))
-        return any(fnmatchcase(place, PLACEHOLDER.sub("*", pattern)) for pattern in patterns for place in places)
+        return any(re.fullmatch(_as_regex(pattern), place) for pattern in patterns for place in places)
+
+
+def _as_regex(pattern: str) -> str:
+    """As in `path`, only ** reaches into folders."""
+    pieces = PARTS.split(PLACEHOLDER.sub("*", pattern))
+    return "".join(WILDCARDS.get(piece) or re.escape(piece) for piece in pieces)
