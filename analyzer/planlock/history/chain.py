@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from planlock.core.records import Lock, Look, Record, Run, Sweep, Unreadable
+from planlock.core.records import Collection, Lock, Look, Record, Run, Sweep, Unreadable
 from planlock.plan.defaults import Defaults
 from planlock.plan.load import stored
 from planlock.plan.schema import Plan
@@ -52,6 +52,11 @@ class History:
     def locks(self, name: str) -> list[Lock]:
         return sorted(self.of(name, Lock), key=lambda lock: (lock.version, position(lock)))
 
+    def contested(self, name: str) -> bool:
+        """Whether two locks share the plan's latest version, as after amending on two branches."""
+        versions = [lock.version for lock in self.locks(name)]
+        return len(versions) > 1 and versions[-1] == versions[-2]
+
     def latest_locks(self) -> list[Lock]:
         """The latest lock of each plan that has one."""
         by_plan = (self.locks(name) for name in self.by_plan)
@@ -88,6 +93,9 @@ class History:
 
     def runs(self, name: str, value: str) -> list[Run]:
         return [run for run in self.of(name, Run) if run.value == value]
+
+    def collections(self, name: str, value: str) -> list[Collection]:
+        return [collection for collection in self.of(name, Collection) if collection.value == value]
 
     def latest_run(self, name: str, value: str) -> Run | None:
         return next(reversed(self.runs(name, value)), None)

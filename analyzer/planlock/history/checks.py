@@ -98,7 +98,7 @@ def plan(history: History, name: str, current: Plan | PlanError, *, stray: bool)
     *earlier, lock = history.locks(name)
     if isinstance(current, PlanError):
         return "failed", str(current)
-    if earlier and earlier[-1].version == lock.version:
+    if history.contested(name):
         return "unverifiable", f"Two locks share version {lock.version}, and no amendment has settled which holds."
     if stray and any(not changes(history.plan(version), current) for version in earlier):
         return "unverifiable", f"Version {lock.version} was locked elsewhere, and no amendment has settled which holds."

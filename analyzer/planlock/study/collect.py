@@ -21,9 +21,8 @@ from planlock.execution.executors import executor
 from planlock.execution.jobs import Job
 from planlock.history.deviations import changed_files, last_attempts
 from planlock.plan.data_schema import PLACEHOLDER
-from planlock.plan.names import as_stored
+from planlock.plan.names import as_stored, require_portable
 from planlock.plan.schema import Plan
-from planlock.study import seen
 from planlock.study.run import settled_lock
 from planlock.study.workspace import Workspace, log_folder, shown
 
@@ -102,13 +101,14 @@ def collect(
                     "at data.path."
                 )
             value = workspace.value(plan, value)
+            require_portable(value, ledger.history.values(lock.plan), "--for")
             logs = log_folder(workspace, lock.plan)
             jobs = _jobs(workspace, plan, lock, value, logs, timeout)
             try:
                 stack.enter_context(FileLock(ledger.git.own_folder / f"planlock-collect-{lock.plan}", blocking=False))
             except Timeout:
                 raise UsageError("Another `planlock collect` is running for this plan. Wait for it to end.") from None
-            last = last_attempts(seen.collections(ledger.history, lock, value))
+            last = last_attempts(ledger.history.collections(lock.plan, value))
         todo = [job for job in jobs if _is_due(job, last)]
         attempts: dict[str, Attempt] = {}
 

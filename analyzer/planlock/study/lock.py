@@ -93,8 +93,7 @@ def amend(workspace: Workspace, reason: str, wanted: Witnesses) -> Locked:
                 else f"Lock it first: planlock lock {workspace.shown}"
             )
             raise UsageError(f"No plan called '{plan.name}' is locked, so there is nothing to amend. {fix}")
-        contested = len(locks) > 1 and locks[-1].version == locks[-2].version
-        if not (contested or _changed(workspace, history, locks[-1], plan)):
+        if not (history.contested(locks[-1].plan) or _changed(workspace, history, locks[-1], plan)):
             raise UsageError(f"{workspace.shown} is the same as version {locks[-1].version}. Edit it, and then amend.")
         timings = _timings(workspace, history, locks, plan)
         amendment = _append(workspace, ledger, plan, locks, reason.strip(), timings)

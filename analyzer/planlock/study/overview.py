@@ -92,8 +92,7 @@ def _stage(workspace: Workspace, history: History, lock: Lock, unexplained: list
     target = workspace.shown
     if plan.data.repeat_for:
         target += f" --for {run.value if run else 'VALUE'}"
-    contested = sum(other.version == lock.version for other in history.locks(lock.plan)) > 1
-    if not workspace.says(history, lock) or contested:
+    if not workspace.says(history, lock) or history.contested(lock.plan):
         return "differs from its lock", f'undo the edit, or planlock amend {workspace.shown} --reason "..."'
     if not run or run.lock != lock.hash:
         if changed := changed_files(lock, code.hashes(workspace.folder, lock.code)):
@@ -101,8 +100,11 @@ def _stage(workspace: Workspace, history: History, lock: Lock, unexplained: list
                 f"{listing(changed)} differs from its lock",
                 f'undo the edit, or planlock amend {workspace.shown} --reason "..."',
             )
-        attempts = last_attempts(history.of(lock.plan, Collection)).values()
-        arrived = any(not plan.data.may_predate(file.name) for file in arrival.arrived(plan.data, workspace.folder, {}))
+        made = history.collections(lock.plan, run.value) if run else history.of(lock.plan, Collection)
+        attempts = last_attempts(made).values()
+        given = {plan.data.repeat_for: run.value} if run and plan.data.repeat_for else {}
+        files = arrival.arrived(plan.data, workspace.folder, given)
+        arrived = any(not plan.data.may_predate(file.name) for file in files)
         if plan.collect and not (arrived and all(attempt and attempt.output for attempt in attempts)):
             return "locked, with jobs to run", f"planlock collect {target}"
         if arrived:

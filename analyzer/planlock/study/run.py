@@ -30,7 +30,7 @@ def settled_lock(workspace: Workspace, ledger: Ledger) -> Lock:
     history = ledger.history
     lock = workspace.lock(ledger.history)
     settle = f'Make the file say what you mean, and settle it: planlock amend {workspace.shown} --reason "..."'
-    if sum(other.version == lock.version for other in history.locks(lock.plan)) > 1:
+    if history.contested(lock.plan):
         raise UsageError(f"Two locks share version {lock.version}, as after amending on two branches. {settle}")
     if is_stray(workspace, ledger.surveyed, history, lock):
         raise UsageError(
@@ -81,7 +81,7 @@ def run(workspace: Workspace, value: str | None, *, gated: bool = False) -> Resu
         described = seen.describe(workspace, history, lock, value, data, analysed)
         if analysed.analysis.unfinished:
             described = growth.noted(described, plan, data)
-        collections = seen.collections(history, lock, value)
+        collections = history.collections(lock.plan, value)
         hashes = {path: output_hash(workspace.folder / path) for path in deviations.last_attempts(collections)}
         outputs = {path: file_hash for path, file_hash in hashes.items() if file_hash}
         departures = (

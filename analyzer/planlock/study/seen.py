@@ -17,10 +17,6 @@ from planlock.study.analyse import Analysed
 from planlock.study.workspace import Workspace
 
 
-def collections(history: History, lock: Lock, value: str) -> list[Collection]:
-    return [collection for collection in history.of(lock.plan, Collection) if collection.value == value]
-
-
 def uncollected(workspace: Workspace, recorded: Sequence[Collection], files: Iterable[Path]) -> list[Path]:
     """The files that no job wrote. A job's output is newer than its lock, even if a pilot wrote the same bytes."""
     outputs = {
@@ -30,7 +26,7 @@ def uncollected(workspace: Workspace, recorded: Sequence[Collection], files: Ite
 
 
 def require_whole_files(workspace: Workspace, history: History, lock: Lock, value: str) -> None:
-    attempts = last_attempts(collections(history, lock, value))
+    attempts = last_attempts(history.collections(lock.plan, value))
     if cut := [path for path, attempt in attempts.items() if attempt is None and (workspace.folder / path).exists()]:
         raise UsageError(
             f"{listing(cut, 3)} may be partial: its job is running, or was killed. Finish it first: planlock collect "
@@ -58,7 +54,7 @@ def describe(workspace: Workspace, history: History, lock: Lock, value: str, dat
         return seen
     age = Age(workspace, history, lock, value, data)
     dated = arrival.dated(plan.data, workspace.folder, data.main.files)
-    unvouched = uncollected(workspace, collections(history, lock, value), dated)
+    unvouched = uncollected(workspace, history.collections(lock.plan, value), dated)
     predates = next(age.signs(unvouched, analysed.tested_outcomes()), None)
     return seen.model_copy(update={"predates": predates, "old_joins": tuple(age.old_joins)})
 

@@ -94,7 +94,7 @@ def _ancestry(
     first = {name: entry for name, entry in first.items() if not plan.data.may_predate(name)}
     present = (file.name for file in arrival.arrived(plan.data, workspace.folder, given))
     committed = all(name in first or plan.data.may_predate(name) for name in present)
-    made = seen.collections(history, lock, run.value)
+    made = history.collections(lock.plan, run.value)
     # Once they have moved, the files that jobs wrote, or that may be older, cannot be told from the others.
     dated = arrival.dated(plan.data, workspace.folder, data.main.files) if data else []
     files = [] if moved and (made or plan.data.existing) else seen.uncollected(workspace, made, dated)
@@ -166,9 +166,7 @@ def _code_as_run(workspace: Workspace, history: History, run: Run, lock: Lock) -
     now = code.hashes(workspace.folder, lock.code)
     if recorded := [deviation.id for deviation in run.deviations if deviation.kind == "code_changed"]:
         before = [
-            collection
-            for collection in seen.collections(history, lock, run.value)
-            if collection.sequence < run.sequence
+            collection for collection in history.collections(lock.plan, run.value) if collection.sequence < run.sequence
         ]
         return recorded == [deviation.id for deviation in code_changed(lock, now, before)]
     return history.plan(lock).analysis_code().isdisjoint(changed_files(lock, now))
