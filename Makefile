@@ -1,6 +1,11 @@
-# Needs only Python 3.11 or newer, git and make. Everything is installed into .venv.
+# Needs only Python 3.11 or newer, git and make (on Windows, in Git Bash). Everything is installed into .venv.
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
 PYTHON ?= python3
 BIN := .venv/bin
+endif
 
 .PHONY: demo test lint docs references
 
@@ -28,13 +33,15 @@ references:
 		echo $$script; Rscript --vanilla $$script || exit 1; \
 	done
 
-$(BIN)/pip:
+.venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml | $(BIN)/pip
+.venv/installed: pyproject.toml | .venv/pyvenv.cfg
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	$(BIN)/python -m compileall -q analyzer
 	touch $@
 
-.venv/installed-dev: pyproject.toml | $(BIN)/pip
+.venv/installed-dev: pyproject.toml | .venv/pyvenv.cfg
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	$(BIN)/python -m compileall -q analyzer
 	touch $@ .venv/installed

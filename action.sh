@@ -8,9 +8,11 @@ if [[ $INPUT_COMMAND != verify && $INPUT_COMMAND != gate ]]; then
 fi
 
 if [[ $INPUT_INSTALL == true ]]; then
-  python3 -m venv "$RUNNER_TEMP/planlock"
-  "$RUNNER_TEMP/planlock/bin/pip" install --quiet "${GITHUB_ACTION_PATH}[all]"
-  planlock=$RUNNER_TEMP/planlock/bin/planlock
+  python=python3 programs=$RUNNER_TEMP/planlock/bin
+  [[ ${OS-} != Windows_NT ]] || python=python programs=$RUNNER_TEMP/planlock/Scripts
+  "$python" -m venv "$RUNNER_TEMP/planlock"
+  "$programs/pip" install --quiet "${GITHUB_ACTION_PATH}[all]"
+  planlock=$programs/planlock
 else
   planlock=planlock
 fi
@@ -29,7 +31,7 @@ status=0
 if [[ $INPUT_COMMAND == verify ]]; then
   [[ $INPUT_TRUST_CODE != true ]] || target=(--trust-code ${target[@]+"${target[@]}"})
   "$planlock" verify ${target[@]+"${target[@]}"} >"$log" 2>&1 || status=$?
-  reports=$(git ls-files 'reports/*/results.md')
+  reports=$(git -c core.quotePath=false ls-files 'reports/*/results.md')
 else
   if ! git config user.email >/dev/null; then
     git config user.name "planlock gate"

@@ -34,6 +34,7 @@ from planlock.report.wording import verdicts
 from planlock.report.wording.comparisons import describe
 
 ROOT = Path(__file__).parents[1]
+posix = pytest.mark.skipif(os.name != "posix", reason="it sends signals")
 
 PLAN = """\
 planlock: 1

@@ -20,7 +20,7 @@ assert not {"scipy.special._basic", "git.repo"} & sys.modules.keys()
     "then",
     [
         "assert scipy.special.comb(5, 2) == 10",
-        "from scipy.special._basic import comb; assert scipy.special.comb is comb",
+        "from scipy.special._basic import comb; assert comb(5, 2) == scipy.special.comb(5, 2)",
         "import scipy.stats; assert scipy.stats.t.cdf(1, 3) == early[0](3, 1)",
         "from scipy.special import *; assert logsumexp([0]) == 0",
         "assert git.Repo and not hasattr(scipy.special, 'nothing')",

@@ -17,7 +17,7 @@ from distributed import Client, LocalCluster
 
 from planlock import Study, UsageError
 from planlock.execution import executors
-from support import PLAN, kinds, statuses
+from support import PLAN, kinds, posix, statuses
 
 COLLECTING = """\
 planlock: 1
@@ -129,6 +129,7 @@ def test_an_interruption_ends_the_jobs_and_collecting_resumes(locked):
     assert not locked.run().deviations
 
 
+@posix
 def test_a_job_that_catches_ctrl_c_has_not_succeeded(locked):
     locked.write("orders/2", "trap 'exit 0' INT; touch started; while :; do sleep 0.02; done")
     # A test that runs in the background inherits an ignored SIGINT.
@@ -269,6 +270,7 @@ def cluster(tmp_path_factory):
         yield own
 
 
+@posix
 def test_a_cluster_hands_on_the_job_of_a_killed_worker(locked, cluster):
     cluster.wait_for_workers(2)
     locked.write("orders/2", HANG)
@@ -284,6 +286,7 @@ def test_a_cluster_hands_on_the_job_of_a_killed_worker(locked, cluster):
     assert not locked.run().deviations
 
 
+@posix
 def test_a_rehearsal_is_the_same_on_any_number_of_workers(repo, cluster):
     def kill_a_worker(*progress):
         if workers:

@@ -14,7 +14,7 @@ import pytest
 from planlock import RepositoryError
 from planlock.core.records import content_hash
 from planlock.ledger.git import Git
-from support import PLAN, runs, statuses
+from support import PLAN, posix, runs, statuses
 
 MINUTES = {"test": "paired_t", "by": "schedule", "outcome": "minutes"}
 
@@ -39,6 +39,7 @@ def full(*arguments, **keywords):
 
 
 @pytest.mark.parametrize("moment", ["reference-transaction", "pre-commit", "post-commit"])
+@posix
 def test_a_kill(repo, moment):
     repo.publish()
     killer = hook(repo, moment, '[ "$1" = prepared ] || kill -KILL 0')

@@ -75,7 +75,8 @@ def _refusal(error: Exception) -> str:
     if isinstance(error, OSError):
         return f"{error.filename or 'A file'} cannot be used: {error.strerror or error}."
     if isinstance(error, UnicodeEncodeError):
-        return f"This locale ({error.encoding}) cannot hold a name or a text. Set PYTHONUTF8=1, and try again."
+        encoding = sys.getfilesystemencoding()
+        return f"This locale ({encoding}) cannot hold a name or a text. Set PYTHONUTF8=1, and try again."
     return str(error)
 
 

@@ -34,6 +34,7 @@ class Job:
             host, pid, born = json.loads(self.marker.read_text())
             if host == socket.gethostname() and abs(psutil.Process(pid).create_time() - born) < 2:
                 kill(pid)
+                psutil.Process(pid).wait(1)  # Windows cannot move a file that it still holds
         output = self.folder / self.path
         if output.exists():
             aside = self.log.with_suffix(".partial")

@@ -1,6 +1,7 @@
 """Runs one command without a shell, within its time, and leaves no process of it behind when it is cut short."""
 
 import contextlib
+import shutil
 import subprocess
 import threading
 import time
@@ -29,7 +30,12 @@ def execute(
     log.write(f"$ {subprocess.list2cmdline(command)}\n".encode())
     try:
         process = subprocess.Popen(
-            command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            [_located(command[0], folder), *command[1:]],
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
         )
     except OSError as error:
         return Ended(None, f"it could not start ({error.strerror})")
@@ -39,8 +45,9 @@ def execute(
     try:
         started(process.pid)
         while waiter.is_alive():
-            late = timeout is not None and time.monotonic() - begun > timeout
-            if problem := f"it passed the time limit of {timeout:g} s" if late else reason_to_stop():
+            if timeout is not None and time.monotonic() - begun > timeout:
+                return Ended(None, f"it passed the time limit of {timeout:g} s")
+            if problem := reason_to_stop():
                 return Ended(None, problem)
             waiter.join(0.1)
     finally:
@@ -48,6 +55,13 @@ def execute(
             kill(process.pid)
         waiter.join()
     return Ended(process.returncode, f"it exited with {process.returncode}" if process.returncode else None)
+
+
+def _located(program: str, folder: Path) -> str:
+    """Windows would look beside Python's own program first, and never in the command's folder."""
+    if Path(program).name != program:
+        return str(folder / program)
+    return shutil.which(program) or program
 
 
 def kill(pid: int) -> None:

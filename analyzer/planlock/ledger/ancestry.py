@@ -25,7 +25,9 @@ def tips(git: Git) -> list[str]:
 
 def blob_ids(git: Git, files: Sequence[Path]) -> list[str]:
     """What each would be called in git, after the repository's filters."""
-    return git.run("hash-object", "--stdin-paths", given=lines(map(str, files))).split() if files else []
+    return (
+        git.run("hash-object", "--stdin-paths", given=lines(file.as_posix() for file in files)).split() if files else []
+    )
 
 
 def committed(git: Git, files: Sequence[Path]) -> bool:

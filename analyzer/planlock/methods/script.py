@@ -40,7 +40,11 @@ class Call(NamedTuple):
 
 
 def _words(given: Any) -> Any:
-    return shlex.split(given) if isinstance(given, str) else given
+    if not isinstance(given, str):
+        return given
+    if "\\" in given:
+        raise ValueError("A backslash would be lost here. Write paths with /, or give the command as a list.")
+    return shlex.split(given)
 
 
 class Script(Test, External, HasTerms, WeighsEvidence):

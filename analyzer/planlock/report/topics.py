@@ -10,6 +10,7 @@ from planlock.history.results import Dossier, exploratory_alpha
 from planlock.plan.gate import without_direction
 from planlock.plan.hypothesis import Hypothesis
 from planlock.plan.load import stored_hypotheses
+from planlock.plan.names import DEVICE
 from planlock.plan.schema import Family, Plan
 from planlock.plan.steps import Catalog, Misfit, columns_after_all
 from planlock.report import nouns
@@ -93,7 +94,7 @@ def _with_files(topics: Sequence[Topic], others: Sequence[str]) -> list[Topic]:
     named = []
     for place, topic in enumerate(topics, 1):
         file = topic.id if re.fullmatch(r"[A-Za-z0-9_]{1,60}", topic.id) else slug(topic.id)[:60]
-        if not file or file.lower() in taken:
+        if not file or DEVICE.fullmatch(file) or any(f"{file.lower()}{ending}" in taken for ending in ENDINGS):
             file = f"{file or 'hypothesis'}-{len(others) + place}"
         taken.update(f"{file.lower()}{ending}" for ending in ENDINGS)
         named.append(replace(topic, file=file))

@@ -32,6 +32,8 @@ from planlock.study.workspace import Workspace, shown
 
 MOST_REPEATS, MOST_PEEKS, BATCHES = 1_000_000, 1000, 40
 
+MOST_PROCESSES = 61  # Windows allows no more
+
 
 def _ready(workspace: Workspace, seed: int, out: Path | None) -> tuple[Plan, Path]:
     plan = workspace.plan()
@@ -95,7 +97,8 @@ def _as_results(plan: Plan, analysis: Analysis) -> Results:
 
 
 def _require_harmless(workspace: Workspace, plan: Plan, target: Path) -> None:
-    name = Path(os.path.relpath(target, workspace.folder)).as_posix()
+    same_drive = target.absolute().drive == workspace.folder.drive
+    name = Path(os.path.relpath(target, workspace.folder) if same_drive else target).as_posix()
     if target.exists() or any(pattern.fields(name) is not None for pattern in patterns(plan.data, {})):
         raise UsageError(
             f"{shown(target)} exists, or is where the real data go. Save the made-up table under another name."
@@ -103,8 +106,8 @@ def _require_harmless(workspace: Workspace, plan: Plan, target: Path) -> None:
 
 
 def _local(width: int) -> Executor:
-    # Forking is not safe beside polars' threads.
-    return ThreadPoolExecutor(1) if width == 1 else ProcessPoolExecutor(width, multiprocessing.get_context("spawn"))
+    spawn = multiprocessing.get_context("spawn")  # forking is not safe beside polars' threads
+    return ThreadPoolExecutor(1) if width == 1 else ProcessPoolExecutor(min(width, MOST_PROCESSES), spawn)
 
 
 def _counted(trial: Trial, folder: Path, repeats: range) -> Tally:

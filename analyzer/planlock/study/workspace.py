@@ -116,8 +116,8 @@ def shown(path: Path) -> str:
     with contextlib.suppress(ValueError):
         near = os.path.relpath(path)
         if not near.startswith(os.path.join("..", "..", "..")):  # noqa: PTH118
-            return near
-    return str(path)
+            return Path(near).as_posix()
+    return path.as_posix()
 
 
 @dataclass
