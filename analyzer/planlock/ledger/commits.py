@@ -21,7 +21,7 @@ def require_outside_own_hook() -> None:
         )
 
 
-def require_calm(git: Git) -> None:
+def require_no_operation(git: Git) -> None:
     begun = [operation for name, operation in OPERATION_FILES.items() if (git.own_folder / name).exists()]
     if git.existing(OPERATION_REFS):
         begun += [operation for name, operation in OPERATION_REFS.items() if git.resolve(name)]
@@ -30,7 +30,7 @@ def require_calm(git: Git) -> None:
 
 
 def commit(git: Git, records: Sequence[str], message: str, users_files: Sequence[str] = ()) -> None:
-    require_calm(git)
+    require_no_operation(git)
 
     def listed(files: Sequence[str]) -> bytes:
         return "\0".join(files).encode()

@@ -11,7 +11,7 @@ from planlock.methods.capabilities import is_signed
 from planlock.plan import comparisons, conditions
 from planlock.plan.dependencies import Dependencies
 from planlock.plan.hypothesis import TRIGGERS, Hypothesis
-from planlock.plan.schema import Line, Plan
+from planlock.plan.schema import ConclusionLine, Plan
 from planlock.plan.source import Problem
 from planlock.plan.steps import Catalog, Misfit, columns_after_all, require_columns
 
@@ -113,7 +113,7 @@ def _conditions(hypothesis: Hypothesis, columns: Catalog, known: Known) -> None:
             raise Misfit(key, f"Only a check may choose the test, and {tested[0]} is not one.")
 
 
-def _conclusion(lines: tuple[Line, ...], known: Known) -> Iterator[Misfit]:
+def _conclusion(lines: tuple[ConclusionLine, ...], known: Known) -> Iterator[Misfit]:
     gates = {line.then: line.gate for line in lines}
     for index, line in enumerate(lines):
         if (line.when is None) != (index == len(lines) - 1):

@@ -4,10 +4,10 @@ from planlock.core.results import Analysis
 from planlock.plan import conditions
 from planlock.plan.decision_rules import with_columns
 from planlock.plan.dependencies import foreseen_checks
-from planlock.plan.schema import Line, Plan
+from planlock.plan.schema import ConclusionLine, Plan
 
 
-def _gated(plan: Plan) -> dict[str, tuple[Line, ...]]:
+def _gated(plan: Plan) -> dict[str, tuple[ConclusionLine, ...]]:
     return {name: lines for name, lines in plan.conclusions.items() if any(line.gate for line in lines)}
 
 

@@ -170,7 +170,7 @@ class Family(Strict):
         return name
 
 
-class Line(Strict):
+class ConclusionLine(Strict):
     """Of a conclusion. The first that holds decides."""
 
     when: Text | None = None
@@ -217,7 +217,7 @@ class Plan(Strict):
     confidence: Annotated[Probability, Field(ge=0.5)] = 0.95
     resampling: Resampling = Field(default_factory=Resampling)
     collect: Collect | None = None
-    conclusions: dict[Text, Annotated[tuple[Line, ...], Field(min_length=1)]] = added({})
+    conclusions: dict[Text, Annotated[tuple[ConclusionLine, ...], Field(min_length=1)]] = added({})
 
     @field_validator("planlock")
     @classmethod

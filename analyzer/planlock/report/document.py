@@ -105,9 +105,9 @@ class Document:
         appendix = Document(self.name, f"Appendix: {self.title}", self.banner, self.style, self.columns, "A")
         return replace(self, appendix=appendix)
 
-    def heading(self, text: Words, level: int = 2) -> None:
+    def heading(self, text: Words) -> None:
         self.paragraph()
-        self.blocks.append(Heading(rich(text), level))
+        self.blocks.append(Heading(rich(text)))
 
     def paragraph(self, *sentences: Words) -> None:
         text = self.style.restyled(join(sentences))

@@ -12,7 +12,7 @@ from planlock.planning.cautions import cautions
 from planlock.study.workspace import Workspace, shown
 
 
-class Pilot(Frozen):
+class PilotCheck(Frozen):
     """What `check` says of pilot data. It has no count that the values decide: that would be a look."""
 
     files: int
@@ -27,7 +27,7 @@ class Checked(Shown, Frozen):
     planned: int
     families: dict[str, int]
     warnings: tuple[str, ...]
-    data: Pilot | None = None
+    data: PilotCheck | None = None
 
 
 def check(workspace: Workspace, data: Path | None) -> Checked:
@@ -49,7 +49,7 @@ def check(workspace: Workspace, data: Path | None) -> Checked:
     )
 
 
-def _pilot(plan: Plan, path: Path) -> Pilot:
+def _pilot(plan: Plan, path: Path) -> PilotCheck:
     from planlock.data.draft import likely_missing_code
     from planlock.data.load import Purpose, found_at, read
     from planlock.data.prepare import undeclared_levels
@@ -70,7 +70,7 @@ def _pilot(plan: Plan, path: Path) -> Pilot:
     strays = undeclared_levels(table)
     numbers = [column for column in table if column.dtype.is_float()]
     codes = {column.name: likely_missing_code(column) for column in numbers}
-    return Pilot(
+    return PilotCheck(
         files=len(data_files),
         rows=table.height,
         suspect={name: code for name, code in codes.items() if code},

@@ -100,7 +100,7 @@ def collect(
                     "The locked plan has no `collect` section, so there is no command to run. Put the data "
                     "at data.path."
                 )
-            value = workspace.value(plan, value)
+            value = workspace.repeat_value(plan, value)
             require_portable(value, ledger.history.values(lock.plan), "--for")
             logs = log_folder(workspace, lock.plan)
             jobs = _jobs(workspace, plan, lock, value, logs, timeout)

@@ -55,7 +55,7 @@ def explore(workspace: Workspace, source: Source, value: str | None, frame: Any 
         history = ledger.history
         lock = workspace.lock(history)
         locked = history.plan(lock)
-        value = workspace.value(locked, value)
+        value = workspace.repeat_value(locked, value)
         if not source.lines and list(source.content["hypotheses"]) == ["E"]:  # it has no name, so it gets a number
             name = f"E{len(history.of(lock.plan, Exploration)) + 1}"
             source.content["hypotheses"] = {name: source.content["hypotheses"]["E"]}

@@ -208,7 +208,9 @@ class Study:
         if search:
             from planlock.study import search as searching
 
-            return searching.declare(workspace, searching.Source(_absolute(search), score, by, experiment, lower), note)
+            return searching.declare(
+                workspace, searching.TrialLog(_absolute(search), score, by, experiment, lower), note
+            )
         if score or by or experiment or lower:
             raise UsageError("--score, --by, --experiment and --lower go with --search FILE.")
         known = [float(p) for p in p_values]

@@ -19,6 +19,7 @@ from planlock.ledger.store import Ledger
 from planlock.ledger.survey import on_other_refs
 from planlock.plan import comparisons
 from planlock.plan.diff import changes
+from planlock.plan.load import read_source
 from planlock.plan.names import require_portable
 from planlock.plan.schema import Plan
 from planlock.planning.cautions import cautions
@@ -103,7 +104,7 @@ def amend(workspace: Workspace, reason: str, wanted: Witnesses) -> Locked:
 def _require_usable(workspace: Workspace, wanted: Witnesses) -> None:
     """Refuses a missing plan or a wrong address, before the record is opened."""
     if not workspace.path.is_file():
-        workspace.plan()
+        read_source(workspace.path, workspace.shown)  # which says why it cannot
     if wanted.timestamp:
         from planlock.ledger.witness import check_address
 

@@ -92,7 +92,7 @@ def _stage(workspace: Workspace, history: History, lock: Lock, unexplained: list
     target = workspace.shown
     if plan.data.repeat_for:
         target += f" --for {run.value if run else 'VALUE'}"
-    if not workspace.says(history, lock) or history.contested(lock.plan):
+    if not workspace.matches(history, lock) or history.contested(lock.plan):
         return "differs from its lock", f'undo the edit, or planlock amend {workspace.shown} --reason "..."'
     if not run or run.lock != lock.hash:
         if changed := changed_files(lock, code.hashes(workspace.folder, lock.code)):

@@ -156,7 +156,7 @@ def export(workspace: Workspace, template: str, form: str | None, out: Path | No
     history = workspace.repository.survey().whole_history() if workspace.repository.git_if_any else History([])
     lock = workspace.lock(history) if workspace.locked_name(history) else None
     plan = history.plan(lock) if lock else workspace.plan(history)
-    if lock and not workspace.says(history, lock):
+    if lock and not workspace.matches(history, lock):
         workspace.repository.warn(
             f"{workspace.shown} differs from its lock. The locked version {lock.version} is what was exported."
         )

@@ -43,7 +43,7 @@ def is_stray(workspace: Workspace, surveyed: Survey, history: History, lock: Loc
     """Whether the lock came here without its plan: neither the file nor the lock's commit has it."""
     git = workspace.repository.git_if_any
     plan = history.plan(lock)
-    if not git or workspace.says(history, lock):
+    if not git or workspace.matches(history, lock):
         return False
     if not (commit := surveyed.added.get(lock.hash[:12])):
         return True
@@ -72,7 +72,7 @@ def run(workspace: Workspace, value: str | None, *, gated: bool = False) -> Resu
         plan = history.plan(lock)
         if gated:
             _require_directions(plan)
-        value = workspace.value(plan, value)
+        value = workspace.repeat_value(plan, value)
         require_portable(value, history.values(lock.plan), "--for")
         seen.require_whole_files(workspace, history, lock, value)
         data = load(plan, workspace.folder, value)
@@ -85,7 +85,7 @@ def run(workspace: Workspace, value: str | None, *, gated: bool = False) -> Resu
         hashes = {path: output_hash(workspace.folder / path) for path in deviations.last_attempts(collections)}
         outputs = {path: file_hash for path, file_hash in hashes.items() if file_hash}
         departures = (
-            *deviations.plan_edited(plan, workspace.beside(history, lock)),
+            *deviations.plan_edited(plan, workspace.plan_under(history, lock)),
             *deviations.data_changed(differing, described.values),
             *deviations.code_changed(lock, code.hashes(workspace.folder, lock.code), collections),
             *deviations.collection_repeated(collections, outputs),

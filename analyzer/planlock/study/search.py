@@ -19,7 +19,7 @@ MOST_GROUPS = 100
 
 
 @dataclass(frozen=True)
-class Source:
+class TrialLog:
     path: Path
     score: str | None
     by: str | None = None
@@ -27,7 +27,7 @@ class Source:
     lower: bool = False
 
 
-def declare(workspace: Workspace, source: Source, note: str) -> Declared:
+def declare(workspace: Workspace, source: TrialLog, note: str) -> Declared:
     if not note.strip():
         raise UsageError("Say what was searched, and on which data, with --note.")
     search, name = _summarised(source, note.strip()), _name(workspace, source)
@@ -43,14 +43,14 @@ def declare(workspace: Workspace, source: Source, note: str) -> Declared:
         return Declared(declared=0, counts=tally(history, plan, latest).counts, search=search)
 
 
-def _name(workspace: Workspace, source: Source) -> str:
+def _name(workspace: Workspace, source: TrialLog) -> str:
     """A path outside the repository means nothing to others."""
     inside = source.path.is_relative_to(workspace.repository.root)
     name = workspace.repository.relative(source.path) if inside else source.path.name
     return f"{name} ({source.experiment})" if source.experiment else name
 
 
-def _summarised(source: Source, note: str) -> Search:
+def _summarised(source: TrialLog, note: str) -> Search:
     if not source.score:
         raise UsageError("Name the column that holds each trial's score, with --score. Optuna's is value.")
     name = shown(source.path)

@@ -127,7 +127,7 @@ def _checks(
 ) -> Iterator[tuple[str, list[Judgement]]]:
     """The name of each check of one plan, with its judgements. `unlocked` is a plan's file that has no lock."""
     locks = history.locks(name)
-    current = workspace.beside(history, locks[-1])
+    current = workspace.plan_under(history, locks[-1])
     judged_locks = [checks.lock_intact(lock, digest(lock.content)) for lock in locks]
     altered = [(outcome, detail) for outcome, detail in judged_locks if outcome != "passed"]
     if unlocked and not workspace.path.is_file():

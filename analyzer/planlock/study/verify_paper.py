@@ -13,7 +13,7 @@ from planlock.history.results import Dossier
 from planlock.report import topics, values
 from planlock.report.formats import latex
 from planlock.report.reading.manuscript import Sources
-from planlock.report.reading.matching import Record
+from planlock.report.reading.matching import OnRecord
 from planlock.report.reading.paper import Paper, omission
 from planlock.report.reading.recorded import Entry, entries
 from planlock.report.style import APA
@@ -32,7 +32,7 @@ def check_papers(paths: Sequence[Path], history: History, latest: Sequence[Run])
     sources = [Sources(Repository(path.parent).root.resolve(), cited) for path in paths]
     papers = [Paper(path, own, cache(shown)) for path, own in zip(paths, sources, strict=True)]
     declarations = (record for record in history.by_hash.values() if isinstance(record, Declaration))
-    record = Record(list(_entries(history, dossiers)), [p for each in declarations for p in each.p_values])
+    record = OnRecord(list(_entries(history, dossiers)), [p for each in declarations for p in each.p_values])
     found = [result for paper in papers for result in paper.results(record)]
     for alike in _by_hypothesis(dossiers):
         rows = [row for topic in alike for paper in papers for row in paper.main_table(topic)]

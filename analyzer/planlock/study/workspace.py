@@ -163,7 +163,7 @@ class Workspace:
         """Of the hypotheses in the file of a valid plan."""
         return tuple(name.strip() for name in self.source.content["hypotheses"])
 
-    def beside(self, history: History, lock: Lock) -> Plan | PlanError:
+    def plan_under(self, history: History, lock: Lock) -> Plan | PlanError:
         """The file as it is compared with a lock, or why it is no plan."""
         if lock.hash not in self._readings:
             try:
@@ -172,9 +172,9 @@ class Workspace:
                 self._readings[lock.hash] = error
         return self._readings[lock.hash]
 
-    def says(self, history: History, lock: Lock) -> bool:
+    def matches(self, history: History, lock: Lock) -> bool:
         """Whether the file is this lock's plan."""
-        return self.beside(history, lock) == history.plan(lock)
+        return self.plan_under(history, lock) == history.plan(lock)
 
     def locked_name(self, history: History) -> str | None:
         """The name under which this file is locked, or None.
@@ -187,7 +187,9 @@ class Workspace:
         latest = history.latest_locks()
         place = self.repository.relative(self.path)
         orphans = (lock for lock in latest if not (self.repository.root / lock.path).exists())
-        own = [lock for lock in latest if lock.path == place] or [lock for lock in orphans if self.says(history, lock)]
+        own = [lock for lock in latest if lock.path == place] or [
+            lock for lock in orphans if self.matches(history, lock)
+        ]
         return max(own, key=lambda lock: lock.sequence).plan if own else None
 
     def lock(self, history: History) -> Lock:
@@ -206,7 +208,7 @@ class Workspace:
         if two_files and other.name == lock.plan:
             raise UsageError(f"The name '{lock.plan}' belongs to {other.shown}. Give {self.shown} a `name` of its own.")
 
-    def value(self, plan: Plan, given: str | None) -> str:
+    def repeat_value(self, plan: Plan, given: str | None) -> str:
         """The value of `repeat_for`, or "" for an ordinary plan."""
         if plan.data.repeat_for and not given:
             raise UsageError(f"This plan repeats for each {plan.data.repeat_for}. Say which, with --for VALUE.")
@@ -217,7 +219,7 @@ class Workspace:
     def latest_run(self, history: History, given: str | None) -> Run:
         lock = self.lock(history)
         values = history.values(lock.plan)
-        value = values[0] if not given and len(values) == 1 else self.value(history.plan(lock), given)
+        value = values[0] if not given and len(values) == 1 else self.repeat_value(history.plan(lock), given)
         run = history.latest_run(lock.plan, value)
         if not run:
             target = f"{self.shown} --for {value}" if value else self.shown

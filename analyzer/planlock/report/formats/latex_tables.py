@@ -17,19 +17,19 @@ GAP = 1.8
 TIED = re.compile(r"(?<=[<>=±]) | (?=±)")
 
 
-class Layout(NamedTuple):
+class Placement(NamedTuple):
     spans: bool  # both columns of a page that has two
     narrow: bool  # it stands in one of them
     columns: str
     pages: Sequence[Sequence[Row]]  # a float cannot break, so a long table becomes several
 
 
-def layout(table: Table, page_columns: int) -> Layout:
+def layout(table: Table, page_columns: int) -> Placement:
     return _layout(table.header, table.rows, table.numeric, page_columns)
 
 
 @lru_cache(maxsize=32)  # a table stands in its section, and in a file of its own
-def _layout(header: Row, rows: tuple[Row, ...], numeric: tuple[bool, ...], page_columns: int) -> Layout:
+def _layout(header: Row, rows: tuple[Row, ...], numeric: tuple[bool, ...], page_columns: int) -> Placement:
     texts = [list(map(plain, row)) for row in (header, *rows)]
     least, most = zip(*(_needs(title, cells) for title, *cells in zip(*texts, strict=True)), strict=True)
     narrow = page_columns == 2 and sum(most) + GAP * (len(most) - 1) <= COLUMN_CHARACTERS
@@ -37,7 +37,7 @@ def _layout(header: Row, rows: tuple[Row, ...], numeric: tuple[bool, ...], page_
     line = COLUMN_CHARACTERS if narrow else LINE_CHARACTERS
     columns = "".join(rf"p{{{width / line:.3f}\linewidth}}" for width in widths)
     heights = (_height(row, widths) for row in texts[1:])
-    return Layout(page_columns == 2 and not narrow, narrow, columns, _pages(rows, list(heights)))
+    return Placement(page_columns == 2 and not narrow, narrow, columns, _pages(rows, list(heights)))
 
 
 def _needs(title: str, cells: Sequence[str]) -> tuple[float, float]:

@@ -20,7 +20,7 @@ class Claim:
 
 
 @dataclass
-class Test(Claim):
+class ReportedTest(Claim):
     symbol: str = ""
     value: Printed = field(kw_only=True)
     df: list[Printed] = field(default_factory=list)
@@ -55,7 +55,7 @@ def find(text: str, most: int) -> list[Claim]:
             last = _with_p(item, None if of_another else last, between)
         elif item["degrees"]:
             df += _degrees(item["degrees"])
-            if isinstance(last, Test) and not last.p_values:
+            if isinstance(last, ReportedTest) and not last.p_values:
                 last.df, last.end = df, item.end()
         elif item["symbol"]:
             last = _after(last, _test(item, df, text))
@@ -63,7 +63,7 @@ def find(text: str, most: int) -> list[Claim]:
             _after(last, interval)
             # A p after an effect size's interval is still the statistic's.
             claims.append(interval)
-            last = last if isinstance(last, Test) and not last.p_values else interval
+            last = last if isinstance(last, ReportedTest) and not last.p_values else interval
         if last and last not in claims[-3:]:
             claims.append(last)
         passed = max(item.end(), last.end if last else 0)
@@ -102,11 +102,11 @@ def _with_p(item: re.Match[str], last: Claim | None, between: str) -> Claim | No
     return claim
 
 
-def _test(item: re.Match[str], df: list[Printed], text: str) -> Test:
+def _test(item: re.Match[str], df: list[Printed], text: str) -> ReportedTest:
     if written := item["df"] or item["subscript"]:
         df = _degrees(written)
     symbol = re.sub(r"\s", "", item["symbol"]).lower()
-    test = Test(item.start(), item.end(), symbol=symbol, value=Printed.of(item["value"]), df=df)
+    test = ReportedTest(item.start(), item.end(), symbol=symbol, value=Printed.of(item["value"]), df=df)
     if bare := spellings.BARE_P.match(text, item.end()):
         test.p_values.append((bare["relation"] or "=", Printed.of(bare["p_value"])))
         test.end = bare.end()

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from planlock.report.reading.claims import Claim, Interval, Remark, Test
+from planlock.report.reading.claims import Claim, Interval, Remark, ReportedTest
 from planlock.report.reading.printed import Index, Printed
 from planlock.report.reading.recorded import Entry, p_values, statistics
 from planlock.stats.sample import Array
@@ -64,7 +64,7 @@ class Intervals:
         return [self.entries[place] for place in dict.fromkeys(self.owners[rows].tolist())]
 
 
-class Record:
+class OnRecord:
     def __init__(self, entries: Sequence[Entry], declared: Sequence[float]) -> None:
         self.size, self.declared = len(entries), np.array(declared)
         self.intervals = Intervals(entries)
@@ -77,7 +77,7 @@ class Record:
     def judge(self, claim: Claim) -> Verdict | None:
         """None for what turns out to be no result."""
         match claim:
-            case Test():
+            case ReportedTest():
                 return self._test(claim)
             case Interval():
                 return self._interval(claim)
@@ -85,7 +85,7 @@ class Record:
                 return self._remark(claim)
         return None
 
-    def _test(self, claim: Test) -> Verdict:
+    def _test(self, claim: ReportedTest) -> Verdict:
         candidates = (self.statistics[place] for place in self.by_statistic.at(claim.value.unsigned).tolist())
         same = [
             entry

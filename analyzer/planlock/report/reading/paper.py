@@ -11,7 +11,7 @@ from planlock.core.errors import UsageError
 from planlock.history.checks import PaperResult
 from planlock.report.reading import claims, finished, latex, markdown, tables
 from planlock.report.reading.manuscript import BREAK, CELL, ROW, Line, Sources
-from planlock.report.reading.matching import Record, Status
+from planlock.report.reading.matching import OnRecord, Status
 from planlock.report.reading.printed import DIGITS, Printed, normalised, numbers_in
 from planlock.report.tables import main
 from planlock.report.tables.grid import Cell, Grid, Task
@@ -46,7 +46,7 @@ class Paper:
         quoted = " ".join(text.replace(CELL, ", ").split()).replace(" ,", ",")[-LONGEST_QUOTE:]
         return PaperResult(status=status, text=quoted, file=self.shown(file), line=number, hypothesis=hypothesis)
 
-    def results(self, record: Record) -> Iterator[PaperResult]:
+    def results(self, record: OnRecord) -> Iterator[PaperResult]:
         most = MOST_RESULTS + RESULTS_OF_ONE * record.size
         if len(found := claims.find(self.text, most)) > most:
             raise UsageError(f"The paper has more than the limit of {most:,} results.")

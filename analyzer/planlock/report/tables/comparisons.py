@@ -173,7 +173,7 @@ def _remarks(topic: Topic) -> Iterator[str]:
         yield f"The record has {counted(len(titles) - MOST_REMARKS, 'further remark')}."
 
 
-def _crossing(topic: Topic, row: Comparison, look: looks.Look) -> str:
+def _crossing(topic: Topic, row: Comparison, look: looks.EarlierLook) -> str:
     then = look.comparison
     where = f", where the estimate was {topic.scale([row]).cell(then.estimate)}" if then else ""
     return f"the boundary was crossed at {look.place}{where}"

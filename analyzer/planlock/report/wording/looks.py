@@ -9,7 +9,7 @@ from planlock.report.topic import Topic
 LASTING = "metric", "levels", "averaged", "at_zero"  # the details that hold at every look
 
 
-class Look(NamedTuple):
+class EarlierLook(NamedTuple):
     place: str
     comparison: Comparison | None  # as it was then, where the record has that
 
@@ -26,20 +26,20 @@ def _planned(topic: Topic, look: int) -> str:
     return f"look {look} of {len(topic.looks)} ({topic.noun.counted(topic.looks[look - 1])})"
 
 
-def deciding(topic: Topic, comparison: Comparison) -> Look | None:
+def deciding(topic: Topic, comparison: Comparison) -> EarlierLook | None:
     """The look that decided, where that came before the latest."""
     details = comparison.details
     if then := details.get("decided"):
         place = f"the look after {topic.noun.counted(then['units'])}"
-        return Look(
+        return EarlierLook(
             place, _as_it_was(topic, comparison, then["estimate"], then["ci"], then["p"], {"units": then["units"]})
         )
     if not (number := _crossing(topic, comparison)):
         return None
     if "looks" not in details or not (look := details["looks"][number - 1]):
-        return Look(_planned(topic, number), None)
+        return EarlierLook(_planned(topic, number), None)
     nominal: Details = {"p_nominal": details["p_at_looks"][number - 1] or 1.0}
-    return Look(
+    return EarlierLook(
         _planned(topic, number), _as_it_was(topic, comparison, look["estimate"], look["ci"], look["p"], nominal)
     )
 
