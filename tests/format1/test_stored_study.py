@@ -12,7 +12,7 @@ import pytest
 from planlock.core.records import content_hash
 from planlock.plan import defaults
 from planlock.plan.defaults import ChangedDefault
-from planlock.study.workspace import Repository
+from planlock.study.repository import Repository
 from support import Repo, kinds, statuses
 
 CHECKS = "records", "plan", "order", "data", "results", "report"

@@ -131,7 +131,7 @@ def _score(value: float | None) -> str:
 
 def reported(answer: "Results", files: Sequence[Path]) -> None:
     from planlock.cli.terminal import command, line
-    from planlock.study.workspace import shown
+    from planlock.study.repository import shown
 
     folders = Counter(file.parent for file in files if file.parent.name in ("figures", "tables"))
     line("Wrote a mock report, on made-up data:" if answer.simulated else "Wrote:", "bold")

@@ -4,13 +4,13 @@ import contextlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 from pydantic_core import to_json
 
 from planlock.core.errors import RepositoryError, listing
+from planlock.core.files import write_whole
 from planlock.core.records import FOLDER, Record, Restoration, content_hash
 from planlock.history.chain import History, Kind
 from planlock.ledger import commits
@@ -18,17 +18,6 @@ from planlock.ledger.git import Git, lines
 from planlock.ledger.survey import REFS, Stored, Survey, survey
 
 LOOKS = "run", "exploration", "collection", "declaration", "search"  # whose removal is a deviation
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Writes the file so that it is either as it was or complete, whatever happens on the way."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 class Ledger:

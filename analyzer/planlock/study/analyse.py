@@ -20,7 +20,8 @@ from planlock.history import standing
 from planlock.ledger import ancestry
 from planlock.plan import comparisons
 from planlock.plan.schema import Plan
-from planlock.study.workspace import Workspace, log_folder, shown
+from planlock.study.repository import shown
+from planlock.study.workspace import Workspace, log_folder
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from planlock.execution import code
 from planlock.plan import comparisons
 from planlock.plan.schema import Plan
 from planlock.planning.cautions import cautions
-from planlock.study.workspace import Workspace, shown
+from planlock.study.repository import shown
+from planlock.study.workspace import Workspace
 
 
 class PilotCheck(Frozen):

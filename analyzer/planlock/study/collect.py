@@ -23,8 +23,9 @@ from planlock.history.deviations import changed_files, last_attempts
 from planlock.plan.data_schema import PLACEHOLDER
 from planlock.plan.names import as_stored, require_portable
 from planlock.plan.schema import Plan
+from planlock.study.repository import shown
 from planlock.study.run import settled_lock
-from planlock.study.workspace import Workspace, log_folder, shown
+from planlock.study.workspace import Workspace, log_folder
 
 MOST_JOBS = 100_000
 

@@ -20,7 +20,7 @@ from planlock.history.checks import Verification
 from planlock.ledger.git import Git
 from planlock.study.init import REPLAY, copy_example, example_folder
 from planlock.study.report import Report
-from planlock.study.workspace import shown
+from planlock.study.repository import shown
 
 
 class Demonstrated(Shown, Frozen):

@@ -9,7 +9,7 @@ from typing import Any
 from planlock.core.errors import NoDataError, UsageError
 from planlock.data import mlruns
 from planlock.plan.data_schema import DATABASES, Format, format_of
-from planlock.study.workspace import shown
+from planlock.study.repository import shown
 
 RESERVED = "run_id", "run_name", "start_time", "tags.mlflow."  # MLflow's own columns
 

@@ -24,7 +24,9 @@ from planlock.plan.source import Problem, Source
 from planlock.plan.steps import Misfit, columns_after_all
 from planlock.study import seen
 from planlock.study.analyse import analyse, is_private, release_log
-from planlock.study.workspace import Workspace, packages, shown
+from planlock.study.repository import shown
+from planlock.study.versions import packages
+from planlock.study.workspace import Workspace
 
 MOST_LEVELS = 50  # of a data frame's text column, to be taken for a category
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from planlock.core.errors import UsageError
-from planlock.study.workspace import Progress, Repository, Workspace, default_warn, shown
+from planlock.study.repository import Repository, default_warn, shown
+from planlock.study.workspace import Progress, Workspace
 
 if TYPE_CHECKING:
     from planlock.core.results import Results

@@ -15,7 +15,7 @@ from planlock.methods.registry import catalogue
 from planlock.planning.cautions import STARTER_CLAIM, STARTER_TITLE
 from planlock.study import drafting
 from planlock.study.drafting import Answers, Draft
-from planlock.study.workspace import shown
+from planlock.study.repository import shown
 
 EVALUATIONS = "lm_eval", "inspect"
 REPLAY = "replay"  # the folder of a bundled study that only `demo` uses

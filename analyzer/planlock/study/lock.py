@@ -23,7 +23,9 @@ from planlock.plan.load import read_source
 from planlock.plan.names import require_portable
 from planlock.plan.schema import Plan
 from planlock.planning.cautions import cautions
-from planlock.study.workspace import Repository, Workspace, packages
+from planlock.study.repository import Repository
+from planlock.study.versions import packages
+from planlock.study.workspace import Workspace
 
 
 class Locked(Shown, Frozen):

@@ -12,7 +12,8 @@ from planlock.core.summaries import Search
 from planlock.history import results
 from planlock.history.counting import tally
 from planlock.plan.data_schema import Column, Files, format_of
-from planlock.study.workspace import Workspace, shown
+from planlock.study.repository import shown
+from planlock.study.workspace import Workspace
 
 P_HEADERS = "p", "p_value", "pvalue", "p.value", "p-value", "p value", "pval", "p_val"
 MOST_DECLARED = 10**12

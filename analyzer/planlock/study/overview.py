@@ -15,7 +15,8 @@ from planlock.history.deviations import changed_files, last_attempts
 from planlock.ledger.store import warn_of_unreadable
 from planlock.ledger.survey import on_other_refs
 from planlock.study.report_files import ReportFolder, basis
-from planlock.study.workspace import Repository, Workspace, workspaces
+from planlock.study.repository import Repository
+from planlock.study.workspace import Workspace, workspaces
 
 
 class PlanStatus(Frozen):

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from planlock.core.digest import text_digest
 from planlock.core.errors import UsageError
-from planlock.ledger.store import write_whole
-from planlock.study.workspace import Repository, shown
+from planlock.core.files import write_whole
+from planlock.study.repository import Repository, shown
 
 WRITTEN = "planlock-written"  # in git's own folder: the hashes of the documents that this clone exported
 

@@ -20,7 +20,8 @@ from planlock.plan.schema import Plan
 from planlock.plan.source import Source
 from planlock.planning.power import MOST_SIMULATED_UNITS, MOST_UNITS, PowerAnalysis, smallest_effect, smallest_n
 from planlock.study.own_files import write_figure
-from planlock.study.workspace import Workspace, shown
+from planlock.study.repository import shown
+from planlock.study.workspace import Workspace
 
 TARGET = 0.8
 SIMULATIONS = 18  # about so many for a search and a curve

@@ -11,12 +11,12 @@ import numpy as np
 from planlock.analysis.results import summarise
 from planlock.analysis.table import arms
 from planlock.core.errors import UsageError
+from planlock.core.files import write_whole
 from planlock.core.results import Analysis, Comparison, Counts, Results, Version
 from planlock.data.paths import patterns
 from planlock.execution import code
 from planlock.execution.executors import executor
 from planlock.history.results import Dossier, of_analysis
-from planlock.ledger.store import write_whole
 from planlock.plan.schema import Plan
 from planlock.planning.layout import Layout
 from planlock.planning.rehearsal import Characteristics, Tally, Trial
@@ -28,7 +28,8 @@ from planlock.study.analyse import keep_log
 from planlock.study.own_files import write_figure
 from planlock.study.report import Report, chosen_formats
 from planlock.study.report_files import Manifest, ReportFolder
-from planlock.study.workspace import Workspace, shown
+from planlock.study.repository import shown
+from planlock.study.workspace import Workspace
 
 MOST_REPEATS, MOST_PEEKS, BATCHES = 1_000_000, 1000, 40
 

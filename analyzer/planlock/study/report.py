@@ -26,7 +26,8 @@ from planlock.report.style import STYLES
 from planlock.report.wording import preregistration
 from planlock.study.own_files import write_document
 from planlock.study.report_files import Manifest, ReportFolder, basis
-from planlock.study.workspace import Workspace, shown
+from planlock.study.repository import shown
+from planlock.study.workspace import Workspace
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,14 @@ from pydantic import ValidationError
 from planlock.core.deviations import Frozen
 from planlock.core.digest import LFS_POINTER, digest, text_digest
 from planlock.core.errors import UsageError, listing
+from planlock.core.files import write_whole
 from planlock.core.records import Run
 from planlock.core.release import RELEASE
 from planlock.data.paths import as_segment
 from planlock.history.chain import History
 from planlock.history.counting import tally
-from planlock.ledger.store import write_whole
-from planlock.study.workspace import Workspace, shown
+from planlock.study.repository import shown
+from planlock.study.workspace import Workspace
 
 MANIFEST = ".rendered"
 

@@ -22,7 +22,8 @@ from planlock.plan.schema import Plan
 from planlock.plan.source import parse
 from planlock.study import seen
 from planlock.study.analyse import analyse, is_private, release_log
-from planlock.study.workspace import Workspace, packages
+from planlock.study.versions import packages
+from planlock.study.workspace import Workspace
 
 
 def settled_lock(workspace: Workspace, ledger: Ledger) -> Lock:

@@ -13,7 +13,8 @@ from planlock.history.counting import tally
 from planlock.stats.sample import Array
 from planlock.stats.search import expected_best
 from planlock.study.notes import Declared
-from planlock.study.workspace import Workspace, shown
+from planlock.study.repository import shown
+from planlock.study.workspace import Workspace
 
 MOST_GROUPS = 100
 

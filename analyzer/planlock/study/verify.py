@@ -13,10 +13,11 @@ from planlock.history.checks import Check, Judgement, Verification
 from planlock.ledger import witness
 from planlock.ledger.survey import Survey, count_displaced_as_present, on_other_refs, survey
 from planlock.study.report_files import ReportFolder
+from planlock.study.repository import Repository, shown
 from planlock.study.run import is_stray
 from planlock.study.verify_report import has_report
 from planlock.study.verify_run import Options, run_checks
-from planlock.study.workspace import Repository, Workspace, shown, workspaces
+from planlock.study.workspace import Workspace, workspaces
 
 
 def verify(repository: Repository, only: Workspace | None, options: Options) -> Verification:

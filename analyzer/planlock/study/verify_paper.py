@@ -18,7 +18,7 @@ from planlock.report.reading.paper import Paper, omission
 from planlock.report.reading.recorded import Entry, entries
 from planlock.report.style import APA
 from planlock.report.topic import Topic
-from planlock.study.workspace import Repository, shown
+from planlock.study.repository import Repository, shown
 
 
 def check_papers(paths: Sequence[Path], history: History, latest: Sequence[Run]) -> tuple[Check, list[PaperResult]]:

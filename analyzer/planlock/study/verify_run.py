@@ -23,7 +23,8 @@ from planlock.study import seen
 from planlock.study.analyse import analyse
 from planlock.study.report_files import ReportFolder
 from planlock.study.verify_report import check_report
-from planlock.study.workspace import Workspace, packages
+from planlock.study.versions import packages
+from planlock.study.workspace import Workspace
 
 WHERE_DATA = "--data DIR says where they now are."
 
