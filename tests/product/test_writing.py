@@ -10,7 +10,7 @@ import yaml
 
 from planlock.plan.load import validate
 from planlock.plan.source import Source
-from planlock.report.formats.files import markdown
+from planlock.report.formats.documents import markdown
 from planlock.report.wording.preregistration import TEMPLATES, preregistration
 from planlock.study import report_files
 from support import PLAN, runs

@@ -182,7 +182,7 @@ def audited(answer: "Audit", markdown: bool) -> None:
 
     page = audit_page(answer)
     if markdown:
-        from planlock.report.formats.files import whole_document
+        from planlock.report.formats.documents import whole_document
 
         write(whole_document(page, "md", {}).decode().rstrip())
         return

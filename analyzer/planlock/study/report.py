@@ -21,6 +21,7 @@ from planlock.history.chain import History
 from planlock.history.results import Dossier, dossier_of
 from planlock.report.document import Document
 from planlock.report.formats import files as formats
+from planlock.report.formats.documents import markdown, whole_document
 from planlock.report.results_section import results_section
 from planlock.report.style import STYLES
 from planlock.report.wording import preregistration
@@ -37,7 +38,7 @@ class Report:
     _document: Document
 
     def _repr_markdown_(self) -> str:
-        return formats.markdown(self._document.without_figures())
+        return markdown(self._document.without_figures())
 
 
 class Exported(Frozen):
@@ -162,10 +163,10 @@ def export(workspace: Workspace, template: str, form: str | None, out: Path | No
             f"{workspace.shown} differs from its lock. The locked version {lock.version} is what was exported."
         )
     document, unfilled = preregistration.preregistration(plan, lock, template)
-    content = formats.whole_document(document, form, {})
+    content = whole_document(document, form, {})
     if out:
         write_document(workspace.repository, out, content, force=force)
-    text = formats.markdown(document) if form == "docx" else content.decode()
+    text = markdown(document) if form == "docx" else content.decode()
     return Exported(
         hash=lock.plan_hash if lock else plan.hash(),
         locked=bool(lock),
