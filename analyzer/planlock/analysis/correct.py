@@ -18,7 +18,7 @@ def adjusted(plan: Plan, inferred: Mapping[str, Sequence[Inferred]]) -> dict[str
     """The adjusted p of each comparison, for the hypotheses that are in a family."""
     by_hypothesis: dict[str, list[float]] = {}
     for name, family in plan.families.items():
-        order = family.order or [key for key, hypothesis in plan.hypotheses.items() if hypothesis.family == name]
+        order = plan.members(name)
         if inferred.keys() & order:
             sizes = [comparisons.size(plan.hypotheses[key]) for key in order]
             # A hypothesis that was not tested has no comparisons here, and keeps their places.

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -245,6 +246,11 @@ class Plan(Strict):
 
     def canonical(self) -> dict[str, Any]:
         return self.model_dump(mode="json", context=HASHED)
+
+    def members(self, family: str) -> Sequence[str]:
+        """The hypotheses of a family, in its order if it has one."""
+        own = [name for name, hypothesis in self.hypotheses.items() if hypothesis.family == family]
+        return self.families[family].order or own
 
     def hash(self) -> str:
         return digest(self.canonical())

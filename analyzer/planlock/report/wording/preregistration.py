@@ -202,7 +202,7 @@ def _models(plan: Plan) -> Iterator[Words]:
 def _criteria(plan: Plan) -> Iterator[Words]:
     for name, size in comparisons.family_sizes(plan).items():
         family = plan.families[name]
-        members = family.order or [key for key, hypothesis in plan.hypotheses.items() if hypothesis.family == name]
+        members = plan.members(name)
         yield say(
             "Family {name} ({members}; {size}): {correction} correction at α = {alpha}, with {intervals} intervals.",
             name=name,
