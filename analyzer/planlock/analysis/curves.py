@@ -60,7 +60,8 @@ def _steps(event_times: Array, gap: float, longest: float) -> list[float]:
     grid = (np.arange(1, math.ceil(longest / gap) + 1) * gap).tolist()
     moments, passed = [], 0
     for moment, events in zip(grid, np.searchsorted(event_times, grid, "right").tolist(), strict=True):
-        if events - passed >= LEAST_DESCRIBED or moment == grid[-1]:
+        left = len(event_times) - events
+        if (events - passed >= LEAST_DESCRIBED and not 0 < left < LEAST_DESCRIBED) or moment == grid[-1]:
             moments.append(moment)
             passed = events
     return moments

@@ -10,7 +10,7 @@ import polars as pl
 from planlock.analysis.losses import Loss
 from planlock.analysis.samples import Cell, Rows, Sampler, indices, size
 from planlock.analysis.stages import Judged
-from planlock.analysis.table import SEED, seed_numbers
+from planlock.analysis.table import SEED, progress, seed_numbers
 from planlock.core.deviations import Deviation
 from planlock.core.errors import counted, listing
 from planlock.core.results import Comparison
@@ -94,9 +94,10 @@ def _misses(bounds: tuple[int, int], actual: int, *, sequential: bool) -> bool:
 def _sample_size(plan: Plan, table: Prepared, judged: Mapping[str, Sequence[Judged]]) -> Iterator[Deviation]:
     sample, units = plan.sample, table.units()
     if sample.looks:
-        if units < sample.last_look:
+        if progress(plan, table) < sample.last_look:
             return
-        units = sample.last_look if sample.n and sample.n[1] <= sample.last_look else units
+        if sample.n and sample.n[1] <= sample.last_look and not sample.events:
+            units = sample.last_look
     tests = [members for name, members in judged.items() if plan.hypotheses[name].decides]
     sequential = bool(tests) and all(members[0].sampler.hypothesis.arrival_column for members in tests)
     collected = min(step.units for step in table.flow if step.step in ("read", "disowned"))

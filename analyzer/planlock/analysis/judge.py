@@ -8,10 +8,10 @@ from planlock.analysis.anytime import at_any_time
 from planlock.analysis.correct import adjusted
 from planlock.analysis.decide import decided
 from planlock.analysis.infer import infer
-from planlock.analysis.interim import over_looks
+from planlock.analysis.interim import in_follow_up, over_looks
 from planlock.analysis.samples import Sampler
 from planlock.analysis.stages import Context, Inferred, Judged
-from planlock.analysis.table import at_each_look, narrowed
+from planlock.analysis.table import at_each_look, narrowed, progress
 from planlock.data.prepare import Prepared
 from planlock.plan import comparisons
 from planlock.plan.dependencies import Dependencies
@@ -22,7 +22,9 @@ def judge(plan: Plan, table: Prepared, context: Context) -> dict[str, list[Judge
     """The comparisons of each hypothesis, with their verdicts. One whose `only_if` does not hold is left out."""
     looks, sizes = at_each_look(plan, table), comparisons.family_sizes(plan)
     dependencies = Dependencies(plan)
-    more_looks = bool(plan.sample.looks) and table.units() < plan.sample.last_look
+    if plan.sample.looks:
+        context = replace(context, progress=context.progress or progress(plan, table))
+    more_looks = (context.progress or 0) < plan.sample.last_look
     inferred: dict[str, list[Inferred]] = {}
 
     def holds(asker: str, condition: str) -> bool:
@@ -55,6 +57,8 @@ def _inferred(plan: Plan, name: str, looks: Sequence[Prepared], family_size: int
         return infer(select(tables[-1]), question, context)
     if plan.sample.horizon:
         return at_any_time(plan, select(tables[-1]), tables[-1].units(), question, context)
+    if plan.sample.events or hypothesis.test.process().event:
+        return in_follow_up(plan.sample, select(tables[-1]), question, context)
     return over_looks(list(map(select, tables)), plan.sample.schedule(question.alternative), question, context)
 
 

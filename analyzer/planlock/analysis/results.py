@@ -10,7 +10,7 @@ from planlock.analysis.descriptives import baseline, describe, mean_ranks, withh
 from planlock.analysis.losses import losses
 from planlock.analysis.samples import size
 from planlock.analysis.stages import Judged
-from planlock.analysis.table import at_each_look
+from planlock.analysis.table import at_each_look, progress
 from planlock.core.digest import digest
 from planlock.core.results import Analysis, Comparison, HypothesisVerdict
 from planlock.core.summaries import LEAST_DESCRIBED, Baseline, Descriptives
@@ -50,7 +50,7 @@ def summarise(
         for members in judged.values()
         for member in members
     )
-    unfinished = waiting or bool(plan.sample.looks and table.units() < plan.sample.last_look)
+    unfinished = waiting or bool(plan.sample.looks and progress(plan, table) < plan.sample.last_look)
     return Analysis(
         flow=table.flow,
         hypotheses=tuple(hypotheses),

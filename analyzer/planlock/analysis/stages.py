@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from planlock.analysis.samples import Sampler, Selection
-from planlock.core.details import Decided
+from planlock.core.details import Decided, Details
 from planlock.core.release import RELEASE
 from planlock.core.results import Verdict
 from planlock.data.prepare import Prepared
@@ -25,6 +25,8 @@ class Context:
     advance: Callable[[float], None] = lambda share: None  # in comparisons
     held: Collection[str] = ()  # those of a hypothesis's conditions on others that hold
     decided: Mapping[tuple[str, int], Decided] = field(default_factory=dict)  # by hypothesis and place within it
+    taken: Mapping[tuple[str, int], Details] = field(default_factory=dict)  # at the latest planned look, likewise
+    progress: int | None = None  # of the study, in what its looks count; by default, as its table has it
     release: str = RELEASE  # whose refusals hold: a recorded run is recomputed under its own
 
 

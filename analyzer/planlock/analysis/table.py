@@ -99,8 +99,13 @@ def first_units(table: Prepared, ranks: pl.Series, units: int) -> Prepared:
     return cut
 
 
+def progress(plan: Plan, table: Prepared) -> int:
+    """How many it holds of what the looks count: units, or events."""
+    return int(table.frame[plan.sample.events].sum()) if plan.sample.events else table.units()
+
+
 def at_each_look(plan: Plan, table: Prepared) -> list[Prepared]:
-    """The table at each look that the data reach; the whole table, where none is planned."""
+    """The table at each look that the data reach; the whole table, unless looks are planned at numbers of units."""
     planned = plan.sample.planned_looks
     if not (planned and plan.sample.order_by):
         return [table]

@@ -84,6 +84,7 @@ class Details(TypedDict, total=False):
     p_nominal: float
     p_at_looks: list[float | None]
     looks: list[InterimLook | None]
+    events_at_looks: list[int | None]  # where the looks count events
     units: int  # of the study, at a look at any time
     decided: Decided  # at an earlier look
     decision: Literal["reject", "accept", "continue"]

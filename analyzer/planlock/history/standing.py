@@ -1,10 +1,11 @@
-"""Of looks at any time, the first that decides a comparison stands."""
+"""What earlier looks leave standing: the first verdict of looks at any time, and what was found during follow-up."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from planlock.core.details import Decided
+from planlock.core.details import Decided, Details
 from planlock.core.records import Run
+from planlock.core.results import Comparison
 from planlock.history.chain import History, position
 
 
@@ -19,15 +20,27 @@ def decided(earlier: Iterable[Run]) -> dict[tuple[str, int], Decided]:
     return dict(decision for look in latest_first for decision in decisions(look))
 
 
-def decisions(look: Run) -> Iterator[tuple[tuple[str, int], Decided]]:
-    """What this very look decided."""
+def taken(earlier: Iterable[Run]) -> dict[tuple[str, int], Details]:
+    """The details of each comparison, from the latest planned look that computed it."""
+    compared = (placed for look in sorted(earlier, key=position) for placed in _placed(look))
+    return {place: comparison.details for place, comparison in compared if "looks" in comparison.details}
+
+
+def _placed(look: Run) -> Iterator[tuple[tuple[str, int], Comparison]]:
     seen: Counter[str] = Counter()
     for comparison in look.analysis.comparisons:
+        yield (comparison.hypothesis, seen[comparison.hypothesis]), comparison
+        seen[comparison.hypothesis] += 1
+
+
+def decisions(look: Run) -> Iterator[tuple[tuple[str, int], Decided]]:
+    """What this very look decided."""
+    for place, comparison in _placed(look):
         details, estimate, verdict = comparison.details, comparison.estimate, comparison.verdict
         deciding = "units" in details and "decided" not in details
         if deciding and estimate and comparison.p and (verdict == "supported" or verdict == "opposite"):
             yield (
-                (comparison.hypothesis, seen[comparison.hypothesis]),
+                place,
                 Decided(
                     verdict=verdict,
                     units=details["units"],
@@ -37,4 +50,3 @@ def decisions(look: Run) -> Iterator[tuple[tuple[str, int], Decided]]:
                     p_adjusted=comparison.p_adjusted,
                 ),
             )
-        seen[comparison.hypothesis] += 1

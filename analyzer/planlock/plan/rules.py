@@ -70,6 +70,7 @@ def _data_problems(plan: Plan, prepared: Catalog | None) -> Iterator[Problem]:
         ("data.describe.columns", data.describe.columns if data.describe else (), prepared, ["number", *DISCRETE]),
         ("data.collected_at", [data.collected_at], data.columns, ["datetime"]),
         ("sample.seeds", ["seed" if sample.seeds else None], data.columns, ["id", "number", "category"]),
+        ("sample.events", [sample.events], prepared, ["binary"]),
         ("sample.order_by", [sample.order_by], data.columns, ["number", "datetime"]),
     ]
     for key, names, columns, types in named:
@@ -77,6 +78,8 @@ def _data_problems(plan: Plan, prepared: Catalog | None) -> Iterator[Problem]:
             require_columns(key, filter(None, names if columns else []), columns or {}, types)
         except Misfit as misfit:
             yield misfit.at(())
+    if sample.events and all(each.test.process().event != sample.events for each in plan.hypotheses.values()):
+        yield Problem(("sample", "events"), "Name the `event` column of a cox_model or a log_rank test of this plan.")
     dropped = prepared is not None and sample.order_by in data.columns and sample.order_by not in prepared
     if dropped and sample.planned_looks:
         yield Problem(("sample", "order_by"), "prepare drops this column. Keep it: add it to aggregate's values.")

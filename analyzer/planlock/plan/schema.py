@@ -110,6 +110,7 @@ class SamplePlan(Strict):
     looks: Annotated[tuple[Size, ...] | Literal["anytime"], WrapValidator(_looks)] = ()
     spending: Spending | None = None
     order_by: Text | None = None
+    events: Text | None = added(None)  # the column whose events the looks count, in place of units
     rationale: Text | None = None
 
     @model_validator(mode="after")
@@ -118,7 +119,9 @@ class SamplePlan(Strict):
             raise ValueError("Give one of n, collected, per_group, seeds and looks.")
         if self.looks == "anytime":
             return self._monitored()
-        if len({bool(self.looks), bool(self.spending), bool(self.order_by)}) > 1:
+        if self.events:
+            self._require_event_driven()
+        elif len({bool(self.looks), bool(self.spending), bool(self.order_by)}) > 1:
             raise ValueError("Planned looks need all three of looks, spending (obrien_fleming or pocock) and order_by.")
         if list(self.looks) != sorted(set(self.looks)):
             raise ValueError("List the looks in rising order, each once.")
@@ -128,16 +131,23 @@ class SamplePlan(Strict):
             )
         return self
 
+    def _require_event_driven(self) -> None:
+        size = self.n or self.collected
+        if not (self.looks and self.spending and size) or self.order_by:
+            raise ValueError("Looks at events need looks, spending, and n or collected. They take no order_by.")
+        if self.last_look > size[1]:
+            raise ValueError("The last look has more events than the sample has units.")
+
     def _monitored(self) -> Self:
-        if not (self.n and self.n[0] == self.n[1] and self.order_by) or self.spending:
-            raise ValueError("Looks at any time need n, as one number, and order_by. They take no spending.")
+        if not (self.n and self.n[0] == self.n[1] and self.order_by) or self.spending or self.events:
+            raise ValueError("Looks at any time need n, as one number, and order_by. They take no spending or events.")
         if self.n[0] < LEAST_MONITORED:
             raise ValueError(f"Looks at any time need at least {LEAST_MONITORED} units. Plan looks at fixed sizes.")
         return self
 
     @property
     def planned_looks(self) -> tuple[int, ...]:
-        """The units at each; none for looks at any time."""
+        """The units or events at each; none for looks at any time."""
         return () if self.looks == "anytime" else self.looks
 
     @property
@@ -147,7 +157,7 @@ class SamplePlan(Strict):
 
     @property
     def last_look(self) -> int:
-        """The units at which looking ends; 0 where the data are analysed once."""
+        """The units or events at which looking ends; 0 where the data are analysed once."""
         return self.horizon or max(self.planned_looks, default=0)
 
     def schedule(self, alternative: Alternative) -> Schedule:

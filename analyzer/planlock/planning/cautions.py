@@ -1,5 +1,6 @@
 """Warnings that a plan cannot succeed, or can succeed too easily."""
 
+import math
 import re
 from collections.abc import Iterator
 
@@ -35,6 +36,7 @@ def cautions(plan: Plan) -> Iterator[str]:
                 found += _about_size(analysis) if hypothesis.family and not hypothesis.criterion else []
                 found += _about_power(analysis)
             yield from (f"{name}: {caution}" for caution in found)
+    yield from _about_looks(plan)
     yield from _about_directions(plan)
     yield from _about_criteria(plan)
     yield from _about_families(plan)
@@ -76,13 +78,23 @@ def _about_power(analysis: PowerAnalysis) -> Iterator[str]:
         if analysis.simulated(expect) and layout.rows > QUICK_ROWS:
             return
         power = analysis.curve(expect)(layout.group_size(hypothesis))
-    except PlanlockError as error:
-        yield f"its power is unknown. {error}"
+    except PlanlockError as refusal:
+        yield f"its power is unknown. {refusal}"
         return
-    if power < WANTED_POWER - 0.005:
+    error = math.sqrt(power * (1 - power) / analysis.repeats) if analysis.simulated(expect) else 0.0
+    if power + 2 * error < WANTED_POWER - 0.005:
         yield (
             f"the expected effect gives {power:.0%} power, under {WANTED_POWER:.0%}. `planlock power` says how many "
             "units it needs."
+        )
+
+
+def _about_looks(plan: Plan) -> Iterator[str]:
+    events = (hypothesis.test.process().event for hypothesis in plan.hypotheses.values() if hypothesis.decides)
+    if plan.sample.looks and not plan.sample.events and (event := next(filter(None, events), None)):
+        yield (
+            "The looks count units, so any further follow-up of earlier units will be flagged as changed data. To plan "
+            f"them at numbers of events, write `events: {event}` under sample, in place of order_by."
         )
 
 

@@ -154,7 +154,7 @@ class Layout:
 
     def _planned_units(self, plan: Plan) -> int:
         sample = plan.sample
-        total = sample.last_look or (sample.n and sample.n[0])
+        total = (0 if sample.events else sample.last_look) or (sample.n and sample.n[0])
         if total:
             return total if plan.data.unit else max(1, total // self.cells(self.within))
         if sample.per_group:

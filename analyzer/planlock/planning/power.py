@@ -52,6 +52,8 @@ def smallest_effect(power_of: Callable[[float], float], target: float, steps: in
 
 def _resized(sample: SamplePlan, units: int) -> SamplePlan:
     """With its looks at the same shares of another size."""
+    if sample.events:  # their share of the units stays
+        return sample
     if sample.horizon:
         return sample.model_copy(update={"n": (units, units), "seeds": None})
     looks = dict.fromkeys(max(1, round(look * units / sample.last_look)) for look in sample.planned_looks)

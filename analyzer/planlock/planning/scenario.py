@@ -9,6 +9,7 @@ import polars as pl
 from planlock.analysis.judge import judge
 from planlock.analysis.stages import Context, Judged
 from planlock.data.prepare import Prepared
+from planlock.plan.expectation import Expectation
 from planlock.plan.hypothesis import Hypothesis
 from planlock.plan.schema import Plan
 from planlock.planning.layout import Layout
@@ -21,6 +22,15 @@ NO_CODE: Functions = {}
 def stripped(hypothesis: Hypothesis) -> Hypothesis:
     """Its table is made up as its own steps would leave it."""
     return hypothesis.model_copy(update={"where": None, "prepare": ()}) if hypothesis.prepare else hypothesis
+
+
+def _with_events(plan: Plan, hypothesis: Hypothesis) -> Hypothesis:
+    """A study that counts events ends with as many as its last look has."""
+    if not plan.sample.events or hypothesis.test.process().event != plan.sample.events:
+        return hypothesis
+    share = min(1.0, plan.sample.last_look / Layout.of(plan).units)
+    expect = (hypothesis.expect or Expectation()).model_copy(update={"events": share})
+    return hypothesis.model_copy(update={"expect": expect})
 
 
 def _draws_otherwise(hypothesis: Hypothesis, plan: Plan) -> bool:
@@ -36,7 +46,11 @@ class Scenario:
     def __init__(self, plan: Plan, layout: Layout, functions: Functions = NO_CODE, *, null: bool) -> None:
         self.functions = functions
         self.plan = plan.model_copy(
-            update={"hypotheses": {name: stripped(hypothesis) for name, hypothesis in plan.hypotheses.items()}}
+            update={
+                "hypotheses": {
+                    name: _with_events(plan, stripped(hypothesis)) for name, hypothesis in plan.hypotheses.items()
+                }
+            }
         )
         self.apart: dict[str, Simulator] = {}
         assumed: dict[object, object] = {}
@@ -77,9 +91,10 @@ class Scenario:
         self, frames: Mapping[str | None, pl.DataFrame], *, intervals: bool, peek_at: int | None = None
     ) -> tuple[Prepared, dict[str, list[Judged]]]:
         """A peek sees only the first units, and makes no allowance for it, unless looks at any time are planned."""
-        plan, unplanned = self.plan, {"looks": (), "spending": None, "order_by": None}
+        plan, unplanned = self.plan, {"looks": (), "spending": None, "order_by": None, "events": None}
         if peek_at and not plan.sample.horizon:
             plan = plan.model_copy(update={"sample": plan.sample.model_copy(update=unplanned)})
         table = self.shared.prepared(frames[None], peek_at)
         own = {name: simulator.prepared(frames[name], peek_at) for name, simulator in self.apart.items()}
-        return table, judge(plan, table, Context(self.functions, intervals=intervals, tables=own))
+        progress = plan.sample.last_look if plan.sample.events else None
+        return table, judge(plan, table, Context(self.functions, intervals=intervals, tables=own, progress=progress))

@@ -24,6 +24,7 @@ REASONS = {
     "missing_outcome": "missing {}",
     "unpaired": "an incomplete set",
     "unused": "not part of {}",
+    "later": "arrived after the look that was analysed",
 }
 RESHAPINGS = {"aggregate": "Combined", "unpivot": "Stacked"}
 MOST_GROUPS = 4
@@ -171,6 +172,6 @@ def _unused(topic: Topic, outcome: str, last: FlowStep) -> Iterator[FlowStep]:
     if (rows := sum(used.values())) < last.rows:
         groups = {group: sum(n for cell, n in used.items() if cell[0] == group) for group in last.groups}
         groups = groups if sum(groups.values()) == rows else {}
-        yield FlowStep(
-            step="unused", rows=rows, units=rows if last.units == last.rows else 0, note=topic.id, groups=groups
-        )
+        past_a_look = topic.looks and not topic.counts_events and last.units > topic.looks[0]
+        step = "later" if past_a_look and last.units not in topic.looks else "unused"
+        yield FlowStep(step=step, rows=rows, units=rows if last.units == last.rows else 0, note=topic.id, groups=groups)

@@ -37,6 +37,7 @@ class Topic:
     file: str = ""  # what the files of its tables are named after
     horizon: int | None = None  # of looks at any time
     looks: tuple[int, ...] = ()
+    counts_events: bool = False  # its looks do
     exploratory: bool = False
     subgroups: Sequence[Comparison] = ()  # the estimates in each level, and the tests of their being equal
     undirected_ids: Collection[str] = ()  # the plan's hypotheses that a result of either sign supports
@@ -86,6 +87,11 @@ class Topic:
     def tabled(self) -> bool:
         """Whether its comparisons are too many for prose."""
         return len(self.comparisons) > (2 if self.style.tables_first else MOST_IN_PROSE)
+
+    @property
+    def look_noun(self) -> Noun:
+        """For what its planned looks count."""
+        return Noun("events") if self.counts_events else self.noun
 
     @property
     def over_seeds(self) -> bool:

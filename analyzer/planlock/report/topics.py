@@ -43,7 +43,10 @@ def planned(dossier: Dossier, style: Style = APA) -> list[Topic]:
         family = plan.family_of(topic.hypothesis) or Family(correction="none")
         topic = replace(topic, family=family, amended=topic.id in dossier.amended, undirected_ids=undirected)
         if plan.allows_for_looks(topic.hypothesis):
-            topic = replace(topic, looks=plan.sample.planned_looks, horizon=plan.sample.horizon)
+            sample = plan.sample
+            topic = replace(
+                topic, looks=sample.planned_looks, horizon=sample.horizon, counts_events=bool(sample.events)
+            )
         made.append(topic)
     places = {name: place for place, name in enumerate(dossier.order)}
     return _with_files(sorted(made, key=lambda topic: places.get(topic.id, 0)), ())

@@ -10,7 +10,8 @@ from planlock.analysis.identity import OutcomeValues
 from planlock.analysis.judge import judge
 from planlock.analysis.results import summarise
 from planlock.analysis.stages import Context, Judged
-from planlock.analysis.table import prepare
+from planlock.analysis.table import prepare, progress
+from planlock.core.errors import DataError, counted
 from planlock.core.records import Run
 from planlock.core.release import RELEASE
 from planlock.core.results import Analysis
@@ -19,7 +20,7 @@ from planlock.execution import code
 from planlock.history import standing
 from planlock.ledger import ancestry
 from planlock.plan import comparisons
-from planlock.plan.schema import Plan
+from planlock.plan.schema import Plan, SamplePlan
 from planlock.study.repository import shown
 from planlock.study.workspace import Workspace, log_folder
 
@@ -63,6 +64,16 @@ def release_log(workspace: Workspace, plan: Plan, analysed: Analysed) -> None:
             workspace.repository.warn(f"The scripts' log is {shown(path)}.")
 
 
+def _require_due(sample: SamplePlan, events: int, earlier: Sequence[Run]) -> None:
+    """Each look at events is taken once: it analyses all the data, so another would be a further chance."""
+    taken = max((details["look"] for details in standing.taken(earlier).values()), default=0)
+    if events < (due := sample.planned_looks[min(taken, len(sample.planned_looks) - 1)]):
+        raise DataError(
+            f"The data hold {counted(events, 'event')}, and the next planned look is at {due:,}. Run again then. "
+            "To end the study sooner, amend its looks."
+        )
+
+
 def analyse(
     workspace: Workspace,
     plan: Plan,
@@ -75,11 +86,13 @@ def analyse(
 ) -> Analysed:
     """`earlier` are the looks that this one continues."""
     table = prepare(plan, data, seeds)
+    if plan.sample.events:
+        _require_due(plan.sample, progress(plan, table), earlier)
     advance = workspace.advancing("Computing", sum(map(comparisons.size, plan.hypotheses.values())))
     loaded, hashes = code.load(plan, workspace.folder), code.hashes(workspace.folder, plan.code_files())
-    judged = judge(
-        plan, table, Context(loaded.functions, advance=advance, decided=standing.decided(earlier), release=release)
-    )
+    decided, taken = standing.decided(earlier), standing.taken(earlier)
+    context = Context(loaded.functions, advance=advance, decided=decided, taken=taken, release=release)
+    judged = judge(plan, table, context)
     analysis = summarise(plan, table, judged, seeds, hashes, private=private)
     unplanned = deviations.strays(table, judged, "undeclared_levels") if private else []
     return Analysed(analysis, judged, private, deviations.quoted_levels(unplanned), loaded)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from planlock.core.deviations import Deviation
 from planlock.core.errors import PlanError, UsageError, listing
 from planlock.core.records import Lock, Run
-from planlock.core.results import Results
+from planlock.core.results import Analysis, Results
 from planlock.data import growth
 from planlock.data.load import load
 from planlock.execution import code
@@ -106,9 +106,20 @@ def run(workspace: Workspace, value: str | None, *, gated: bool = False) -> Resu
         latest = history.latest_run(lock.plan, value)
         recorded = latest if latest and _repeats(draft, latest, plan) else ledger.append(draft)
         release_log(workspace, plan, analysed)
+        _warn_of_waiting_units(workspace, plan, analysed.analysis)
         if analysed.unquoted:
             workspace.repository.warn(f"Left out, and not quoted in the record: {analysed.unquoted}.")
         return results.of_run(history, recorded)
+
+
+def _warn_of_waiting_units(workspace: Workspace, plan: Plan, analysis: Analysis) -> None:
+    units = analysis.flow[-1].units
+    looks = () if plan.sample.events else plan.sample.planned_looks
+    reached = [size for size in looks if size <= units]
+    if reached and reached[-1] < units:
+        waiting = f"After prepare, the data hold {units:,} units, and this look analyses the first {reached[-1]:,}."
+        later = looks[len(reached) :]
+        workspace.repository.warn(f"{waiting} The next is at {later[0]:,}." if later else waiting)
 
 
 def _code(departures: Sequence[Deviation]) -> list[str]:

@@ -83,7 +83,9 @@ def against_earlier(
             return "same" if sorted(then.files.values()) == sorted(seen.files.values()) else "changed"
         if now.values == then.values:
             return "same"
-        return "grown" if then.values not in finished and growth.as_seen(version, now, then) else "changed"
+        if then.values in finished:
+            return "changed"
+        return "grown" if version.sample.events or growth.as_seen(version, now, then) else "changed"
 
     for look in looks:
         if look.data and (look.lock, look.data.values) not in outcomes:

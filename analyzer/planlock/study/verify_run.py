@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from planlock.core.digest import digest
-from planlock.core.errors import CodeError, DataError, MissingExtraError, NoDataError
+from planlock.core.errors import CodeError, DataError, MissingExtraError, NoDataError, listing
 from planlock.core.records import Lock, Run
 from planlock.core.results import SCRIPT_FAILED, Analysis, Comparison
 from planlock.data import arrival, growth, paths
@@ -72,7 +72,11 @@ def _data(workspace: Workspace, run: Run, plan: Plan, options: Options) -> tuple
     except DataError as error:
         hint = f"Nor are they in {options.data} under those names." if options.data else WHERE_DATA
         return ("unverifiable", f"{str(error).removesuffix(' Put them there.')} {hint}"), None
+    if data.main.frame.is_empty():  # as where only a database's schema was committed
+        return ("unverifiable", f"The data here hold no rows. {WHERE_DATA}"), None
     grown = run.analysis.unfinished and data.values != run.data.values
+    if grown and plan.sample.events:
+        return ("unverifiable", "Follow-up has gone on since the latest look. Get the data as they were then."), None
     if grown and (earlier := growth.as_seen(plan, data, run.data)):
         return ("passed", "The rows that the run saw are still there, with later ones for the next look."), earlier
     files = seen.by_hashed_path(workspace, data.files)
@@ -147,6 +151,9 @@ def _deciding_looks(
 ) -> Iterator[Judgement]:
     """An earlier look whose verdict stands is recomputed too, on the rows that it saw."""
     plan = history.plan(results.lock_of(history, run))
+    if plan.sample.events and (names := _decided_earlier(run)):
+        where = "an earlier look, whose data follow-up has replaced. Verify the commit of that look too"
+        yield "unverifiable", f"The latest look recomputes, but the p of {listing(names)} comes from {where}."
     for look in standing.earlier_looks(history, run):
         if look.data and any(standing.decisions(look)):
             if then := growth.as_seen(plan, data, look.data):
@@ -154,6 +161,12 @@ def _deciding_looks(
                 yield status, f"At the look that decided: {detail}"
             else:
                 yield "failed", "The rows that the deciding look saw are not among the data."
+
+
+def _decided_earlier(run: Run) -> list[str]:
+    findings = (each for each in run.analysis.comparisons if each.verdict in ("supported", "opposite"))
+    latest = ((each, each.details.get("looks", [None])[-1]) for each in findings)
+    return list(dict.fromkeys(each.hypothesis for each, look in latest if look and look["p"] != each.p))
 
 
 def _newly_failing(recorded: Analysis, again: Analysis) -> Comparison | None:

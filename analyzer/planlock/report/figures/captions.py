@@ -45,7 +45,8 @@ def _survival(topic: Topic, *, public: bool) -> Figure | None:
     first, by = topic.comparisons[0], topic.label(topic.hypothesis.grouping(topic.columns) or "")
     what = ", ".join(filter(None, [topic.label(first.outcome), topic.subset(first)]))
     caption = say("Kaplan-Meier estimates of {what} by {by}, with the numbers at risk.", what=what, by=by)
-    return Figure(Drawing.SURVIVAL, join([caption, Trusted("" if public else "A step joins several events.")]), [first])
+    grouped = Trusted("" if public else "For privacy, each step groups several events, so the curves are approximate.")
+    return Figure(Drawing.SURVIVAL, join([caption, grouped]), [first])
 
 
 def _interaction(topic: Topic) -> Figure | None:

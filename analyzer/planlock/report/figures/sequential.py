@@ -43,7 +43,7 @@ def looks(sheet: Sheet, figure: Figure, subject: Subject) -> None:
     axes.plot(topic.looks[: len(z)], z, "o-", color=BLUE, label="observed")
     axes.set_xticks(topic.looks, [f"{units:,}" for units in topic.looks], rotation=45 if len(topic.looks) > 5 else 0)
     axes.set(
-        xlabel=capital(topic.noun.plural),
+        xlabel=capital(topic.look_noun.plural),
         ylabel="|z|" if schedule.sides == 2 else "z",
         ylim=(min(0.0, np.nanmin(z) - 0.2), None),
     )

@@ -18,12 +18,13 @@ def latest(topic: Topic, comparison: Comparison) -> str:
     """Such as "look 2 of 3 (8,000 visitors)"; empty where the data are analysed once."""
     details = comparison.details
     if "look" in details:
-        return _planned(topic, details["look"])
+        return _planned(topic, comparison, details["look"])
     return f"the look after {topic.noun.counted(details['units'])}" if "units" in details else ""
 
 
-def _planned(topic: Topic, look: int) -> str:
-    return f"look {look} of {len(topic.looks)} ({topic.noun.counted(topic.looks[look - 1])})"
+def _planned(topic: Topic, comparison: Comparison, look: int) -> str:
+    sizes = comparison.details.get("events_at_looks") or topic.looks
+    return f"look {look} of {len(topic.looks)} ({topic.look_noun.counted(sizes[look - 1] or 0)})"
 
 
 def deciding(topic: Topic, comparison: Comparison) -> EarlierLook | None:
@@ -37,10 +38,11 @@ def deciding(topic: Topic, comparison: Comparison) -> EarlierLook | None:
     if not (number := _crossing(topic, comparison)):
         return None
     if "looks" not in details or not (look := details["looks"][number - 1]):
-        return EarlierLook(_planned(topic, number), None)
+        return EarlierLook(_planned(topic, comparison, number), None)
     nominal: Details = {"p_nominal": details["p_at_looks"][number - 1] or 1.0}
     return EarlierLook(
-        _planned(topic, number), _as_it_was(topic, comparison, look["estimate"], look["ci"], look["p"], nominal)
+        _planned(topic, comparison, number),
+        _as_it_was(topic, comparison, look["estimate"], look["ci"], look["p"], nominal),
     )
 
 

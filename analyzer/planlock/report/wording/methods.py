@@ -50,7 +50,7 @@ def _family(members: Sequence[Topic], *, with_alpha: bool) -> Words:
         return say("We tested {ids}{alpha}.", **words) if alpha else ""
     if family.correction == "none":
         return say("We tested the {size} comparisons of {ids}{alpha} without adjustment.", **words)
-    words["intervals"] = Trusted("simultaneous" if first.simultaneous else "not adjusted")
+    words["intervals"] = Trusted("simultaneous" if first.simultaneous else "not adjusted for multiplicity")
     if family.order:
         return say("We tested {ids} in this fixed sequence{alpha} (*p*_{adj}); intervals are {intervals}.", **words)
     template = (
@@ -63,13 +63,13 @@ def _family(members: Sequence[Topic], *, with_alpha: bool) -> Words:
 def _looks(plan: Plan, tested: Sequence[Topic]) -> Iterator[Words]:
     if not (tested and plan.sample.looks):
         return
-    noun = nouns.of_unit(plan, plan.data.unit)
+    noun = nouns.Noun("events") if plan.sample.events else nouns.of_unit(plan, plan.data.unit)
     if plan.sample.spending:
         sizes = series(f"{units:,}" for units in plan.sample.planned_looks)
         yield f"We planned looks after {sizes} {noun.plural}, with {SPENDING[plan.sample.spending]} spending of α."
     else:
         yield f"We monitored the data up to {noun.counted(plan.sample.last_look)}, with a confidence sequence."
-    yield say("Intervals and *p*_{seq} allow for these looks.")
+    yield say("Both *p*_{seq} and the intervals (repeated confidence intervals) allow for these looks.")
 
 
 def of(topic: Topic, previous: Topic | None) -> Iterator[Words]:

@@ -153,7 +153,7 @@ def _size(plan: Plan) -> Iterator[Words]:
         yield Trusted(f"{counted(len(sample.seeds), 'seed')}: {_all(sample.seeds.values)}.")
     elif sample.seeds:
         yield Trusted(f"{counted(len(sample.seeds), 'seed')}, drawn at the lock.")
-    if sample.planned_looks:
+    if sample.planned_looks and not sample.events:
         yield Trusted(f"At most {sample.last_look:,} units.")
     yield f"A unit is {unit}."
 
@@ -166,10 +166,9 @@ def _stopping(plan: Plan) -> Iterator[Words]:
         )
     elif plan.sample.looks:
         spending = "Pocock" if plan.sample.spending == "pocock" else "O'Brien-Fleming"
-        yield (
-            f"Analyses at {'; '.join(f'{n:,}' for n in plan.sample.planned_looks)} units, in the order of "
-            f"{plan.sample.order_by}, with Lan-DeMets {spending} spending."
-        )
+        sizes, events = "; ".join(f"{size:,}" for size in plan.sample.planned_looks), plan.sample.events
+        counting = f"events in {events}" if events else f"units, in the order of {plan.sample.order_by}"
+        yield f"Analyses at {sizes} {counting}, with Lan-DeMets {spending} spending."
     elif any(hypothesis.arrival_column for hypothesis in plan.hypotheses.values()):
         yield Trusted("A sequential test stops when it first reaches a boundary.")
     else:

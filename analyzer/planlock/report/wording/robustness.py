@@ -33,6 +33,8 @@ def subgroups(document: Document, topic: Topic) -> None:
         note += f" They are at {levels_used[-1]}, and the overall one is at {levels_used[0]}."
     elif levels_used:
         note += f" All are at {levels_used[0]}."
+    if topic.looks or topic.horizon:
+        note += " Only the overall one allows for the looks."
     cited = [document.table(f"{topic.id} in its planned subgroups.", columns, note, name=f"{topic.file}-subgroups")]
     if len(shown) > 1 and shown[0] is rows[0]:
         caption = "{name} of {id}, overall and in each planned subgroup. The dashed line marks the null value."
@@ -77,7 +79,10 @@ def side_by_side(document: Document, topic: Topic, variants: Sequence[Topic]) ->
         (say("*p*"), [p_cell(row, each.alpha) for each, row in rows]),
         (Trusted("Result"), [verdict_cell(row) for _, row in rows]),
     ]
-    note = say("*p* is unadjusted. A sensitivity analysis does not change the verdict on its hypothesis.")
+    allowing = (
+        "allows for the looks, and is not adjusted otherwise" if topic.looks or topic.horizon else "is unadjusted"
+    )
+    note = say(f"*p* {allowing}. A sensitivity analysis does not change the verdict on its hypothesis.")
     caption = f"{topic.id} beside its sensitivity analyses."
     note = join([note, floor_note([row for _, row in rows])])
     cited = document.table(caption, columns, note, text=(0, 1, 3, 6), name=f"{topic.file}-sensitivity")

@@ -90,7 +90,7 @@ def _other_losses(plan: Plan, results: Results, topics: Sequence[Topic], told: F
         lacking = [
             stage
             for stage in flow.stages[flow.prepared - 1 :]
-            if stage in flow.losses and stage.after.step not in ("where", "unused")
+            if stage in flow.losses and stage.after.step not in ("where", "unused", "later")
         ]
         reasons = _reasons(flow, lacking)
         # An older record has no steps for its losses, and several outcomes each lose their own.
