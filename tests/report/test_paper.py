@@ -179,3 +179,28 @@ def test_an_unrecorded_result_is_open_until_its_p_is_declared(repo):
     repo.write("looks.csv", "p\n0.002816738\n")  # R: 2 * pt(-3.12, 58)
     repo.study.declare(note="By length", file=repo.root / "looks.csv")
     assert statuses_of(repo, text) == ["matches", "matches"]
+    assert statuses_of(repo, f"{text} Again, t(58) = 3.1, p < .01. And t(40) = 3.16, p = .003.")[2:] == [
+        "matches",
+        "unrecorded",
+    ]
+    assert statuses_of(repo, "t(7) = 2.48, p = .003") == ["differs"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("It rose (difference 1·23, 0·06–2·39; p=0·042).", ["matches"]),
+        ("It rose (difference 1·23, 0·06 to 2·93).", ["differs"]),
+        (f"The median was high (5.2, 3.1–7.0). {RESULT}", ["matches"]),
+        ("It was higher (62.11 vs 60.89, p = .042).", ["matches"]),  # R: mean(WARM[1:8]); mean(COLD[1:8])
+        (f"{RESULT}, *d*<sub>z</sub> = 0.88.", ["matches"]),
+        (f"{RESULT}, *d*<sub>z</sub> = 1.88.", ["matches", "unrecorded"]),
+        (f"dz = 1.88, SE = 0.49, {RESULT}.", ["matches", "unrecorded"]),
+        (f"{RESULT}, d = 0.51.", ["matches"]),
+        (f"{RESULT}. Doe et al. (2019) found 1.2, 95% CI [0.1, 2.9].", ["matches", "unrecorded"]),
+        (f"{RESULT}. We found 1.2, 95% CI [0.1, 2.9].", ["matches", "differs"]),
+        (f"[//]: # ({RESULT})", ["omitted"]),
+    ],
+)
+def test_what_stands_around_a_result_is_weighed(published, text, expected):
+    assert statuses_of(published, text) == expected

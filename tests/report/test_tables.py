@@ -86,6 +86,26 @@ def test_a_drifted_cell_of_the_main_table_differs(benchmarks):
     assert (drifted.status, drifted.hypothesis, "48.0" in drifted.text) == ("differs", "H1", True)
 
 
+def test_a_row_that_is_wholly_wrong_differs_too(benchmarks):
+    text = benchmarks.read("reports/study/tables/H1.md").replace("25.0", "27.0").replace("44.0", "48.0")
+    found = benchmarks.study.verify(paper=[benchmarks.write("paper.md", text)]).paper
+    assert [result.status for result in found] == ["matches", "matches", "differs"]
+
+
+def test_a_significant_loss_has_a_mark_of_its_own(repo):
+    repo.lock(BENCHMARKS.replace("require: any", "direction: less"))
+    rows = (
+        f"{name},{task},{seed},{ERRORS[name][0] + seed}\n"
+        for name in ERRORS
+        for task in ("parse", "tag")
+        for seed in (1, 2, 3)
+    )
+    repo.run("system,task,seed,error\n" + "".join(rows))
+    repo.study.report("md")
+    assert cells(repo, "H1")["plain"][0] == "27.0 ± 1.0<sup>‡</sup>"
+    assert "opposite to that predicted" in repo.read("reports/study/tables/H1.md")
+
+
 def test_a_trial_has_its_baseline_and_its_flow_by_arm(repo):
     repo.lock(TRIAL)
     rows = [f"{who},{'drug' if who < 7 else 'placebo'},{40 + who},{who % 2},{who},{who % 5}" for who in range(12)]

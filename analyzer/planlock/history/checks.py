@@ -218,15 +218,18 @@ def _first(differing: Sequence[Difference]) -> str:
 def paper(results: Sequence[PaperResult], skipped: Sequence[str]) -> Judgement:
     """`skipped` are the parts that the paper names, and that were not read."""
     counts = Counter(result.status for result in results)
+    matching = [result for result in results if result.status == "matches"]
     detail = [f"Results that the record has: {counts['matches']:,}."]
     if counts["differs"]:
         detail.append(f"Results that differ from it: {counts['differs']:,}.")
     if omitted := [result.hypothesis for result in results if result.status == "omitted"]:
         detail.append(f"The paper has no result of {listing(omitted)}.")
+    if outdated := [name for name in omitted if any(name == each.hypothesis for each in matching)]:
+        detail.append(f"What it has of {listing(outdated)} is not the latest run's planned comparison.")
     if counts["unrecorded"]:
         detail.append(
-            f"Results in no record: {counts['unrecorded']:,}. They are cited from others, or comparisons that were not "
-            "counted: `planlock declare --file` counts those, with their p."
+            f"Results in no record: {counts['unrecorded']:,}. They are mistyped, cited from others, or "
+            "comparisons that were not counted: `planlock declare --file` counts those, with their p."
         )
     if skipped:
         detail.append(f"Not in the paper's repository, and not read: {listing(dict.fromkeys(skipped))}.")

@@ -48,6 +48,7 @@ SPECIAL = {
     "]": "{]}",
     "*": "{*}",
     "†": r"\dag{}",
+    "‡": r"\ddag{}",
     **{sign: rf"\ensuremath{{{command}}}" for sign, command in MATHS.items()},
 }
 GREEK_CAPITALS = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega".split()  # noqa: SIM905

@@ -9,6 +9,7 @@ from planlock.report.reading.manuscript import BREAK, CELL, ROW
 from planlock.report.reading.printed import Printed
 
 NO_ESTIMATES = {"n", "se", "sd", "sem", "df", "k", "α", "mse", "bf10"}
+COARSE = 0.01  # a number with one decimal is known less well
 REACH = 160  # characters, from an estimate to its interval
 
 
@@ -25,6 +26,10 @@ class ReportedTest(Claim):
     value: Printed = field(kw_only=True)
     df: list[Printed] = field(default_factory=list)
 
+    @property
+    def number(self) -> Printed:
+        return self.value
+
 
 @dataclass
 class Interval(Claim):
@@ -32,6 +37,10 @@ class Interval(Claim):
     before: list[Printed] = field(default_factory=list)  # the numbers that could be its estimate, the nearest first
     estimate: Printed | None = None  # the nearest, where that is surely meant
     certain: bool = False  # it is no citation, range or pair of quartiles
+
+    @property
+    def number(self) -> Printed:
+        return self.ends[1]
 
 
 @dataclass
@@ -70,6 +79,21 @@ def find(text: str, most: int) -> list[Claim]:
         if len(claims) > most:
             return claims
     return [claim for claim in claims if claim.p_values or isinstance(claim, Interval)]
+
+
+def beside(text: str, test: ReportedTest) -> list[re.Match[str]]:
+    """The named numbers in its run of figures, such as b = 1.2, that have no interval."""
+    before = spellings.FIGURES_BEFORE.search(text, max(0, test.start - REACH), test.start)
+    after = spellings.FIGURES_AFTER.match(text, test.end)
+    start, end = before.start() if before else test.start, after.end() if after else test.end
+    return [figure for figure in spellings.FIGURE.finditer(text, start, end + REACH) if figure.start() < end]
+
+
+def is_coarse_citation(text: str, claim: Claim) -> bool:
+    """Whether it follows others' names, with so few digits that it may resemble a recorded result by chance."""
+    lead = spellings.SENTENCE_END.split(text[max(0, claim.start - REACH) : claim.start])[-1]
+    coarse = isinstance(claim, Interval | ReportedTest) and claim.number.reach > COARSE
+    return coarse and bool(spellings.CITATION.search(lead))
 
 
 def _after(last: Claim | None, claim: Claim) -> Claim:
@@ -126,7 +150,8 @@ def _printed(candidates: Iterable[re.Match[str]]) -> list[Printed]:
 
 def _interval(item: re.Match[str], between: str) -> Interval | None:
     labelled = bool(item["label"])
-    low, high = Printed.of(item["low"] or item["first"]), Printed.of(item["high"] or item["last"])
+    low = Printed.of(item["low"] or item["first"] or item["start"])
+    high = Printed.of(item["high"] or item["last"] or item["stop"])
     between = between[-REACH:]
     lead = spellings.LEVEL.sub("", between) if labelled else between
     if not (candidates := _candidates(lead)):

@@ -14,7 +14,11 @@ from planlock.report.reading.manuscript import BREAK, CELL, ROW, Line, Sources, 
 
 INCLUDE = re.compile(r"\s*\{\{< *include +[\"']?([^>\"']{1,500}?)[\"']? *>\}\}")
 VARIABLE = re.compile(r"\{\{< *var +([^\s>]{1,300}) *>\}\}")
-HIDDEN = re.compile(r"<!--(?:[^-]++|-(?!->))*+(?:-->)?|^```+ *\{[^=\n].*(?:\n(?!```).*+)*+", re.MULTILINE)
+# Comments, chunks of code, and links that serve as comments.
+HIDDEN = re.compile(
+    r"<!--(?:[^-]++|-(?!->))*+(?:-->)?|^```+ *\{[^=\n].*(?:\n(?!```).*+)*+|^\[[^\]\n^]{1,100}\]: *(?:#|<>) .*",
+    re.MULTILINE,
+)
 MARKUP = re.compile(
     r"\\(?P<escaped>[^\w\s]|_)|(?P<math>\$\$?(?=\S)[^$\x1c]{1,400}+(?<=\S)\$\$?(?!\d))|(?P<cell>\||</t[dh]>)|(?P<row></tr>)"
     r"|(?<=\])\([^()\s]{0,500}+\)|</?[A-Za-z][^<>\n]{0,300}+>|[*`~^]|(?<![^\W_])_|_(?![^\W_])"

@@ -1,10 +1,13 @@
 """Holds the results that a paper states against every comparison on record, to the digits printed."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from planlock.core.quantities import Kind
+from planlock.methods.registry import quantity
 from planlock.report.reading.claims import Claim, Interval, Remark, ReportedTest
 from planlock.report.reading.printed import Index, Printed
 from planlock.report.reading.recorded import Entry, p_values, statistics
@@ -67,6 +70,7 @@ class Intervals:
 class OnRecord:
     def __init__(self, entries: Sequence[Entry], declared: Sequence[float]) -> None:
         self.size, self.declared = len(entries), np.array(declared)
+        self._covered: dict[tuple[int, type], Printed] = {}  # the result that each declared p stands for
         self.intervals = Intervals(entries)
         compared = [(entry, entry.comparison) for entry in entries if entry.comparison]
         self.statistics = [(entry, *each) for entry, comparison in compared for each in statistics(comparison)]
@@ -109,23 +113,44 @@ class OnRecord:
         found = [entry for entry, _ in map(self.sizes.__getitem__, places) if _has_p(entry, claim)]
         return Verdict("matches", found) if found else None
 
-    def _among(self, claim: Claim, same: Sequence[Entry], similar: Sequence[Entry]) -> Verdict | None:
+    def _among(self, claim: ReportedTest | Interval, same: Sequence[Entry], similar: Sequence[Entry]) -> Verdict | None:
         """`same` have all its numbers but perhaps its p. None where nothing on record is like it."""
         if whole := [entry for entry in same if _has_p(entry, claim)]:
             return Verdict("matches", whole)
-        if self._was_declared(claim, exactly=bool(similar)):
+        if self._was_declared(claim, like_recorded=bool(similar)):
             return Verdict("matches")
         return Verdict("differs", same or similar) if similar else None
 
-    def _was_declared(self, claim: Claim, *, exactly: bool) -> bool:
-        """A bound says too little to excuse a result that is a recorded one but for its p."""
+    def _was_declared(self, claim: ReportedTest | Interval, *, like_recorded: bool) -> bool:
+        """Each declared p stands for one result. A recorded estimate may have another test's p, but a statistic not."""
         if not claim.p_values:
             return False
         relation, p = claim.p_values[0]
-        if relation == "=":
-            return bool(_near(self.declared, p).any())
-        within = self.declared <= p.value if relation == "<" else self.declared >= p.value
-        return not exactly and bool(within.any())
+        if like_recorded and (relation != "=" or isinstance(claim, ReportedTest)):
+            return False
+        bounded = self.declared <= p.value if relation == "<" else self.declared >= p.value
+        places = np.flatnonzero(_near(self.declared, p) if relation == "=" else bounded).tolist()
+        number = claim.number.unsigned
+        keys = [(place, type(claim)) for place in places]
+        if any(self._covered[key].agrees(number) for key in keys if key in self._covered):
+            return True
+        if free := next((key for key in keys if key not in self._covered), None):
+            self._covered[free] = number
+        return bool(free)
+
+
+def contradicts(entries: Sequence[Entry], name: str, number: Printed) -> bool:
+    """Whether the record has a quantity of this symbol for these comparisons, and never with this value."""
+    own = [size for entry in entries for size in _named_sizes(entry, name)]
+    return bool(own) and not any(number.unsigned.shows(size) for size in own)
+
+
+def _named_sizes(entry: Entry, name: str) -> Iterator[float]:
+    for estimate in (entry.comparison.estimate, entry.comparison.effect) if entry.comparison else ():
+        if estimate and estimate.value and re.sub(r"[*_^{}]", "", quantity(estimate.name).symbol or "") == name:
+            yield abs(estimate.value)
+            if quantity(estimate.name).kind is Kind.RATIO:
+                yield 1 / estimate.value
 
 
 def _near(values: Array, printed: Printed) -> Array:
@@ -150,5 +175,8 @@ def _same_degrees(printed: Sequence[Printed], df: Sequence[float]) -> bool:
 
 
 def _sizes(entry: Entry) -> list[float]:
-    estimates = (entry.comparison.estimate, entry.comparison.effect) if entry.comparison else ()
-    return [abs(estimate.value) for estimate in estimates if estimate and estimate.value is not None]
+    """Its estimate, its effect size and its groups' means."""
+    assert entry.comparison
+    estimates = filter(None, [entry.comparison.estimate, entry.comparison.effect])
+    values = *(estimate.value for estimate in estimates), *(group.mean for group in entry.comparison.descriptives)
+    return [abs(value) for value in values if value is not None]

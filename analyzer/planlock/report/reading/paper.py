@@ -1,7 +1,6 @@
 """Every result in a paper, held against the record; and the hypotheses that the paper leaves out."""
 
 import bisect
-import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -9,15 +8,13 @@ from pathlib import Path
 
 from planlock.core.errors import UsageError
 from planlock.history.checks import PaperResult
-from planlock.report.reading import claims, finished, latex, markdown, tables
-from planlock.report.reading.manuscript import BREAK, CELL, ROW, Line, Sources
-from planlock.report.reading.matching import OnRecord, Status
-from planlock.report.reading.printed import DIGITS, Printed, normalised, numbers_in
-from planlock.report.tables import main
-from planlock.report.tables.grid import Cell, Grid, Task
+from planlock.report.reading import claims, finished, latex, main_table, markdown, tables
+from planlock.report.reading.manuscript import CELL, Line, Sources
+from planlock.report.reading.matching import OnRecord, Status, Verdict, contradicts
+from planlock.report.reading.printed import Printed, normalised, numbers_in
+from planlock.report.reading.recorded import Entry
 from planlock.report.topic import Topic
 
-Cells = dict[tuple[str, Task], Cell]
 READERS: dict[str, Callable[[Path, Sources], list[Line]]] = {
     **dict.fromkeys([".md", ".markdown", ".qmd", ".rmd", ".txt", ".text"], markdown.read),
     **dict.fromkeys([".tex", ".ltx", ".latex"], latex.read),
@@ -25,7 +22,6 @@ READERS: dict[str, Callable[[Path, Sources], list[Line]]] = {
     ".docx": finished.read_word,
     ".pdf": finished.read_pdf,
 }
-WITH_SPREAD = re.compile(rf"(?<![\w.])(-?{DIGITS}) ?%? ?\(?± ?({DIGITS})")
 MOST_RESULTS = 10_000  # beyond those of the record
 RESULTS_OF_ONE = 6  # a comparison's estimate, effect size and statistic, in prose and in a table
 LONGEST_QUOTE = 200
@@ -52,71 +48,36 @@ class Paper:
             raise UsageError(f"The paper has more than the limit of {most:,} results.")
         for claim in sorted(found, key=lambda claim: claim.start):
             if verdict := record.judge(claim):
+                if verdict.status == "differs" and claims.is_coarse_citation(self.text, claim):
+                    verdict = Verdict("unrecorded")
                 entries = sorted(verdict.entries, key=lambda entry: not entry.reports)
                 # A result that differs is named as that, and not as omitted too.
                 self.reported.update(id(entry.comparison) for entry in entries if entry.reports)
                 line = bisect.bisect_left(self.line_ends, claim.start)
                 hypothesis = entries[0].hypothesis if entries else None
                 yield self._result(verdict.status, self.text[claim.start : claim.end], line, hypothesis)
+                if entries and isinstance(claim, claims.ReportedTest):
+                    yield from self._strange_figures(claim, entries)
+
+    def _strange_figures(self, test: claims.ReportedTest, entries: Sequence[Entry]) -> Iterator[PaperResult]:
+        """Another coding or formula may give another b or d, so these accuse nobody."""
+        for figure in claims.beside(self.text, test):
+            if contradicts(entries, figure["name"], Printed.of(figure["number"])):
+                line = bisect.bisect_left(self.line_ends, figure.start())
+                yield self._result("unrecorded", figure[0], line, entries[0].hypothesis)
 
     @cached_property
-    def rows(self) -> list[tuple[int, str]]:
-        """Of its tables, each after its line. In a PDF, any line with a decimal may be one."""
-        rows: list[tuple[int, str]] = []
-        line = 0
-        for row in re.split(f"[{BREAK}{ROW}]", self.printed):
-            if CELL in row:
-                leading_space = row[: len(row) - len(row.lstrip(" \n"))]
-                rows.append((line + leading_space.count("\n"), row))
-            else:
-                rows += zip(itertools.count(line), row.split("\n"))
-            line += row.count("\n")
-        return [(line, row) for line, row in rows if re.search(r"\.\d", row)]
+    def _rows(self) -> list[main_table.Row]:
+        return main_table.rows_of(self.printed)
 
     def main_table(self, topic: Topic) -> list[PaperResult]:
-        """Its rows, if the paper has most of its cells. Whatever else a row holds is the authors' own."""
-        if not main.applies(topic, tabled=len(topic.comparisons) > 2) or not (grid := Grid.of(topic)).cells:
-            return []
-        by_label: dict[str, Cells] = {}
-        for (system, task), cell in grid.cells.items():
-            for label in system, task.slice or topic.label(task.outcome):
-                by_label.setdefault(label.casefold(), {})[system, task] = cell
-        longest_first = sorted(by_label, key=len, reverse=True)
-        labels = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)")
-        shown: set[tuple[str, Task]] = set()
-        results = []
-        for line, row in self.rows:
-            if not (found := labels.search(row[:LONGEST_QUOTE].casefold())):
-                continue
-            cells = by_label[found[0]]
-            held = _held(cells, row[found.end() :])
-            drifted = 2 * len(held) >= len(cells) and _drifted(cells, row)
-            if drifted or 2 * len(held) > len(cells):
-                shown |= held
-                results.append(self._result("differs" if drifted else "matches", row, line, topic.id))
-        return results if 2 * len(shown) > len(grid.cells) else []
+        found = main_table.judged(self._rows, topic)
+        return [self._result(status, row.text, row.line, topic.id) for row, status in found]
 
     def states(self, value: float) -> bool:
         """Whether a number of three digits or more is this one."""
         printed = (number for number in numbers_in(self.printed) if len(number.text.strip("-0.")) > 2)
         return any(number.unsigned.shows(abs(value)) for number in printed)
-
-
-def _shows(printed: Printed, value: float | None) -> bool:
-    """As it is, as a percentage, or as the share of which it is one."""
-    return value is not None and (printed.shows(value) or printed.shows(value / 100))
-
-
-def _held(cells: Cells, row: str) -> set[tuple[str, Task]]:
-    printed = [number for number in numbers_in(re.sub(r"(?<=\d)[a-z,†]+(?!\d)", "", row)) if not number.whole]
-    return {key for key, cell in cells.items() if any(_shows(number, cell.value) for number in printed)}
-
-
-def _drifted(cells: Cells, row: str) -> bool:
-    """Whether a row with just the table's cells has one that is not the record's."""
-    means = [Printed.of(mean) for mean, _ in WITH_SPREAD.findall(row)]
-    strange = [mean for mean in means if not any(_shows(mean, cell.value) for cell in cells.values())]
-    return len(means) == len(cells) and bool(strange)
 
 
 def omission(topic: Topic, papers: Sequence[Paper]) -> PaperResult | None:

@@ -70,6 +70,10 @@ class Printed(NamedTuple):
         """As it is, or as a percentage."""
         return value is not None and min(abs(value - self.value), abs(100 * value - self.value)) <= self.reach
 
+    def agrees(self, other: "Printed") -> bool:
+        """Whether both could be one number, rounded."""
+        return abs(self.value - other.value) <= max(self.reach, other.reach)
+
     def relates(self, relation: str, p: float) -> bool:
         """Whether "p = this", "p < this" or "p > this" is true."""
         if relation == "=":

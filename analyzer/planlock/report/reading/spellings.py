@@ -32,6 +32,10 @@ LABELLED_INTERVAL = (
     rf"[\[(]?{SPACE}{_ends('low', 'high')}(?:{SPACE}[\])])?"
 )
 BARE_INTERVAL = rf"(?P<bracket>[\[(]){SPACE}{_ends('first', 'last')}{SPACE}[\])]"
+# HR 0.60, 0.46–0.77; as the Lancet goes on after its first interval
+TRAILING_INTERVAL = (
+    rf"(?<=\d)%?,{SPACE}(?P<start>{SIGNED}){SPACE}(?:[–—]|to|-){SPACE}(?P<stop>{SIGNED})%?(?={SPACE}[;)\]])"
+)
 # df = 9, d.f. = 2 and 27
 DEGREES = (
     rf"d\.?f\.?{SPACE}={GAP}"
@@ -50,7 +54,9 @@ IN_BRACKETS = (
 AS_SUBSCRIPT = r"[ _]?(?P<subscript>\d[\d.]{0,9}(?:, ?\d[\d.]{0,9})?)"
 STATISTIC = rf"{SYMBOL}(?:{IN_BRACKETS}|{AS_SUBSCRIPT})?{EQUALS}(?P<value>{SIGNED})"
 
-ITEM = re.compile(rf"(?<![^\W\d])(?:{P_VALUE}|{LABELLED_INTERVAL}|{DEGREES}|{STATISTIC})|{BARE_INTERVAL}")
+ITEM = re.compile(
+    rf"(?<![^\W\d])(?:{P_VALUE}|{LABELLED_INTERVAL}|{DEGREES}|{STATISTIC})|{BARE_INTERVAL}|{TRAILING_INTERVAL}"
+)
 NUMBER = re.compile(rf"(?<![\w.])(?:(?P<name>[^\W\d]\w{{0,9}}){EQUALS})?(?P<number>{SIGNED})(?![\d/])")
 LEVEL = re.compile(rf"\d\d(?:\.\d+)?{SPACE}%{SPACE}(?:(?:\w+-?\w*){SPACE})?$")
 AFTER_ESTIMATE = re.compile(rf"{UNITS}{UNITS}[ \n,;:(\[{CELL}]*")
@@ -65,4 +71,11 @@ BETWEEN = re.compile(
 OF_ANOTHER = re.compile(r"[ \n]*for[ \n]+(?:the[ \n]+)?(?:interaction|heterogeneity|trend)")
 # In the table of a PDF, nothing but a space parts a statistic from its p.
 BARE_P = re.compile(r"[ \n]{1,3}(?P<relation>[<>]?) ?(?P<p_value>0?\.\d{3,8})(?!\d|%|[ \n]*[\[(])")
-SENTENCE_END = re.compile(rf"[{BREAK}{ROW}]|(?<!\bvs)[.!?][ \n]+(?=[A-Z])")
+# b = 1.2, SE = 0.5, before a statistic; or d = 0.4, after its p
+NAMED = rf"(?<![\w.])(?P<name>[^\W\d]\w{{0,3}}){EQUALS}(?P<number>{SIGNED})(?!\d|\.\d)"
+UNNAMED = re.sub(r"\?P<\w+>", "?:", NAMED)
+FIGURE = re.compile(rf"{NAMED}(?!,?{SPACE}(?:[\[(]|\d\d ?%))")  # without an interval of its own
+FIGURES_BEFORE = re.compile(rf"(?<![\d)\]], )(?:{UNNAMED}{UNITS},{SPACE}){{1,3}}$")
+FIGURES_AFTER = re.compile(rf"(?:,{SPACE}{UNNAMED}){{0,3}}")
+CITATION = re.compile(r"\bet al\b|\b(?:19|20)\d\d[a-z]?\)")
+SENTENCE_END = re.compile(rf"[{BREAK}{ROW}]|(?<!\bvs)(?<!\bal)[.!?][ \n]+(?=[A-Z])")

@@ -102,10 +102,14 @@ def _notes(grid: Grid, marks: "_Marks") -> Iterator[Words]:
     if grid.averages:
         yield Trusted("The average is unweighted.")
     yield marks.note()
+    yield marks.opposite_note()
 
 
 class _Marks:
-    """For each supported comparison: a dagger, where all share one system, and otherwise the other system's letter."""
+    """For each supported comparison: a dagger, where all share one system, and otherwise the other system's letter.
+
+    One that went against its direction has a double dagger, or the capital letter.
+    """
 
     def __init__(self, grid: Grid) -> None:
         self.grid, topic = grid, grid.topic
@@ -113,27 +117,30 @@ class _Marks:
         shared = set.intersection(*pairs) if pairs else set()
         self.anchor = next((system for system in reversed(topic.comparisons[0].groups) if system in shared), None)
         self.letters = {} if self.anchor else dict(zip(grid.systems, _letters(), strict=False))
-        self.supported: dict[tuple[str, Task], list[str]] = {}
+        self.marks: dict[tuple[str, Task], list[str]] = {}
         for comparison in topic.comparisons:
-            if comparison.verdict == "supported" and (topic.pairs or not comparison.marginal_means):
+            if comparison.verdict in ("supported", "opposite") and (topic.pairs or not comparison.marginal_means):
                 first, second = comparison.groups if topic.pairs else ("", "")
                 marked, other = (second, first) if first == self.anchor else (first, second)
                 task = Task(comparison.outcome, topic.slice(comparison))
-                self.supported.setdefault((marked, task), []).append(self.letters.get(other, "†"))
+                mark = self.letters.get(other, "†")
+                if comparison.verdict == "opposite":
+                    mark = mark.upper().replace("†", "‡")
+                self.marks.setdefault((marked, task), []).append(mark)
 
     def named(self, system: str) -> Words:
-        lettered = self.grid.topic.pairs and system in self.letters and self.supported
+        lettered = self.grid.topic.pairs and system in self.letters and self.marks
         return join([Trusted(f"({self.letters[system]})") if lettered else "", self.grid.system_name(system)])
 
     def of(self, system: str, task: Task) -> Words:
-        return rich(Trusted(",".join(self.supported.get((system, task), ()))), "sup")
+        return rich(Trusted(",".join(self.marks.get((system, task), ()))), "sup")
 
     def of_task(self, task: Task) -> Words:
         return self.of("", task)
 
     def note(self) -> Words:
         topic = self.grid.topic
-        if not self.supported:
+        if not any(comparison.verdict == "supported" for comparison in topic.comparisons) or not self.marks:
             return ""
         plain_test = not (topic.hypothesis.criterion or topic.hypothesis.margin or topic.guards)
         how = "is significant" + (", in the predicted direction" if topic.hypothesis.side else "")
@@ -144,6 +151,14 @@ class _Marks:
         if self.anchor:
             return say("^{†}The comparison with {anchor} {how}.", anchor=self.grid.system_name(self.anchor), how=how)
         return say("A letter names a row or column with which the comparison {how}.", how=how)
+
+    def opposite_note(self) -> Words:
+        if not any(comparison.verdict == "opposite" for comparison in self.grid.topic.comparisons):
+            return ""
+        how = Trusted("is significant in the direction opposite to that predicted")
+        if self.anchor:
+            return say("^{‡}The comparison with {anchor} {how}.", anchor=self.grid.system_name(self.anchor), how=how)
+        return say("A capital letter names a row or column with which the comparison {how}.", how=how)
 
 
 def _letters() -> Iterator[str]:
