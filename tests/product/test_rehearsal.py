@@ -161,3 +161,35 @@ def test_each_hypothesis_is_rehearsed_on_its_own_design(repo):
 def test_an_unpivoted_factor_is_not_taken_for_independent_groups(repo):
     repo.write("study.yaml", WIDE.replace("paired_t", "welch_t"))
     assert any("every unit has each level of time" in warning for warning in repo.study.check().warnings)
+
+
+OVER_SEEDS = """\
+planlock: 1
+title: Two systems
+data:
+  path: data.csv
+  columns: {system: [a, b], seed: id, item: id, score: number, length: {type: number, range: [0, 100]}}
+  unit: UNIT
+sample: SAMPLE
+primary_outcome: score
+hypotheses:
+  H1:
+    claim: It differs.
+    test: {name: seeds_and_items, items: item}
+    by: system
+    where: length > 99
+    expect: {effect: 0.1, groups: {item: 12}}
+"""
+
+
+@pytest.mark.parametrize("unit", ["[seed, item]", "item"])
+@pytest.mark.parametrize("sample", ["{seeds: 1..5}", "{n: 60}"])
+def test_a_rehearsal_crosses_seeds_with_items(repo, unit, sample):
+    repo.write("study.yaml", OVER_SEEDS.replace("UNIT", unit).replace("SAMPLE", sample))
+    [comparison] = repo.study.rehearse().results.comparisons
+    assert (comparison.n, comparison.details["items"]) == ((5, 5), 12)
+
+
+def test_power_says_when_more_items_cannot_make_up_for_few_seeds(repo):
+    repo.write("study.yaml", OVER_SEEDS.replace("UNIT", "[seed, item]").replace("SAMPLE", "{seeds: 1..5}"))
+    assert "not reached" in repo.cli("power").stdout

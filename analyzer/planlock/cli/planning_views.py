@@ -38,14 +38,16 @@ def plan_power(answer: "PlanPower") -> None:
             f"{hypothesis.alpha:.3g}",
             f"{hypothesis.n:,}",
             f"{hypothesis.power:.1%}",
-            f"{hypothesis.n_needed:,}",
+            f"{hypothesis.n_needed:,}" if hypothesis.n_needed else "not reached",
             hypothesis.method,
         ]
         for hypothesis in answer.hypotheses
     )
     table(["", "expects", "alpha", "n", "power", f"n for {answer.target:.0%}", "by"], rows, numeric=(2, 3, 4, 5))
     line(
-        "n is in each group, or pairs. Power is that of one comparison, at the alpha that its family leaves it.", "dim"
+        "n is in each group of `by`, or pairs; without such groups, it is all the units. Power is that of one "
+        "comparison, at the alpha that its family leaves it.",
+        "dim",
     )
     if answer.without_expect:
         line(f"No expect, and so no power: {listing(answer.without_expect)}.")

@@ -56,6 +56,7 @@ class Process:
     effects: tuple[tuple[str, ...], ...] = ()  # products of columns, each with the expected effect as its slope
     correlated: str | None = None  # the column with which the expected effect is a correlation
     groupings: tuple[str, ...] = ()  # columns whose rows share their errors
+    runs: str | None = None  # the first of them, where each of its values meets each item that the others name
     nests: bool = False  # whether they also name a group together
     slopes: tuple[str, ...] = ()  # columns that vary within those groups
     states_slopes: bool = False  # even if there are none: that is a choice only where a cell has several rows

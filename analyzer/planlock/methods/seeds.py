@@ -36,7 +36,7 @@ class SeedsAndItems(Test, Balanced):
     honours = ("null_value",)
 
     def particulars(self, name: Naming) -> str:
-        return f"both {name(self.runs)} and {' by '.join(map(name, self.items))} as sources of chance"
+        return f"both {name(self.runs)} and {' by '.join(map(name, self.items))} as random effects"
 
     def needs(self) -> Iterator[tuple[str, str, Types]]:
         yield "runs", self.runs, LABELS
@@ -47,7 +47,7 @@ class SeedsAndItems(Test, Balanced):
             yield "test.items", "The runs, the items and the systems each need a column of their own."
 
     def process(self) -> Process:
-        return Process(groupings=(self.runs, *self.items))
+        return Process(groupings=(self.runs, *self.items), runs=self.runs)
 
     def complete_rows(self, groups: Sequence[Mapping[str, Array]]) -> list[Array]:
         item = combined_codes([np.concatenate([group[name] for group in groups]) for name in self.items])

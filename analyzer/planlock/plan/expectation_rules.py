@@ -36,8 +36,9 @@ def misfits(hypothesis: Hypothesis, columns: Catalog) -> Iterator[Misfit]:
     if expect.mean and (own in (None, "hazard_ratio") or (own == "odds_ratio" and expect.mean >= 1)):
         yield Misfit("expect.mean", "It is the baseline of a count, or a chance below 1 beside odds_ratio.")
     groupings = (*process.groupings, *hypothesis.cluster, *(test.columns() if isinstance(test, External) else ()))
+    counted = None if process.runs else hypothesis.unit  # the sample may count runs, items or both
     for key, names in ("groups", expect.groups), ("nested", expect.nested):
-        for name in (name for name in names if name not in groupings or (name,) == hypothesis.unit):
+        for name in (name for name in names if name not in groupings or (name,) == counted):
             yield Misfit(f"expect.{key}", f"{name} is no grouping beside the unit, whose number is the sample's.")
     if expect.spreads:
         yield from _spreads(hypothesis, on_logs=bool(process.response))

@@ -75,7 +75,8 @@ def _about_power(analysis: PowerAnalysis) -> Iterator[str]:
     if hypothesis.calls_code or not (expect := hypothesis.expect):
         return
     try:
-        if analysis.simulated(expect) and layout.rows > QUICK_ROWS:
+        slow = layout.rows > QUICK_ROWS or (hypothesis.test.iterative and hypothesis.test.process().groupings)
+        if slow and analysis.simulated(expect):
             return
         power = analysis.curve(expect)(layout.group_size(hypothesis))
     except PlanlockError as refusal:

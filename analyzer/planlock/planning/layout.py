@@ -11,7 +11,7 @@ from planlock.plan.schema import Plan
 from planlock.plan.steps import Catalog, columns_after_all
 
 ROWS_PER_CELL = 6  # where a model needs repeated rows, and `expect` does not count them
-CROSSING_GROUPS = 24  # likewise
+CROSSING_GROUPS, RUNS, ITEMS = 24, 5, 100  # likewise
 
 
 def stacked_factors(plan: Plan, hypothesis: Hypothesis) -> set[str]:
@@ -44,10 +44,15 @@ def _repeats_units(hypothesis: Hypothesis) -> bool:
 
 def crossing(hypothesis: Hypothesis) -> dict[str, int]:
     """The groupings that each unit meets several groups of, with their numbers."""
-    expect, groupings = hypothesis.expect, hypothesis.test.process().groupings
-    others = [name for name in groupings if name not in (*(hypothesis.unit or ()), *(expect.nested if expect else ()))]
+    expect, process = hypothesis.expect, hypothesis.test.process()
+    holding = *(hypothesis.unit or ()), *(expect.nested if expect else ())
+    others = [name for name in process.groupings if name not in holding]
     counts = expect.groups if expect else {}
-    return {name: counts.get(name, CROSSING_GROUPS) for name in others} if _repeats_units(hypothesis) else {}
+    return (
+        {name: counts.get(name, CROSSING_GROUPS) for name in others}
+        if _repeats_units(hypothesis) and not process.runs
+        else {}
+    )
 
 
 def _rows_per_cell(plan: Plan, hypothesis: Hypothesis, cells: int) -> int:
@@ -61,6 +66,26 @@ def _rows_per_cell(plan: Plan, hypothesis: Hypothesis, cells: int) -> int:
         return math.ceil(max(crossed.values()) / cells)
     replicated = process.slopes or (process.states_slopes and not stacked_factors(plan, hypothesis))
     return ROWS_PER_CELL if replicated or cells == 1 else 1
+
+
+def _over_runs(hypotheses: Sequence[Hypothesis]) -> Hypothesis | None:
+    """The first that has each system's runs crossed with its items."""
+    return next((hypothesis for hypothesis in hypotheses if hypothesis.test.process().runs), None)
+
+
+def _runs(plan: Plan, hypothesis: Hypothesis) -> int:
+    if plan.sample.seeds:
+        return len(plan.sample.seeds)
+    return hypothesis.expect.groups.get(hypothesis.test.process().runs or "", RUNS) if hypothesis.expect else RUNS
+
+
+def _items(plan: Plan, hypothesis: Hypothesis) -> int:
+    runs, *items = hypothesis.test.process().groupings
+    if hypothesis.expect and items[-1] in hypothesis.expect.groups:
+        return hypothesis.expect.groups[items[-1]]
+    if plan.sample.n and items[-1] in plan.data.unit:
+        return max(2, plan.sample.n[0] // (_runs(plan, hypothesis) if runs in plan.data.unit else 1))
+    return ITEMS
 
 
 def _within(plan: Plan) -> set[str]:
@@ -95,18 +120,20 @@ class Layout:
     within: tuple[str, ...]
     repeats: int  # rows of a unit in each cell
     units: int = 0
+    runs: int = 0  # where the first column of its unit names runs, which are crossed with the others
 
     @classmethod
     def of(cls, plan: Plan) -> Self:
         """Of the plan's prepared table."""
         columns = columns_after_all(plan.data.prepare, plan.data.columns)
         layout = cls._shape(plan, list(plan.hypotheses.values()), columns)
-        return replace(layout, units=layout._planned_units(plan))
+        return replace(layout, units=layout._planned_units(plan, list(plan.hypotheses.values())))
 
     def alone(self, plan: Plan, hypothesis: Hypothesis) -> Self:
         """Of the table that one hypothesis has after its own steps, with no factor that it does not name."""
         own = self._shape(plan, [hypothesis], columns_after_all(hypothesis.prepare, self.columns))
-        return replace(own, units=own._planned_units(plan) if _sized_by_seeds(plan) else self.units)
+        apart = _sized_by_seeds(plan) or own.runs != self.runs
+        return replace(own, units=own._planned_units(plan, [hypothesis]) if apart else self.units)
 
     def size_is_planned(self, plan: Plan, hypothesis: Hypothesis) -> bool:
         """Whether the plan tells how many units this hypothesis has. Seeds say nothing of how many items there are."""
@@ -119,6 +146,8 @@ class Layout:
     def _shape(cls, plan: Plan, hypotheses: Sequence[Hypothesis], columns: Catalog) -> Self:
         named_unit = next((hypothesis.unit for hypothesis in hypotheses if hypothesis.unit), ())
         unit = tuple(name for name in (len(hypotheses) > 1 and plan.data.unit) or named_unit if name in columns)
+        if crossed := _over_runs(hypotheses):
+            unit = tuple(name for name in crossed.test.process().groupings if name in columns)
         outcomes = {name for hypothesis in hypotheses if hypothesis.role != "check" for name in hypothesis.outcome}
         named = [
             *(
@@ -138,12 +167,15 @@ class Layout:
         named += [name for hypothesis in hypotheses for name in _in_condition(hypothesis, columns)]
         factors = [name for name in dict.fromkeys(named) if name in columns and columns[name].groups]
         factors = [name for name in factors if name not in {*outcomes, "seed"}]
-        every_seed_everywhere = bool(plan.sample.seeds) and "seed" in unit
+        every_seed_everywhere = crossed or (plan.sample.seeds and "seed" in unit)
         inner = set(factors if every_seed_everywhere else _within(plan)) - set(unit)
         within = tuple(name for name in factors if name in inner)
         cells = math.prod(len(columns[name].groups) for name in within)
         repeats = [_rows_per_cell(plan, hypothesis, cells) for hypothesis in filter(_repeats_units, hypotheses)]
-        return cls(columns, unit, tuple(name for name in factors if name not in inner), within, max(repeats, default=1))
+        between = tuple(name for name in factors if name not in inner)
+        if crossed:
+            return cls(columns, unit, between, within, 1, runs=_runs(plan, crossed))
+        return cls(columns, unit, between, within, max(repeats, default=1))
 
     def cells(self, factors: tuple[str, ...]) -> int:
         return math.prod(len(self.columns[name].groups) for name in factors)
@@ -152,7 +184,9 @@ class Layout:
         """Among how many groups and slices of this hypothesis the units are divided."""
         return self.cells(tuple(name for name in self.between if name in (*hypothesis.by, *hypothesis.slices)))
 
-    def _planned_units(self, plan: Plan) -> int:
+    def _planned_units(self, plan: Plan, hypotheses: Sequence[Hypothesis]) -> int:
+        if crossed := _over_runs(hypotheses):
+            return self.runs * _items(plan, crossed) * self.cells(self.between)
         sample = plan.sample
         total = (0 if sample.events else sample.last_look) or (sample.n and sample.n[0])
         if total:

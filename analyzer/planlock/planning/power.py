@@ -21,9 +21,9 @@ MOST_UNITS, MOST_SIMULATED_UNITS, LEAST_UNITS = 10**10, 100_000, 2
 Curve = Callable[[int], float]
 
 
-def smallest_n(power_at: Curve, target: float, most: int, precision: float = 0.0) -> int:
+def smallest_n(power_at: Curve, target: float, most: int, precision: float = 0.0, start: int = 4 * LEAST_UNITS) -> int:
     """`precision` is the share of n within which a simulated answer is good enough."""
-    low, high = LEAST_UNITS - 1, 4 * LEAST_UNITS
+    low, high = LEAST_UNITS - 1, min(start, most)
     while not power_at(high) >= target:
         if high >= most:
             raise UsageError(
@@ -149,7 +149,6 @@ class PowerAnalysis:
 
     def by_simulation(self, n: int, expect: Expectation) -> float:
         from planlock.planning.rehearsal import Trial
-        from planlock.planning.scenario import stripped
 
         hypothesis, plan = self.hypothesis, self.plan
         compare, terms = hypothesis.compare, () if hypothesis.contrasting else hypothesis.terms
@@ -158,11 +157,12 @@ class PowerAnalysis:
             raise UsageError(
                 f"{self.name} needs your own code. `planlock rehearse --repeat 200` runs that, for its power."
             )
-        single = stripped(hypothesis).model_copy(
+        single = hypothesis.model_copy(
             update={
                 "outcome": hypothesis.outcome[:1],
                 "for_each": (),
                 "where": None,
+                "prepare": (),
                 "compare": compare
                 and compare.model_copy(
                     update={"pairs": compare.pairs[:1], "contrasts": dict(sorted(compare.contrasts.items())[:1])}

@@ -10,8 +10,10 @@ from planlock.analysis.judge import judge
 from planlock.analysis.stages import Context, Judged
 from planlock.data.prepare import Prepared
 from planlock.plan.expectation import Expectation
+from planlock.plan.expressions import columns_in
 from planlock.plan.hypothesis import Hypothesis
 from planlock.plan.schema import Plan
+from planlock.plan.steps import Catalog
 from planlock.planning.layout import Layout
 from planlock.planning.simulation import Simulator
 
@@ -19,9 +21,13 @@ Functions = Mapping[str, Callable[..., Any]]  # the user's own code, by its refe
 NO_CODE: Functions = {}
 
 
-def stripped(hypothesis: Hypothesis) -> Hypothesis:
-    """Its table is made up as its own steps would leave it."""
-    return hypothesis.model_copy(update={"where": None, "prepare": ()}) if hypothesis.prepare else hypothesis
+def stripped(hypothesis: Hypothesis, columns: Catalog) -> Hypothesis:
+    """Its table is made up as its own steps would leave it. Made-up numbers would seldom meet a real cut-off."""
+    if hypothesis.prepare:
+        return hypothesis.model_copy(update={"where": None, "prepare": ()})
+    if hypothesis.where and any(columns[name].type == "number" for name in columns_in(hypothesis.where, columns)):
+        return hypothesis.model_copy(update={"where": None})
+    return hypothesis
 
 
 def _with_events(plan: Plan, hypothesis: Hypothesis) -> Hypothesis:
@@ -48,7 +54,8 @@ class Scenario:
         self.plan = plan.model_copy(
             update={
                 "hypotheses": {
-                    name: _with_events(plan, stripped(hypothesis)) for name, hypothesis in plan.hypotheses.items()
+                    name: _with_events(plan, stripped(hypothesis, layout.columns))
+                    for name, hypothesis in plan.hypotheses.items()
                 }
             }
         )

@@ -86,6 +86,9 @@ class Simulator:
             fixed["seed"] = (
                 serial % len(seeds) if self.columns["seed"].levels else np.array(listed)[serial % len(seeds)]
             )
+        if layout.runs:
+            item, run = np.divmod(serial, layout.runs)
+            fixed = {layout.unit[0]: run, **dict.fromkeys(layout.unit[1:], item)} | fixed
         grouping = [
             name for hypothesis in plan.hypotheses.values() for name in (*_groupings(hypothesis), *hypothesis.strata)
         ]

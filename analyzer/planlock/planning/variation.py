@@ -14,6 +14,7 @@ from planlock.stats.numeric import combined_codes
 from planlock.stats.sample import Array
 
 SLOPE = 0.5  # the spread of a group's own effect, where none is stated
+OF_RUNS = 0.05  # that of a run's mean: about a point of accuracy
 ON_LOGS = 0.7  # and that of its level, in log odds or log rates
 
 
@@ -36,6 +37,10 @@ class Variation:
         level, effects = ON_LOGS if on_logs else share, []
         for grouping in groupings:
             group = combined_codes([fixed[grouping]])
+            if grouping == hypothesis.test.process().runs:  # each system has runs of its own
+                spread = stated.get(frozenset([grouping]), 0.0) / scale if stated else OF_RUNS
+                effects.append((group, hypothesis.by, spread * math.sqrt(2)))
+                continue
             for term in [(), *_varying(hypothesis, group, fixed)]:
                 usual = SLOPE if term else level
                 spread = stated.get(frozenset([grouping, *term]), 0.0) / scale if stated else usual

@@ -18,12 +18,20 @@ from planlock.plan.expectation import Expectation
 from planlock.plan.load import validate
 from planlock.plan.schema import Plan
 from planlock.plan.source import Source
-from planlock.planning.power import MOST_SIMULATED_UNITS, MOST_UNITS, PowerAnalysis, smallest_effect, smallest_n
+from planlock.planning.power import (
+    LEAST_UNITS,
+    MOST_SIMULATED_UNITS,
+    MOST_UNITS,
+    PowerAnalysis,
+    smallest_effect,
+    smallest_n,
+)
 from planlock.study.own_files import write_figure
 from planlock.study.repository import shown
 from planlock.study.workspace import Workspace
 
 TARGET = 0.8
+FURTHEST, ROUGHLY = 3, 0.1  # how many times the planned size a grouped model is tried at, and how near its answer is
 SIMULATIONS = 18  # about so many for a search and a curve
 
 
@@ -37,7 +45,7 @@ class Power(Shown, Frozen):
     power: float
     alpha: float  # that is left for one comparison
     method: str
-    n_needed: int | None = None  # for the target power
+    n_needed: int | None = None  # for the target power; none, where no size that was tried reaches it
     figure: str | None = None
 
 
@@ -73,6 +81,37 @@ def _needed(analysis: PowerAnalysis, expect: Expectation, target: float) -> int:
     return smallest_n(
         analysis.curve(expect), target, MOST_SIMULATED_UNITS if simulated else MOST_UNITS, 0.02 * simulated
     )
+
+
+def _near_the_plan(analysis: PowerAnalysis, expect: Expectation, target: float) -> tuple[int | None, list[int]]:
+    """The size that a model needs, and those that were tried. Each takes hundreds of fits, so few are.
+
+    With a fixed number of items or runs, power levels off, and no size may be enough.
+    """
+    tried, planned = [], max(LEAST_UNITS, analysis.layout.group_size(analysis.hypothesis))
+
+    def power_at(n: int) -> float:
+        tried.append(n)
+        return analysis.curve(expect)(n)
+
+    most = FURTHEST * planned if analysis.hypothesis.test.process().groupings else MOST_SIMULATED_UNITS
+    power_at(planned)  # a refusal here is about the plan, and not about its size
+    try:
+        return smallest_n(power_at, target, most, ROUGHLY, planned), tried
+    except UsageError:
+        return None, tried
+
+
+def _needed_and_drawn(
+    analysis: PowerAnalysis, expect: Expectation, target: float, n: int
+) -> tuple[int | None, list[int]]:
+    """The size that reaches the target, and those at which to draw its curve."""
+    test, simulated = analysis.hypothesis.test, analysis.simulated(expect)
+    if simulated and (test.iterative or test.process().groupings):
+        return _near_the_plan(analysis, expect, target)
+    needed = _needed(analysis, expect, target)
+    sizes = np.linspace(0, 1.5 * max(n, needed), 7 if simulated else 31).round().astype(int)
+    return needed, [needed, *sizes.tolist()]
 
 
 def _answer(analysis: PowerAnalysis, expect: Expectation, n: int, **more: Any) -> Power:
@@ -235,14 +274,14 @@ def of_plan(workspace: Workspace, n: int | None, power: float | None, plot: Path
     answers, lines, advance = [], {}, workspace.advancing("Simulating", SIMULATIONS * len(expected))
     for name, expect in expected.items():
         analysis = PowerAnalysis(plan, name, advance=advance)
-        needed = _needed(analysis, expect, target)
-        size = n or (needed if power else analysis.layout.group_size(tests[name]))
+        planned = n or analysis.layout.group_size(tests[name])
+        needed, sizes = _needed_and_drawn(analysis, expect, target, planned)
+        size = needed if needed and power and not n else planned
         answers.append(_answer(analysis, expect, size, id=name, n_needed=needed))
-        sizes = np.linspace(0, 1.5 * max(size, needed), 7 if analysis.simulated(expect) else 31).round().astype(int)
-        drawn_at = sorted({size, needed, *sizes.tolist()})
+        drawn_at = sorted({size, *sizes})
         lines[name] = [(units, analysis.curve(expect)(units)) for units in drawn_at if units >= 2]
     target_file = plot or workspace.repository.root / "reports" / (plan.name or "") / "power.png"
-    drawn = curves(lines, "Units in each group, or pairs", _kind(target_file), target=target)
+    drawn = curves(lines, "n", _kind(target_file), target=target)
     write_figure(target_file, drawn, force=force or not plot)
     return PlanPower(
         target=target,
