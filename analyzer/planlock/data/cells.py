@@ -121,8 +121,8 @@ class Typing:
 
     def _ids(self, cells: pl.Series, column: Column) -> pl.Series:
         """The ids, with null for none. NA may stand for no id, or be Namibia or someone's initials."""
-        an_id = cells.name in self.literal or "NA" in (column.codes or {}).values()
-        absent = [word for word in MISSING if not (word == "NA" and an_id)]
+        kept = {*(column.codes or {}).values(), "NA" if cells.name in self.literal else None}
+        absent = [word for word in MISSING if word not in kept or not word]
         if "NA" in absent and not self.lenient and (named := cells == "NA").any():
             fix = "If it means none, give the column `missing: [NA]`; if it is an id, `codes: {NA: NA}`"
             raise self._error(named, column, "is ambiguous: it could be an id, or stand for none", fix)

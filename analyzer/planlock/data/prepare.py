@@ -55,6 +55,7 @@ class Prepared:
         # Left out against the plan: the step, and each row described.
         self.strays: tuple[tuple[str, pl.Series], ...] = ()
         self.unaggregated: tuple[pl.DataFrame, ...] = ()
+        self.near_miss: str | None = None  # a refusal, where a join missed an id that is only spelt otherwise
         self.cache: dict[Any, Any] = {}  # of what was derived from this very frame
 
     def branch(self, unit: Sequence[str] | None = None) -> Self:
@@ -239,11 +240,27 @@ class Prepared:
             raise DataError(
                 f"{listing(join.path)} has several rows for {listing(join.by)} {key}. A join needs one row for each."
             )
-        return (
-            self.frame.with_columns(**keys)
-            .join(right, on=list(keys), how="left", maintain_order="left")
-            .drop(list(keys))
-        )
+        left = self.frame.with_columns(**keys)
+        self.near_miss = self.near_miss or _near_miss(join, left.select(list(keys)), right.select(list(keys)))
+        return left.join(right, on=list(keys), how="left", maintain_order="left").drop(list(keys))
+
+
+def _near_miss(join: Join, left: pl.DataFrame, right: pl.DataFrame) -> str | None:
+    """Spreadsheets drop leading zeros, and people type ids in either case."""
+
+    def unmatched(own: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:
+        plain = pl.concat_str(pl.all().cast(pl.String).str.to_lowercase().str.strip_chars_start("0"), separator="\0")
+        alone = own.unique(maintain_order=True).join(other, on=own.columns, how="anti")
+        return alone.select(plain=plain, typed=pl.concat_str(pl.all().cast(pl.String), separator=", "))
+
+    twins = unmatched(left, right).join(unmatched(right, left), on="plain")
+    if twins.is_empty():
+        return None
+    _, ours, theirs = twins.sort("typed").row(0)
+    return (
+        f"The data have {listing(join.by)} {ours}, and {listing(join.path)} has {theirs}, so the join would miss it. "
+        "If they are one, spell them alike in the files; if not, rename one."
+    )
 
 
 def _stored(values: pl.Series, column: Column) -> list[pl.Series]:

@@ -17,6 +17,7 @@ from planlock.data.twins import Parsed
 from planlock.plan.data_schema import Column, Files, Format, format_of
 
 UNSCORED = "inf", "-inf", "Infinity", "-Infinity", "-", "None"  # as trackers export a trial that diverged or failed
+CUT_SHORT = "pruned", "fail", "failed", "crashed", "killed", "running"  # what such a trial has is no final score
 SQLITE = b"SQLite format 3\0"
 
 
@@ -36,9 +37,12 @@ def read(path: Path, name: str, score: str, by: str | None, experiment: str | No
     if not found:
         raise NoDataError(f"There are no trials at {name}. Name a database of Optuna or MLflow, or a table.")
     contents = {file.name: content_of(file) for file in found}
+    whole = Request(name, None, siblings=contents)
+    form = "mlflow" if path.is_dir() else _format(contents[name], whole)
+    if form != "mlflow" and form != "optuna" and (state := _state_column(form, contents[name], whole)):
+        columns["state"] = Column.model_validate({"type": "text", "from": state})
     files = Files(path=(path.name,), columns=columns)
     request = replace(request_for(files, name, Purpose()), siblings=contents, experiment=experiment, every_run=True)
-    form = "mlflow" if path.is_dir() else _format(contents[name], request)
     if experiment and form != "mlflow":
         raise UsageError(f"--experiment is for MLflow, and {name} is not its store.")
     minimised = False
@@ -51,7 +55,16 @@ def read(path: Path, name: str, score: str, by: str | None, experiment: str | No
         raws = list(filter(None, (readers.read(form, contents[file], replace(request, file=file)) for file in wanted)))
     if not any(raw.frame.height for raw in raws):
         raise DataError(f"{name} holds no trials.")
-    return Trials(typed(files, [Parsed(name, {}, raw) for raw in raws], Purpose()).frame, minimised)
+    frame = typed(files, [Parsed(name, {}, raw) for raw in raws], Purpose()).frame
+    if "state" in columns:
+        cut_short = pl.col("state").str.to_lowercase().is_in(CUT_SHORT).fill_null(False)
+        frame = frame.with_columns(score=pl.when(~cut_short).then("score"))
+    return Trials(frame, minimised)
+
+
+def _state_column(form: Format, content: bytes, request: Request) -> str | None:
+    raw = readers.read(form, content, request)
+    return next((name for name in (raw.frame.columns if raw else ()) if name.lower() in ("state", "status")), None)
 
 
 def _format(content: bytes, request: Request) -> Format | Literal["optuna"]:

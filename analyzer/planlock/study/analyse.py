@@ -13,7 +13,7 @@ from planlock.analysis.stages import Context, Judged
 from planlock.analysis.table import prepare, progress
 from planlock.core.errors import DataError, counted
 from planlock.core.records import Run
-from planlock.core.release import RELEASE
+from planlock.core.release import FIRST_RELEASE, RELEASE
 from planlock.core.results import Analysis
 from planlock.data.dataset import Dataset
 from planlock.execution import code
@@ -86,6 +86,8 @@ def analyse(
 ) -> Analysed:
     """`earlier` are the looks that this one continues."""
     table = prepare(plan, data, seeds)
+    if table.near_miss and release != FIRST_RELEASE:
+        raise DataError(table.near_miss)
     if plan.sample.events:
         _require_due(plan.sample, progress(plan, table), earlier)
     advance = workspace.advancing("Computing", sum(map(comparisons.size, plan.hypotheses.values())))

@@ -58,11 +58,11 @@ def is_stray(workspace: Workspace, surveyed: Survey, history: History, lock: Loc
 
 
 def _require_directions(plan: Plan) -> None:
-    if names := sorted(gate.rests_on(plan).intersection(gate.without_direction(plan))):
+    if names := gate.on_either_sign(plan):
         raise UsageError(
             f"The gate rests on {listing(names)}, where a difference of either sign counts as support, so it would "
             "open for a result that is significantly worse. Amend the plan with direction: greater or less (about the "
-            "first group), or either. Nothing was looked at."
+            "first group), or either, in place of any criterion on p alone. Nothing was looked at."
         )
 
 

@@ -9,7 +9,9 @@ from planlock.core.errors import DataError, UsageError, counted
 from planlock.core.records import Run, Sweep
 from planlock.core.summaries import Search, SearchGroup
 from planlock.data import trials
+from planlock.data.arrival import arrived
 from planlock.history.counting import tally
+from planlock.plan.data_schema import Data
 from planlock.stats.sample import Array
 from planlock.stats.search import expected_best
 from planlock.study.notes import Declared
@@ -31,10 +33,13 @@ class TrialLog:
 def declare(workspace: Workspace, source: TrialLog, note: str) -> Declared:
     if not note.strip():
         raise UsageError("Say what was searched, and on which data, with --note.")
-    search, name = _summarised(source, note.strip()), _name(workspace, source)
+    name = _name(workspace, source)
     with workspace.repository.writing() as ledger:
         history = ledger.history
-        plan = workspace.lock(history).plan
+        lock = workspace.lock(history)
+        plan = lock.plan
+        _require_other_data(workspace, history.plan(lock).data, source)
+        search = _summarised(source, note.strip())
         earlier = next((sweep.search for sweep in history.sweeps(plan) if sweep.source == name), None)
         if earlier:
             _require_no_fewer(search, earlier, name)
@@ -42,6 +47,17 @@ def declare(workspace: Workspace, source: TrialLog, note: str) -> Declared:
             ledger.append(Sweep(plan=plan, source=name, search=search))
         latest = next(reversed(history.of(plan, Run)), None)
         return Declared(declared=0, counts=tally(history, plan, latest).counts, search=search)
+
+
+def _require_other_data(workspace: Workspace, data: Data, source: TrialLog) -> None:
+    """Its summary would show the study's outcomes by group, with nothing counted."""
+    if data.format == "mlflow" and source.experiment not in (None, data.experiment):
+        return
+    if any(file.path.resolve().is_relative_to(source.path.resolve()) for file in arrived(data, workspace.folder, {})):
+        raise UsageError(
+            f"{shown(source.path)} holds the plan's own data, so it is no search. To look at them, use `planlock "
+            "explore`. In MLflow, name the sweep's --experiment."
+        )
 
 
 def _name(workspace: Workspace, source: TrialLog) -> str:

@@ -20,6 +20,8 @@ from planlock.plan.expressions.syntax import NOT_ONE, OVER_ROWS, ExpressionError
 
 MADE = WHOLE_TABLE[0]  # begins the names of columns that no user has
 
+OF_DATES = "A date is written date '2027-01-05', and the seconds between two are extract(epoch from b) minus that of a"
+
 
 @lru_cache(maxsize=1024)
 def _compiled(sql: str) -> pl.Expr:
@@ -83,7 +85,7 @@ def result_type(sql: str, columns: Mapping[str, Column], *, aggregated: bool = F
     except pl.exceptions.PolarsError as error:
         kinds = listing(f"{name} is {columns[name].type}" for name in sorted(used))
         dates = any(columns[name].type == "datetime" for name in used)
-        cause = "A date is written date '2027-01-05'" if dates else f"This cannot be computed ({brief(error)})"
+        cause = OF_DATES if dates else f"This cannot be computed ({brief(error)})"
         raise ExpressionError(f"{cause}. Here {kinds}.") from None
     dtype = result[" "].dtype
     if isinstance(dtype, pl.List):
