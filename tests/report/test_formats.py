@@ -74,7 +74,7 @@ def test_a_long_table_moves_to_an_appendix_that_fits_its_pages(repo):
 def test_an_edited_report_is_kept_unless_forced(repo):
     repo.publish()
     repo.study.report("md")
-    repo.edit("reports/study/results.md", "We did not deviate from it.", "My own words.")
+    repo.edit("reports/study/results.md", "We did not deviate from the plan.", "My own words.")
     with pytest.raises(UsageError, match="--force"):
         repo.study.report("md")
     assert "My own words." in repo.read("reports/study/results.md")

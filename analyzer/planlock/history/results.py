@@ -143,7 +143,8 @@ class Dossier:
     explorations: Sequence[tuple[Exploration, Results]] = ()
     declarations: Sequence[Declaration] = ()
     collections: Sequence[Collection] = ()
-    sharing: Sequence[str] = ()
+    sharing: Sequence[str] = ()  # the other plans on the same data
+    uncounted: Sequence[str] = ()  # those of them whose runs showed checks or estimates
     amended: Sequence[str] = ()  # the hypotheses whose analysis changed after the data had arrived
     corrected: str = ""  # how the run corrects an earlier one of the same files
 
@@ -151,6 +152,10 @@ class Dossier:
     def public(self) -> bool:
         """Whether figures may show single units: their data are made up, or git held them at the run."""
         return self.run is None or bool(self.run.data and self.run.data.committed)
+
+
+def _shows_uncounted(history: History, name: str) -> bool:
+    return any(each.estimate and not each.counted for run in history.of(name, Run) for each in run.analysis.comparisons)
 
 
 def _corrected(history: History, run: Run) -> str:
@@ -246,6 +251,7 @@ def dossier_of(history: History, run: Run) -> Dossier:
         declarations=history.of(name, Declaration),
         collections=[collection for collection in history.of(name, Collection) if collection.value == run.value],
         sharing=counted.sharing,
+        uncounted=[other for other in counted.sharing if _shows_uncounted(history, other)],
         amended=_amended(history.plan(history.lock_before_data(name, run.value)), history.plan(lock)),
         corrected=_corrected(history, run),
     )

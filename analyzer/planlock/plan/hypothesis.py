@@ -248,6 +248,8 @@ class Hypothesis(Strict):
 
     def grouping(self, columns: Mapping[str, Column]) -> str | None:
         """The column whose levels are its groups: its first `by`, or the first category of a model's tested terms."""
+        if self.test.process().opponent:  # a contest belongs to two levels
+            return None
         tested = (name for term in self.test.process().effects for name in term)
         return next((name for name in (*self.by, *tested) if name in columns and columns[name].groups), None)
 

@@ -70,15 +70,15 @@ class Flow:
     noun: Noun  # for its units
     prepared: int  # how many of the steps are the plan's
     label: Callable[[str], str]
+    start: str  # what its first count is called
     unexplained: Sequence[str]  # the rules that were given no reason, as their steps have them
 
     @classmethod
     def of(cls, plan: Plan, results: Results, topics: Sequence[Topic]) -> "Flow":
         """Through the primary outcome's first test or, if that loses nothing, through the first that does."""
         tested = [topic for topic in topics if topic.verdict != "not_tested"]
-        tested.sort(
-            key=lambda topic: (plan.primary_outcome not in topic.hypothesis.outcome, not topic.hypothesis.decides)
-        )
+        tested.sort(key=lambda topic: (topic.hypothesis.role != "test", not topic.hypothesis.decides))
+        tested.sort(key=lambda topic: plan.primary_outcome not in topic.hypothesis.outcome)
         flows = [cls.through(plan, results, topic) for topic in tested] or [cls.through(plan, results, None)]
         return flows[0] if flows[0].losses else next((flow for flow in flows if flow.lacks_values), flows[0])
 
@@ -92,7 +92,8 @@ class Flow:
 
         unexplained = [step.exclude for step in plan.steps() if step.exclude and not step.reason]
         noun = nouns.of_unit(plan, plan.data.unit)
-        return cls(steps, topic.id if topic else None, noun, len(results.flow), label, unexplained)
+        start = "Enrolled" if topic and topic.style.medical else "In the data"
+        return cls(steps, topic.id if topic else None, noun, len(results.flow), label, start, unexplained)
 
     @cached_property
     def stages(self) -> list[Stage]:
@@ -142,7 +143,7 @@ class Flow:
             return self.size(count)
         if count.rows * before.units == count.units * before.rows:  # just their share of the rows
             return self.noun.counted(count.units)
-        return f"{self.noun.counted(count.units)} and {OBSERVATIONS.counted(count.rows)}"
+        return f"{OBSERVATIONS.counted(count.rows)}, including all those of {self.noun.counted(count.units)}"
 
 
 def _own_steps(plan: Plan, topic: Topic, prepared: FlowStep) -> list[FlowStep]:

@@ -65,4 +65,7 @@ def of_unit(plan: Plan, unit: Sequence[str]) -> Noun:
         return Noun(plan.data.unit_label)
     if not unit:
         return OBSERVATIONS
-    return (of_column(unit[0]) if len(unit) == 1 else None) or Noun("cases")
+    named = list(map(of_column, unit))
+    if len(named) > 1 and all(named) and Noun("seeds") in named:
+        return Noun(f"{'-by-'.join(noun.singular for noun in named if noun)} combinations")
+    return (named[0] if len(unit) == 1 else None) or Noun("cases")

@@ -21,6 +21,7 @@ from planlock.report.style import APA, Style
 from planlock.stats.corrections import CORRECTIONS
 
 MOST_IN_PROSE = 3
+YES_OR_NO = {"1": "yes", "0": "no"}
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Topic:
     subgroups: Sequence[Comparison] = ()  # the estimates in each level, and the tests of their being equal
     undirected_ids: Collection[str] = ()  # the plan's hypotheses that a result of either sign supports
     amended: bool = False  # its analysis changed after the data had arrived
+    earlier_version: int | None = None  # of the plan, where it was explored under one
     on_frame: bool = False  # explored on a data frame, and not on the plan's files
 
     @cached_property
@@ -171,7 +173,11 @@ class Topic:
 
     def subgroup(self, comparison: Comparison) -> str:
         column = comparison.subgroup
-        return f"{self.label(column)}: {comparison.slice[column]}" if column else "overall"
+        if not column:
+            return "overall"
+        level = comparison.slice[column]
+        binary = column in self.columns and self.columns[column].type == "binary"
+        return f"{self.label(column)}: {YES_OR_NO[level] if binary else level}"
 
     def _parts(self, comparison: Comparison) -> list[str]:
         pair = " vs ".join(self.groups(comparison)) if self.pairs else ""

@@ -53,11 +53,11 @@ def planned(dossier: Dossier, style: Style = APA) -> list[Topic]:
 
 
 def explored(dossier: Dossier, style: Style = APA) -> list[Topic]:
-    made = [
-        replace(topic, exploratory=True, on_frame=record.data is None)
-        for record, results in dossier.explorations
-        for topic in _topics(dossier.plan, results, stored_hypotheses(record.hypotheses), style)
-    ]
+    made = []
+    for record, results in dossier.explorations:
+        earlier = record.version if record.version < dossier.results.plan.version else None
+        for topic in _topics(dossier.plan, results, stored_hypotheses(record.hypotheses), style):
+            made.append(replace(topic, exploratory=True, on_frame=record.data is None, earlier_version=earlier))
     return _with_files(made, list(dossier.plan.hypotheses))
 
 

@@ -209,7 +209,7 @@ class Mmrm(GroupedModel):
     gives = LINEAR
 
     def particulars(self, name: Naming) -> str:
-        covariance = f"an unstructured covariance over {name(self.visit)} within {name(self.groups)}"
+        covariance = f"an unstructured covariance over the levels of {name(self.visit)}"
         return f"{super().particulars(name)}, and {covariance}"
 
     def needs(self) -> Iterator[tuple[str, str, Types]]:

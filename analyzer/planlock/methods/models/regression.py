@@ -38,6 +38,8 @@ class Regression(Model, Monitored):
 
     def particulars(self, name: Naming) -> str:
         terms = [" × ".join(map(name, term)) for term in self.model_terms()]
+        if len(factors := self.variables()) > 2 and len(terms) == 2 ** len(factors) - 1:
+            terms = [*map(name, factors), "all their interactions"]
         return f"{series(terms)} as {'predictors' if len(terms) > 1 else 'the predictor'}"
 
     def model_terms(self) -> list[Term]:

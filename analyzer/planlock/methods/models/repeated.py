@@ -64,8 +64,10 @@ class RmAnova(Model, Balanced):
         factors += f" and {series(map(name, self.between))} between them" if self.between else ""
         if not self.terms:
             return f"{factors}, and contrasts from the multivariate model"
-        correction = f"the {CORRECTIONS[self.sphericity]}" if self.sphericity in CORRECTIONS else "no"
-        return f"{factors} (type III sums of squares; {correction} correction for sphericity)"
+        correction = "no correction for sphericity"
+        if self.sphericity in CORRECTIONS:
+            correction = f"the {CORRECTIONS[self.sphericity]} correction wherever a factor has over two levels"
+        return f"{factors} (type III sums of squares; {correction})"
 
     def needs(self) -> Iterator[tuple[str, str, Types]]:
         yield from (("within", name, DISCRETE) for name in self.within)

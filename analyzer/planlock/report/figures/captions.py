@@ -220,7 +220,7 @@ def _forest(topics: Sequence[Topic], every: Sequence[Comparison]) -> Figure | No
         )
     ]
     if any(row.verdict == "supported" for row in rows):
-        met = "are significant" if all(topic.undirected for topic in topics) else "passed their test"
+        met = "are significant" if all(topic.undirected for topic in topics) else "support their hypothesis"
         caption.append(Trusted(f"Filled points {met}."))
     if topics[0].hypothesis.role != "estimate":
         caption.append(Trusted("The dashed line marks the null value."))

@@ -24,7 +24,7 @@ def draw(sheet: Sheet, figure: Figure, subject: Subject) -> None:
     # The groups take over at the first step from which every later one knows them.
     known = [step for step in flow.steps if flow.groups and set(step.groups) == set(flow.groups)]
     split = next((place for place in range(len(flow.steps)) if all(step in known for step in flow.steps[place:])), None)
-    trunk = [[_size("In the data", flow, count_of(flow.steps[0]), 60)], [_losses(flow, flow.stages[:split], None, 60)]]
+    trunk = [[_size(flow.start, flow, count_of(flow.steps[0]), 60)], [_losses(flow, flow.stages[:split], None, 60)]]
     if split is None:
         depth = _rows(axes, [*trunk, [_size("Analysed", flow, count_of(flow.steps[-1]), 60)]])
     else:

@@ -35,7 +35,8 @@ def interaction(sheet: Sheet, figure: Figure, subject: Subject) -> None:
     axes.set_xticks(range(len(across)), [wrapped(level, max(6, 36 // len(across))) for level in across])
     axes.set(xlim=(-0.4, len(across) - 0.6), xlabel=wrapped(capital(topic.label(names[1 - lines])), 40))
     axes.set_ylabel(wrapped(capital(topic.label(comparison.outcome)) + (f" ({units})" if units else ""), 32))
-    axes.legend(title=wrapped(capital(topic.label(names[lines])), 20, 1))
+    title = wrapped(capital(topic.label(names[lines])), 20, 1)
+    sheet.legend(title=title, loc="outside upper center", ncols=2)
 
 
 def ranks(sheet: Sheet, figure: Figure, subject: Subject) -> None:

@@ -57,7 +57,8 @@ def whole_document(document: Document, form: str, pictures: Mapping[str, bytes])
             template("standalone.tex").render(document=whole, body=template("document.tex").render(document=whole))
         ).encode()
     images = {name: base64.b64encode(content).decode() for name, content in pictures.items() if name.endswith(".png")}
-    page = str(template("document.html").render(document=whole, images=images)).encode()
+    shares = latex_tables.shares if form == "docx" else None
+    page = str(template("document.html").render(document=whole, images=images, shares=shares)).encode()
     return page if form == "html" else _word(page)
 
 

@@ -12,7 +12,7 @@ from planlock.report.text import plain
 
 LINE_CHARACTERS = 100
 COLUMN_CHARACTERS = 48  # of a page with two
-PAGE_LINES = 40
+PAGE_LINES = 30  # with a caption and a note, they fit a manuscript in 12 pt
 GAP = 1.8
 TIED = re.compile(r"(?<=[<>=±]) | (?=±)")
 
@@ -38,6 +38,14 @@ def _layout(header: Row, rows: tuple[Row, ...], numeric: tuple[bool, ...], page_
     columns = "".join(rf"p{{{width / line:.3f}\linewidth}}" for width in widths)
     heights = (_height(row, widths) for row in texts[1:])
     return Placement(page_columns == 2 and not narrow, narrow, columns, _pages(rows, list(heights)))
+
+
+def shares(table: Table) -> list[float]:
+    """Of the table's width, for each column. Word would make them equal, and break words."""
+    texts = [list(map(plain, row)) for row in (table.header, *table.rows)]
+    least, most = zip(*(_needs(title, cells) for title, *cells in zip(*texts, strict=True)), strict=True)
+    widths = [width + 2 * GAP for width in _widths(least, most, table.numeric)]
+    return [width / sum(widths) for width in widths]
 
 
 def _needs(title: str, cells: Sequence[str]) -> tuple[float, float]:

@@ -19,7 +19,7 @@ from planlock.report.wording.notes import cautions
 
 VERDICTS = {
     "not_supported": "not supported",
-    "continue": "not yet",
+    "continue": "undecided",
     "not_computed": "not computed",
     "not_tested": "not tested",
     "estimated": "",
@@ -144,6 +144,8 @@ def _legend(topic: Topic, adjustment: str | None) -> Iterator[Words]:
     rows = topic.comparisons
     if any(row.details.get("zero_differences") for row in rows):
         yield say("*n* counts the non-zero differences, of all; estimates are among those.")
+    elif any("run_sds" in row.details for row in rows):
+        yield say("*n* counts the runs of each system.")
     elif topic.hypothesis.design.matched:
         yield say("*n* counts {it}.", it=topic.noun.plural)
     elif topic.hypothesis.contrasting:

@@ -88,7 +88,9 @@ def _spread_words(grid: Grid) -> str:
     if all(cell.spread is None for cell in grid.cells.values()):
         return ""
     if "run_sds" in first.details:
-        return ": mean ± standard deviation over runs"
+        runs = sorted({n for comparison in topic.computed for n in comparison.n})
+        span = f"{runs[0]:,} to {runs[-1]:,}" if len(runs) > 1 else f"{runs[0]:,}"
+        return f": mean ± standard deviation over {span} runs"
     sizes = {cell.n for cell in grid.cells.values()}
     over = topic.noun.counted(sizes.pop()) if len(sizes) == 1 else topic.noun.plural
     kinds = {column.type == "binary" for column in grid.outcomes.values()}

@@ -35,7 +35,7 @@ STEPS = {
 
 def flow_table(document: Document, flow: Flow) -> Rich:
     """As CONSORT asks: by group, with the reason for each loss."""
-    rows: list[tuple[str, Callable[[str | None], Count | None]]] = [("In the data", partial(count_of, flow.steps[0]))]
+    rows: list[tuple[str, Callable[[str | None], Count | None]]] = [(flow.start, partial(count_of, flow.steps[0]))]
     for stage in flow.stages:
         if stage.reason and (stage in flow.losses or stage.after.step == "exclude"):
             rows.append((f"Excluded: {stage.reason}", stage.removed))

@@ -8,7 +8,7 @@ from planlock.history.results import Dossier
 from planlock.report import numbers
 from planlock.report.document import Document
 from planlock.report.numbers import p_equals
-from planlock.report.text import Rich, Trusted, Words, join, rich, say, sentence, series
+from planlock.report.text import Rich, Trusted, Words, join, plain, rich, say, sentence, series
 from planlock.report.topic import Topic
 
 Supported = tuple[Topic, Comparison]
@@ -30,6 +30,9 @@ def write(document: Document, dossier: Dossier, topics: Sequence[Topic]) -> None
     for declaration in dossier.declarations:
         n = Trusted(counted(declaration.comparisons, "comparison"))
         sentences.append(say("We declared {n} made elsewhere: {note}", n=n, note=sentence(declaration.note)))
+    if dossier.uncounted:
+        template = "Checks or estimates of these data, which are not counted, were also made under {plans}."
+        sentences.append(say(template, plans=listing(dossier.uncounted)))
     if unreadable:
         records = Trusted(counted(len(unreadable), "record"))
         sentences.append(say("**The true count may be higher: {records} could not be read.**", records=records))
@@ -57,11 +60,13 @@ def _absent(dossier: Dossier) -> Rich:
     """The counts that are zero."""
     counts = dossier.results.counts
     kinds = {
-        "earlier runs": counts.earlier,
+        "earlier analyses": counts.earlier,
         "exploration": counts.exploratory,
         "other plans on these data": counts.other_plans,
         "analyses made elsewhere": counts.declared,
     }
+    if not any(kinds.values()):
+        return say("No other comparison on these data is on record, whether exploratory, earlier or made elsewhere.")
     *first, last = [kind for kind, count in kinds.items() if not count] or [""]
     named = Trusted(f"{', '.join(first)} or {last}" if first else last)
     return say("None came from {named}.", named=named) if last else ()
@@ -82,7 +87,11 @@ def _sensitivity(total: int, topics: Sequence[Topic]) -> Iterator[Rich]:
     opening = say("Under Holm's correction over all {n}", n=numbers.count(total))
     if not lost:
         topic, weakest = max(lasting, key=lambda finding: finding[1].p_history or 0)
-        which = Trusted({1: "the finding", 2: "both findings"}.get(len(findings), f"all {len(findings):,} findings"))
+        which = f"the {len(findings):,} planned findings" if findings[1:] else "the planned finding"
+        if len(findings) <= MOST_NAMED and all(len(each.comparisons) == 1 for each, _ in findings):
+            which = plain(series([each.id for each, _ in findings]))
+        elif opposite := sum(found.verdict == "opposite" for _, found in findings):
+            which += f" ({opposite:,} against the prediction)"
         p = join(
             [
                 Trusted("largest adjusted" if len(findings) > 1 else "adjusted"),

@@ -38,7 +38,7 @@ def kind_words(kind: str) -> str:
 
 def of(document: Document, deviations: Sequence[Deviation], flow: Flow) -> Words:
     if not deviations:
-        return Trusted("We did not deviate from it.")
+        return Trusted("We did not deviate from the plan.")
     reasons = [sentence(row.reason) if row.reason else say("**Unexplained**") for row in deviations]
     columns: list[Column] = [
         (Trusted("Deviation"), [_title(number, row) for number, row in enumerate(deviations, 1)]),
@@ -87,5 +87,5 @@ def marks(deviations: Sequence[Deviation], topic: Topic) -> Words:
     ]
     if not touching:
         return ""
-    noun = Trusted("deviations" if len(touching) > 1 else "deviation")
-    return say("This is subject to {noun} {which}.", noun=noun, which=series(touching))
+    template = "Deviations {which} apply here." if len(touching) > 1 else "Deviation {which} applies here."
+    return say(template, which=series(touching))

@@ -1,5 +1,6 @@
 """The clause that states an estimate, chosen by its kind."""
 
+import itertools
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from planlock.report.topic import Topic
 from planlock.report.wording import groups, notes
 
 MOST_ADJUSTED = 4
+MOST_CELLS = 6  # of a contrast, that are named
 
 
 @dataclass(frozen=True)
@@ -178,12 +180,18 @@ def _contrast(stated: Stated) -> Rich:
     topic, comparison = stated.topic, stated.comparison
     assert topic.hypothesis.compare and comparison.term
     weights = [numbers.exact(float(weight)) for weight in topic.hypothesis.compare.contrasts[comparison.term]]
+    cells = itertools.product(*(topic.columns[name].groups for name in topic.hypothesis.by))
+    weighed = [
+        say("{it} for {cell}", it=it, cell="/".join(cell))
+        for it, cell in zip(weights, cells, strict=False)
+        if it != "0"
+    ]
     test = topic.hypothesis.test
     on_logs = isinstance(test, Model) and test.link.ratio and topic.hypothesis.scale == "link"
     return stated.say(
-        "the contrast “{term}” in {outcome} (weights {weights} over {by}{logs}){adjusted} was {symbol}",
+        "the contrast “{term}” in {outcome} ({by}, weighted {weights}{logs}){adjusted} was {symbol}",
         term=comparison.term.replace("_", " "),
-        weights=join(weights, ", "),
+        weights=join(weighed if len(weighed) <= MOST_CELLS else weights, ", "),
         by=" × ".join(map(topic.label, topic.hypothesis.by)),
         logs=Trusted(", on the logarithmic scale" if on_logs else ""),
     )

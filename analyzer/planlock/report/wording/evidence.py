@@ -91,7 +91,7 @@ def test(topic: Topic, comparison: Comparison) -> Iterator[Words]:
     yield _floor(topic, comparison)
     if sequential:
         yield _labelled("seq", comparison.p, topic.alpha)
-    if comparison.p_adjusted and topic.adjustment(comparison) and not _alike(topic, comparison):
+    if shows_adjusted(topic, comparison):
         yield adjusted
 
 
@@ -106,9 +106,11 @@ def _labelled(kind: str, p: float, alpha: float) -> Rich:
     return say(f"*p*_{{{kind}}} {'' if text[0] in '<>' else '= '}{{p}}", p=text)
 
 
-def _alike(topic: Topic, comparison: Comparison) -> bool:
-    """Whether the adjusted p is as far below what is printed as the plain one."""
-    return all(numbers.p_value(p or 1.0, topic.alpha)[0] == "<" for p in (comparison.p, comparison.p_adjusted))
+def shows_adjusted(topic: Topic, comparison: Comparison) -> bool:
+    """Not where the adjusted p is as far below what is printed as the plain one."""
+    if not (comparison.p and comparison.p_adjusted and topic.adjustment(comparison)):
+        return False
+    return any(numbers.p_value(p, topic.alpha)[0] != "<" for p in (comparison.p, comparison.p_adjusted))
 
 
 def _floor(topic: Topic, comparison: Comparison) -> Words:

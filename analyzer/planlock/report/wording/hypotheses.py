@@ -100,7 +100,7 @@ def _exceptions(topic: Topic) -> Words:
     if len(few) > MOST_NAMED:
         return ""
     words = ("s", "were", "These") if len(few) > 1 else ("", "was", "This")
-    titles = join((topic.title(each) for each in few), "; ")
+    titles = join((topic.title(each) + (" (opposite)" if each.verdict == "opposite" else "") for each in few), "; ")
     return say(template, titles=titles, **dict(zip(("s", "were", "These"), map(Trusted, words), strict=True)))
 
 

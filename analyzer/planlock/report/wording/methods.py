@@ -12,7 +12,9 @@ from planlock.plan.schema import Plan
 from planlock.report import nouns, numbers
 from planlock.report.text import Trusted, Words, closed, indefinite, join, say
 from planlock.report.topic import Topic
-from planlock.report.wording import rules
+from planlock.report.wording import notes, rules
+from planlock.report.wording.estimates import name_of
+from planlock.report.wording.evidence import shows_adjusted, telling_effect
 from planlock.stats.corrections import CORRECTIONS
 
 MOST_NAMED = 6
@@ -35,6 +37,9 @@ def shared(plan: Plan, topics: Sequence[Topic]) -> Iterator[Words]:
     for name in dict.fromkeys(topic.hypothesis.family for topic in tested):
         yield _family([topic for topic in topics if topic.hypothesis.family == name], with_alpha=not level)
     yield from _looks(plan, tested)
+    effects = (telling_effect(topic, each) for topic in topics for each in topic.computed[:1])
+    if any(effect and quantity(effect.name).symbol == "β" for effect in effects):
+        yield Trusted("Standardised coefficients are given as β.")
 
 
 def _family(members: Sequence[Topic], *, with_alpha: bool) -> Words:
@@ -52,12 +57,17 @@ def _family(members: Sequence[Topic], *, with_alpha: bool) -> Words:
         return say("We tested the {size} comparisons of {ids}{alpha} without adjustment.", **words)
     words["intervals"] = Trusted("simultaneous" if first.simultaneous else "not adjusted for multiplicity")
     if family.order:
-        return say("We tested {ids} in this fixed sequence{alpha} (*p*_{adj}); intervals are {intervals}.", **words)
+        words["symbol"] = say(" (*p*_{adj})") if any(map(_prints_adjusted, members)) else ""
+        return say("We tested {ids} in this fixed sequence{alpha}{symbol}; intervals are {intervals}.", **words)
     template = (
         "We adjusted *p* values for the {size} comparisons of {ids} by the {name} procedure (*p*_{adj}){alpha}; "
         "intervals are {intervals}."
     )
     return say(template, name=Trusted(CORRECTIONS[family.correction].label), **words)
+
+
+def _prints_adjusted(topic: Topic) -> bool:
+    return topic.tabled or any(shows_adjusted(topic, comparison) for comparison in topic.computed)
 
 
 def _looks(plan: Plan, tested: Sequence[Topic]) -> Iterator[Words]:
@@ -76,11 +86,12 @@ def of(topic: Topic, previous: Topic | None) -> Iterator[Words]:
     hypothesis = topic.hypothesis
     if hypothesis.only_if:
         condition = in_words(hypothesis.only_if, topic.undirected_ids)
-        yield say("We had planned this test only if {condition}, as was the case.", condition=condition)
+        yield say("We had planned this test only if {condition}, and that condition was met.", condition=condition)
     if previous and topic.fits and _model(previous) == _model(topic):
         yield Trusted("We used the same model.")
     else:
         yield closed(join([_rows(topic), _test(topic)], ", "))
+        yield _replacement(topic)
         yield from _random_effects(topic)
         yield _singular(topic)
     if hypothesis.criterion:
@@ -101,7 +112,8 @@ def _singular(topic: Topic) -> Words:
 def _rows(topic: Topic) -> Words:
     where = topic.hypothesis.where
     condition = say("where {it}", it=rules.condition(where, topic.label)) if where else ""
-    return join([Trusted("on data from outside the plan") if topic.on_frame else "", condition], ", ")
+    version = Trusted(f"under version {topic.earlier_version} of the plan" if topic.earlier_version else "")
+    return join([version, Trusted("on data from outside the plan" if topic.on_frame else ""), condition], ", ")
 
 
 def _test(topic: Topic) -> Words:
@@ -109,15 +121,24 @@ def _test(topic: Topic) -> Words:
     planned = (each.details["fallback"]["from"] if "fallback" in each.details else each.method for each in shown)
     methods = " or ".join(map(indefinite, dict.fromkeys(planned)))
     if topic.computed and all(comparison.p is None for comparison in topic.computed) and not topic.scripted:
-        return say("we took the interval from {methods}{over}", methods=methods, over=_over(topic))
-    if all("fallback" in comparison.details for comparison in shown):
-        return say("we had planned {methods}", methods=methods)
+        how = f" with {methods}" if topic.fits else ""
+        how = " by the bootstrap" if hypothesis.resamples else how
+        what = name_of(topic.computed[0])
+        return say("we estimated the {what}{how}{over}, without a test", what=what, how=how, over=_over(topic))
+    particulars = hypothesis.test.particulars(topic.label)
+    if notes.all_fell_back(topic):
+        slopes = series(map(topic.label, hypothesis.test.process().slopes))
+        features = ", and ".join(filter(None, [particulars, slopes and f"random slopes of {slopes}"]))
+        return join([say("we had planned {methods}", methods=methods), features and f"with {features}"], ", ")
     one_sided = "one-sided" if topic.tabled else ""  # in prose, each p says so
     sides = {"two_sided": "", "equivalent": "as two one-sided tests"}.get(hypothesis.alternative, one_sided)
-    particulars = hypothesis.test.particulars(topic.label)
     strata = f"stratified by {series(map(topic.label, hypothesis.strata))}" if hypothesis.strata else ""
     used = say("we used {methods}{over}{null}", methods=methods, over=_over(topic), null=_against(topic))
     return join([used, Trusted(sides), particulars and f"with {particulars}", strata], ", ")
+
+
+def _replacement(topic: Topic) -> Words:
+    return closed(notes.fallback(topic.computed[0])) if notes.all_fell_back(topic) else ""
 
 
 def _over(topic: Topic) -> str:
@@ -157,4 +178,4 @@ def _random_effects(topic: Topic) -> Iterator[Words]:
         f"intercepts{f' and slopes of {slopes}' if slopes else ''} by {' and by '.join(groups)}"
         for slopes, groups in by_slopes.items()
     ]
-    yield f"It had random {', and '.join(parts)}."
+    yield f"{'The fallback' if notes.all_fell_back(topic) else 'It'} had random {', and '.join(parts)}."

@@ -23,12 +23,27 @@ def in_words(topic: Topic, reason: str) -> str:
     return reason.replace(" units", f" {topic.noun.plural}").replace(" unit ", f" {topic.noun.singular} ")
 
 
+def fallback(comparison: Comparison) -> str:
+    step = comparison.details["fallback"]
+    if step["from"] == comparison.method:
+        return f"as planned, we then used a fallback, because {step['because']}"
+    return f"as planned, {definite(comparison.method)} replaced {definite(step['from'])}, because {step['because']}"
+
+
+def all_fell_back(topic: Topic) -> bool:
+    """Whether every comparison did so in the same way, which is then told once, with the method."""
+    ways = {fallback(each) if "fallback" in each.details else "" for each in topic.computed}
+    return len(ways) == 1 and "" not in ways
+
+
 def cautions(topic: Topic, comparison: Comparison) -> Iterator[str]:
     """Clauses that a table's note takes too."""
     details = comparison.details
-    if fallback := details.get("fallback"):
-        ran, planned = definite(comparison.method), definite(fallback["from"])
-        yield f"as planned, {ran} replaced {planned}, because {fallback['because']}"
+    if "fallback" in details and not all_fell_back(topic):
+        yield fallback(comparison)
+    if "run_sds" in details and None in details["run_sds"]:
+        single = (name for name, sd in zip(topic.groups(comparison), details["run_sds"], strict=True) if sd is None)
+        yield f"the interval leaves out the variation between runs of {' and '.join(single)}, with one run"
     if comparison.reason:
         yield in_words(topic, comparison.reason)
     if comparison.p is not None and details.get("smallest_expected_count", SMALL_COUNT) < SMALL_COUNT - 1e-9:

@@ -37,10 +37,11 @@ def subgroups(document: Document, topic: Topic) -> None:
         note += " Only the overall one allows for the looks."
     cited = [document.table(f"{topic.id} in its planned subgroups.", columns, note, name=f"{topic.file}-subgroups")]
     if len(shown) > 1 and shown[0] is rows[0]:
-        caption = "{name} of {id}, overall and in each planned subgroup. The dashed line marks the null value."
-        words = say(caption, name=capital(name_of(shown[0])), id=topic.id)
+        caption = "{name} for {outcome} ({id}), overall and in each planned subgroup. The dashed line marks the null."
+        words = say(caption, name=capital(name_of(shown[0])), outcome=topic.label(shown[0].outcome), id=topic.id)
         cited.append(document.figure(Figure(Drawing.SUBGROUPS, words, shown)))
-    opening = say("We also estimated this within the planned subgroups{cited}.", cited=bracketed(join(cited, " and ")))
+    template = "We also estimated the {name} within the planned subgroups{cited}."
+    opening = say(template, name=name_of(shown[0]) if shown else "effect", cited=bracketed(join(cited, " and ")))
     document.paragraph(opening, *(_heterogeneity(topic, test) for test in tests))
 
 
@@ -74,7 +75,7 @@ def side_by_side(document: Document, topic: Topic, variants: Sequence[Topic]) ->
         (Trusted("Analysis"), [f"{each.id}: {each.title(row)}" if several else each.id for each, row in rows]),
         (Trusted("Method"), [row.method for _, row in rows]),
         (say("*n*"), [numbers.count(sample_size(each, row)) if row.n else "" for each, row in rows]),
-        (Trusted("Of"), [join([name_of(row), each.order], ", ") if row.estimate else "" for each, row in rows]),
+        (Trusted("Measure"), [join([name_of(row), each.order], ", ") if row.estimate else "" for each, row in rows]),
         (Trusted("Estimate [CI]"), [_cell(each, [row], row) for each, row in rows]),
         (say("*p*"), [p_cell(row, each.alpha) for each, row in rows]),
         (Trusted("Result"), [verdict_cell(row) for _, row in rows]),
@@ -83,7 +84,7 @@ def side_by_side(document: Document, topic: Topic, variants: Sequence[Topic]) ->
         "allows for the looks, and is not adjusted otherwise" if topic.looks or topic.horizon else "is unadjusted"
     )
     note = say(f"*p* {allowing}. A sensitivity analysis does not change the verdict on its hypothesis.")
-    caption = f"{topic.id} beside its sensitivity analyses."
+    caption = f"{topic.id} and its sensitivity analyses."
     note = join([note, floor_note([row for _, row in rows])])
     cited = document.table(caption, columns, note, text=(0, 1, 3, 6), name=f"{topic.file}-sensitivity")
-    document.paragraph(say("{cited} sets {id} beside its sensitivity analyses.", cited=cited, id=topic.id))
+    document.paragraph(say("{cited} compares {id} with its sensitivity analyses.", cited=cited, id=topic.id))

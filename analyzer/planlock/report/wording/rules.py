@@ -25,6 +25,7 @@ KEYS = {
     "prepare": "preparation step",
     "exclude": "exclusion rule",
     "n": "size",
+    "looks": "planned looks",
     "per_group": "size of each group",
     "collected": "size before exclusions",
     "alpha": "significance level",
@@ -64,6 +65,8 @@ def criterion(sql: str) -> str:
 def deviation(text: str, label: Callable[[str], str], noun: Noun) -> str:
     """What a deviation says, with labels for columns and words for the plan's keys."""
     text = FIELD.sub(_field, text)
+    text = re.sub(r"^An earlier (.*?) saw other values .*", r"The data changed after an earlier \1.", text)
+    text = re.sub(r"(?<= lacks )(?=\d+(,? and |, )?)", lambda found: "seeds " if found[1] else "seed ", text)
     text = re.sub(
         r"(?<=\d )units?\b|(?<=same )units\b", lambda unit: noun.plural if unit[0][-1] == "s" else noun.singular, text
     )
@@ -78,6 +81,9 @@ def _field(found: re.Match[str]) -> str:
     test = named(value) if found["field"].endswith("test") else None
     if not parts:
         return f"the {_key(section)}: {value}"
+    if parts[0] == "columns" and len(parts) > 2:
+        _, column, key, *within = parts
+        return f"the {_key(key)} of the variable {column}{''.join(f' ({part})' for part in within)}: {value}"
     owner = OWNERS[section].format(parts.pop(0)) if section in OWNERS else f"the {_key(section)}"
     owned = (f"the {_key(part)} of " for part in reversed(parts))
     return f"{''.join(owned)}{owner}: {test.label if test else value.replace('_', ' ')}"

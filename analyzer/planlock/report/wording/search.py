@@ -9,7 +9,7 @@ from planlock.report.document import Column, Document, Drawing, Figure
 from planlock.report.text import Rich, Trusted, Words, bracketed, join, say, sentence
 
 MOST_CURVES = 7
-CAVEAT = "These trials are not counted as comparisons. That they used no test data rests on our word as authors."
+CAVEAT = "These trials are not counted as comparisons. The search used no test data (self-reported)."
 
 
 def write(document: Document, searches: Sequence[Search]) -> None:
@@ -19,7 +19,7 @@ def write(document: Document, searches: Sequence[Search]) -> None:
     table = _table(document, searches)
     for place, search in enumerate(searches):
         drawn = 0 < sum(group.scored > 1 for group in search.groups) <= MOST_CURVES
-        caption = f"The best {search.score} to be expected from a number of trials, drawn from those that were scored."
+        caption = f"Expected best {search.score} against the number of trials (Dodge et al., 2019)."
         figure = document.figure(Figure(Drawing.SEARCH, say("{it}", it=caption), place=place)) if drawn else ""
         document.paragraph(
             say(
@@ -63,8 +63,8 @@ def _table(document: Document, searches: Sequence[Search]) -> Rich:
     ]
     first = searches[0]
     caption = (
-        "The searches"
+        "Hyperparameter searches"
         if several
-        else f"The search, by {first.score} ({'lower' if first.lower else 'higher'} is better)"
+        else f"Hyperparameter search, scored by {first.score} ({'lower' if first.lower else 'higher'} is better)"
     )
     return document.table(f"{caption}.", columns, text=(0, 1), name="search")

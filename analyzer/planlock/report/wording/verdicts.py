@@ -137,7 +137,8 @@ def of_hypothesis(topic: Topic) -> Words:
     if len(comparisons) == 1 and said and topic.verdict == "supported" and not topic.amended:
         return ""
     if len(comparisons) > 1 and (hypothesis.require != "all" or topic.verdict != "supported"):
-        needed = {"all": "both comparisons" if len(comparisons) == 2 else "all comparisons", "any": "one comparison"}
+        every = "both comparisons" if len(comparisons) == 2 else "all comparisons"
+        needed = {"all": every, "any": "at least one comparison"}
         how_many = Trusted(needed.get(str(hypothesis.require), f"{hypothesis.require} comparisons"))
         name = f"{called}{' as amended' if topic.amended else ''}, which required {how_many} to hold,"
     elif hypothesis.of:
