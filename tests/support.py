@@ -19,7 +19,7 @@ from planlock.analysis.judge import judge
 from planlock.analysis.results import summarise
 from planlock.analysis.stages import Context
 from planlock.analysis.table import prepare
-from planlock.cli.commands import app
+from planlock.cli.commands import application
 from planlock.core.results import Counts, Version
 from planlock.data.dataset import Dataset
 from planlock.data.load import Purpose, request_for, typed
@@ -150,7 +150,7 @@ class Repo:
     def cli(self, *arguments, status=0):
         """Runs the command line in this process."""
         with contextlib.chdir(self.root):
-            result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+            result = CliRunner().invoke(application(), list(map(str, arguments)), catch_exceptions=False)
         assert result.exit_code == status, result.output
         return result
 

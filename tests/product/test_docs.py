@@ -13,7 +13,7 @@ import typer
 import yaml
 
 import planlock
-from planlock.cli.commands import app
+from planlock.cli.commands import application
 from planlock.methods.choosing import CHOICES
 from planlock.methods.registry import catalogue
 from planlock.plan.load import validate
@@ -170,7 +170,7 @@ def catalogue_page():
 
 
 def commands_page():
-    for name in typer.main.get_command(app).commands:
+    for name in typer.main.get_command(application()).commands:
         text = Repo(ROOT).cli(name, "--help").stdout
         _, summary, *sections = text.split("\n\n")
         yield f"## {name}\n\n{summary.strip()}\n\n```\n" + "\n\n".join(sections).rstrip() + "\n```\n"
@@ -206,5 +206,5 @@ def test_the_reference_is_current(name, lines):
 
 
 def test_every_option_has_its_help():
-    commands = typer.main.get_command(app).commands.values()
+    commands = typer.main.get_command(application()).commands.values()
     assert [(one.name, option.name) for one in commands for option in one.params if not option.help] == []

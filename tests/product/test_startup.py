@@ -23,6 +23,8 @@ assert not {"scipy.special._basic", "git.repo"} & sys.modules.keys()
         "from scipy.special._basic import comb; assert comb(5, 2) == scipy.special.comb(5, 2)",
         "import scipy.stats; assert scipy.stats.t.cdf(1, 3) == early[0](3, 1)",
         "from scipy.special import *; assert logsumexp([0]) == 0",
+        "import numpy as np; from planlock.stats.threads import in_threads\n"
+        "assert in_threads(lambda n: np.median(np.unique([n])), range(9), worthwhile=True) == [*range(9)]",
         "assert git.Repo and not hasattr(scipy.special, 'nothing')",
     ],
 )

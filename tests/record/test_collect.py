@@ -133,7 +133,7 @@ def test_an_interruption_ends_the_jobs_and_collecting_resumes(locked):
 def test_a_job_that_catches_ctrl_c_has_not_succeeded(locked):
     locked.write("orders/2", "trap 'exit 0' INT; touch started; while :; do sleep 0.02; done")
     # A test that runs in the background inherits an ignored SIGINT.
-    script = "import signal; signal.signal(2, signal.default_int_handler); from planlock.cli.commands import app; app()"
+    script = "import signal; signal.signal(2, signal.default_int_handler); from planlock.cli import main; main()"
     with subprocess.Popen([sys.executable, "-c", script, "collect"], cwd=locked.root, process_group=0) as process:
         until((locked.root / "started").exists)
         os.killpg(process.pid, signal.SIGINT)

@@ -4,36 +4,26 @@ import importlib
 import importlib.util
 import sys
 import threading
-from types import ModuleType
 
 
-def _register(module: ModuleType) -> None:
-    parent, _, name = module.__name__.rpartition(".")
-    sys.modules[module.__name__] = module
-    if parent:
-        setattr(sys.modules[parent], name, module)
+def until_used(name: str, *, but: str | None = None) -> None:
+    """The package loads when one of its names or modules is first used. It has those from its module `but` at once.
 
-
-def until_used(name: str) -> None:
-    """The module loads when any of its names is first used."""
-    if name not in sys.modules and (spec := importlib.util.find_spec(name)) and spec.loader:
-        spec.loader = importlib.util.LazyLoader(spec.loader)
-        module = importlib.util.module_from_spec(spec)
-        _register(module)
-        spec.loader.exec_module(module)
-
-
-def all_but(name: str, part: str) -> None:
-    """The package has the names that it takes from its module `part` at once. It loads for any other name or module."""
-    if name in sys.modules or not (spec := importlib.util.find_spec(name)) or not (loader := spec.loader):
+    The standard library's lazy loader cannot leave out a module, and before Python 3.12 is not safe among threads.
+    """
+    spec = None if name in sys.modules else importlib.util.find_spec(name)
+    if not (spec and spec.loader and spec.submodule_search_locations):
         return
-    package = importlib.util.module_from_spec(spec)
+    loader, package = spec.loader, importlib.util.module_from_spec(spec)
     names = vars(package)
-    _register(package)
-    if importlib.util.find_spec(f"{name}.{part}"):
-        first = importlib.import_module(f"{name}.{part}")
+    sys.modules[name] = package
+    parent, _, own_name = name.rpartition(".")
+    if parent:
+        setattr(sys.modules[parent], own_name, package)
+    if but and importlib.util.find_spec(f"{name}.{but}"):
+        first = importlib.import_module(f"{name}.{but}")
         names.update({public: getattr(first, public) for public in first.__all__})
-    path = names.pop("__path__")  # importing another of its modules asks for this, and so loads the package first
+    path = names.pop("__path__")  # importing one of its modules asks for this, and so loads the package first
     loading = threading.RLock()
 
     def loaded(wanted: str) -> object:

@@ -9,8 +9,8 @@ from planlock.cli import deferred
 
 # planlock runs its own threads over small products, where BLAS's would only spin; and it uses no pydantic plugin.
 QUICKER = "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "PYDANTIC_DISABLE_PLUGINS"
-# scipy takes every name of numpy's, and so would load these parts, which no analysis uses.
-UNUSED = "numpy.f2py", "numpy.testing"
+# scipy takes every name of numpy's, and so would load these parts, which few analyses use.
+SELDOM_USED = "numpy.f2py", "numpy.testing", "numpy.ma", "numpy.polynomial", "numpy.random"
 ANALYSING = {"run", "explore", "verify", "report", "power", "rehearse"}
 
 
@@ -20,10 +20,10 @@ def prepare() -> None:
             os.environ.setdefault(variable, "1")
     gc.set_threshold(700_000)  # imports make many objects and no garbage
     if ANALYSING.intersection(sys.argv[1:2]) and "--help" not in sys.argv:
-        for part in UNUSED:
+        for part in SELDOM_USED:
             deferred.until_used(part)
-        deferred.all_but("scipy.special", "_ufuncs")  # the rest is mostly the rewriting of their docstrings
-        deferred.all_but("git", "cmd")
+        deferred.until_used("scipy.special", but="_ufuncs")  # the rest is mostly the rewriting of their docstrings
+        deferred.until_used("git", but="cmd")
 
 
 class QuickEnding:

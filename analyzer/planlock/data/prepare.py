@@ -32,10 +32,12 @@ def unit_codes(frame: pl.DataFrame, unit: Sequence[str]) -> Array:
     """Numbers the units from 0 in the order of their names; -1 where a part of the name is missing."""
     codes = np.zeros(frame.height, dtype=np.int64)
     for index, name in enumerate(unit):
-        ranks = frame[name].to_physical().rank("dense").fill_null(0).to_numpy().astype(np.int64) - 1
-        codes = np.where((codes < 0) | (ranks < 0), -1, codes * (ranks.max(initial=0) + 1) + ranks)
+        ranks = frame[name].to_physical().rank("dense").fill_null(0).to_numpy()
+        ranks = np.subtract(ranks, 1, dtype=np.int64)
         if index:
-            codes = np.unique(np.append(codes, -1), return_inverse=True)[1][:-1] - 1
+            ranks = np.where((codes < 0) | (ranks < 0), -1, codes * (ranks.max(initial=0) + 1) + ranks)
+            ranks = np.unique(np.append(ranks, -1), return_inverse=True)[1][:-1] - 1
+        codes = ranks
     return codes
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from planlock.stats.sample import Array
 from planlock.stats.threads import in_threads
 
 LARGE = 200_000  # rows
@@ -41,11 +42,15 @@ def _cell_by_cell(table: pl.DataFrame, categories: Sequence[str], number: str) -
     keys = table.group_by(categories).len("\x01").sort(categories)
     values = np.empty(table.height, table[number][:1].to_numpy().dtype)
     ends = keys["\x01"].cum_sum()
-    for key, part in zip(keys.select(categories).rows(), np.split(values, ends.to_list()[:-1]), strict=True):
+
+    def fill(key: tuple[str, ...], part: Array) -> None:
         within = pl.all_horizontal(pl.col(name) == level for name, level in zip(categories, key, strict=True))
         chunks = table[number].filter(table.select(within).to_series()).get_chunks()
         np.concatenate([chunk.to_numpy() for chunk in chunks], out=part)
         part.sort()
+
+    cells = list(zip(keys.select(categories).rows(), np.split(values, ends.to_list()[:-1]), strict=True))
+    in_threads(lambda cell: fill(*cell), cells, worthwhile=True)
     repeated = [
         pl.concat(keys[name].new_from_index(index, count) for index, count in enumerate(keys["\x01"]))
         for name in categories

@@ -161,7 +161,9 @@ def blank_rows(cells: pl.DataFrame) -> pl.Series:
     # Numbers first: one that is never missing settles it.
     for column in sorted(cells, key=lambda column: column.dtype == pl.String):
         if column.dtype == pl.String:
-            blank &= column.str.strip_chars().fill_null("") == ""
+            blank &= (column.is_null() | (column < "!") | (column > "~")).fill_null(True)  # it starts as a space might
+            if blank.any():
+                blank &= column.str.strip_chars().fill_null("") == ""
         else:
             blank &= column.is_null()
         if not blank.any():

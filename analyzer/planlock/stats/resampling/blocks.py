@@ -22,12 +22,22 @@ def sum_by(index: Array, matrix: Any, count: int) -> Any:
     return members @ matrix
 
 
+def counted(places: Array, amounts: Array, width: int) -> Array:
+    """For each row, its amounts added up by their places.
+
+    A sparse matrix adds up its repeated entries, and unlike bincount it lets other threads run meanwhile.
+    """
+    rows = np.arange(0, places.size + 1, places.shape[1], dtype=places.dtype)
+    return np.asarray(scipy.sparse.csr_array((amounts.ravel(), places.ravel(), rows), (len(places), width)).toarray())
+
+
 @dataclass(frozen=True)
 class Blocks:
     index: Array  # the block of each row
     members: Array  # the rows that make up the blocks: one for each block where equal rows were merged
     counts: Array  # how many units each block stands for
     edges: Array  # where each stratum starts among the blocks, and where the last one ends
+    alike: Array  # where each run of blocks with equal values starts
 
     @classmethod
     def of(cls, keys: Sequence[Array], cluster: Array | None, strata: Array | None = None, merge: bool = True) -> Self:
@@ -37,7 +47,9 @@ class Blocks:
             differs = np.logical_or.reduce([np.diff(key[order]) != 0 for key in (*keys, strata)])
             starts = np.flatnonzero(np.append(True, differs))
             if not (merge and len(starts) <= min(MOST_MERGED, len(order) // LEAST_REPEATS)):
-                starts = np.arange(len(order))
+                alike, starts = starts, np.arange(len(order))
+            else:
+                alike = np.arange(len(starts))
             counts, index = np.diff(starts, append=len(order)), np.empty(len(order), dtype=np.intp)
             index[order] = np.repeat(np.arange(len(starts)), counts)
             members = leaders = order[starts]
@@ -46,10 +58,11 @@ class Blocks:
             _, first, inverse = np.unique(cluster[order], return_index=True, return_inverse=True)
             index, members, leaders = np.empty(len(order), dtype=np.intp), order, order[np.sort(first)]
             index[order], counts = np.argsort(np.argsort(first))[inverse], np.ones(len(first), dtype=np.int64)
+            alike = np.arange(len(first))
             if (strata[leaders][index] != strata).any():
                 raise Undefined("a cluster lies in more than one stratum")
         changes = np.flatnonzero(np.diff(strata[leaders])) + 1
-        return cls(index, members, counts, np.concatenate([[0], changes, [len(counts)]]))
+        return cls(index, members, counts, np.concatenate([[0], changes, [len(counts)]]), alike)
 
     def __len__(self) -> int:
         return len(self.counts)

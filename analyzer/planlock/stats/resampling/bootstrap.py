@@ -1,7 +1,7 @@
 """The bootstrap distribution of a statistic or a difference, and the intervals and p-values that it gives."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -17,6 +17,14 @@ from planlock.stats.resampling.systems import Systems, totals
 from planlock.stats.sample import Array, Undefined
 
 JACKKNIFE_CELLS = 1 << 24
+LEAST_POOLED = 4  # rows, on average, that are equal
+
+
+def _totalling(features: Any, units: int) -> Callable[[Array], Array]:
+    """Every draw has all the units, so a last column of ones, as a mean has, need not be added up."""
+    if isinstance(features, np.ndarray) and features.shape[1] == 2 and (features[:, 1] == 1).all():
+        return lambda weights: np.column_stack([totals(weights, features[:, :1]), np.full(len(weights), units)])
+    return lambda weights: totals(weights, features)
 
 
 @dataclass(frozen=True)
@@ -60,8 +68,16 @@ class Resampler:
         return max(int(measure.features.shape[1]) for measure in self.measures)
 
     def draws(self, question: Question, share: float) -> Array:
+        features = [measure.features for measure in self.measures]
+        # Counts add up exactly in any order, so the weights of equal rows are added once for both groups.
+        alike, counting = self.blocks.alike, not any(isinstance(each, np.ndarray) for each in features)
+        pooled = counting and len(alike) <= len(self.blocks) / LEAST_POOLED
+        features = [each[alike] for each in features] if pooled else features
+        totalling = [_totalling(each, self.blocks.units) for each in features]
+
         def statistic(weights: Array) -> Any:
-            return self.gap([totals(weights, measure.features) for measure in self.measures])
+            weights = np.add.reduceat(weights, alike, axis=1) if pooled else weights
+            return self.gap([total(weights) for total in totalling])
 
         return replicate(Bootstrap(self.blocks), statistic, question, width=self.width, share=share)
 

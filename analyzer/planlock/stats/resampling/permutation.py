@@ -70,8 +70,11 @@ def swapped_pairs(systems: Systems, most: int, *, of_means: bool, merge: bool = 
     first, second, whole = measure.features[:count], measure.features[count:], blocks.counts[None].astype(float)
     start, other, trade = totals(whole, first), totals(whole, second), second - first
 
+    moving = trade[:, :1] if of_means and not trade[:, 1].any() else trade  # a swap seldom changes a mean's count
+
     def gap(swaps: Array) -> Any:
-        traded = totals(swaps, trade)
+        traded = np.zeros((len(swaps), trade.shape[1]))
+        traded[:, : moving.shape[1]] = totals(swaps, moving)
         return measure.value(start + traded) - measure.value(other - traded)
 
     scale = systems.pooled()[0] if systems.noise else measure.value(np.vstack([start, other]))

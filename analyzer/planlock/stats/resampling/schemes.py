@@ -4,14 +4,13 @@ import itertools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import ClassVar
 
 import numpy as np
-import scipy
 
 from planlock.stats.resampling import streams
-from planlock.stats.resampling.blocks import Blocks
+from planlock.stats.resampling.blocks import Blocks, counted
 from planlock.stats.sample import Array
 
 CELLS = 1 << 17  # weights at a time: they stay in cache
@@ -31,14 +30,14 @@ class Scheme(ABC):
         self, seed: int, draws: range, totals: Array, take: Callable[[Array, Array, int, int, int], Array]
     ) -> Array:
         """Split each stratum's total among its merged blocks: the largest gets what the others leave."""
-        random, counts = streams.words(seed, self.stream, draws, len(self.blocks)), self.blocks.counts
+        random, counts = streams.few_words(seed, self.stream, draws, len(self.blocks)), self.blocks.counts
         weights = np.empty((len(self.blocks), len(draws)))
         for stratum, total in zip(self.blocks.strata, totals.tolist(), strict=True):
             *others, largest = stratum.start + np.argsort(counts[stratum], kind="stable")
             left, rest = np.full(len(draws), total), int(counts[stratum].sum())
             for block in others:
                 rest -= int(counts[block])
-                weights[block] = taken = take(random[:, block], left, int(counts[block]), rest, total)
+                weights[block] = taken = take(random[block], left, int(counts[block]), rest, total)
                 left -= taken
             weights[largest] = left
         return weights.T
@@ -70,15 +69,17 @@ class Bootstrap(Scheme):
         picks = halves.view(np.int64)
         if stratified:
             picks += self._starts
-        # A sparse matrix adds up its repeated entries, and unlike bincount it lets other threads run meanwhile.
-        rows = np.arange(0, picks.size + 1, n)
-        return np.asarray(
-            scipy.sparse.csr_array((self._ones[: picks.size], picks.ravel(), rows), picks.shape).toarray()
-        )
+        return counted(picks, self._ones[: picks.size], n)
 
 
 def swap_arrangements(units: int, most: int) -> int | None:
     return 1 << units if units < most.bit_length() else None
+
+
+@lru_cache(maxsize=256)  # comparisons of 0/1 scores often have as many pairs of a kind
+def _heads(seed: int, draws: range, blocks: int, block: int, coins: int) -> Array:
+    random = streams.few_words(seed, Swap.stream, draws, blocks)[block]
+    return streams.binomial(random, np.full(len(draws), coins), 0.5, coins).astype(float)
 
 
 class Swap(Scheme):
@@ -91,9 +92,8 @@ class Swap(Scheme):
         if self.arrangements:
             return np.asarray((np.array(draws)[:, None] >> np.arange(n)) & 1, dtype=float)
         if self.blocks.merged:
-            random, counts = streams.words(seed, self.stream, draws, n).T, self.blocks.counts.tolist()
-            tosses = zip(random, counts, strict=True)
-            return np.array([streams.binomial(row, np.full(len(row), k), 0.5, k) for row, k in tosses], dtype=float).T
+            counts = enumerate(self.blocks.counts.tolist())
+            return np.array([_heads(seed, draws, n, block, coins) for block, coins in counts]).T
         random = streams.words(seed, self.stream, draws, (n + 63) // 64)
         return np.unpackbits(random.view(np.uint8), axis=1, count=n, bitorder="little").astype(float)
 

@@ -5,10 +5,12 @@ Only +, -, * and / touch the tables, so every machine builds the same ones.
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
 from planlock.stats.sample import Array
+from planlock.stats.threads import in_threads
 
 BITS = 40  # of a word, used for one count
 TABLE_CELLS = 1 << 17
@@ -19,6 +21,14 @@ def words(seed: int, stream: int, draws: range, per_draw: int) -> Array:
     generator = np.random.PCG64(np.random.SeedSequence([seed, stream]))
     generator.advance(draws.start * per_draw)
     return np.asarray(generator.random_raw((len(draws), per_draw)), dtype="<u8")
+
+
+@lru_cache(maxsize=4)
+def few_words(seed: int, stream: int, draws: range, per_draw: int) -> Array:
+    """The same, with a column for each draw. A plan's comparisons share their seed, and so often these."""
+    shared = np.ascontiguousarray(words(seed, stream, draws, per_draw).T)
+    shared.flags.writeable = False
+    return shared
 
 
 def _search(edges: Array, keys: Array) -> Array:
@@ -43,7 +53,8 @@ def _invert(
     width, uniform = min(2 * reach, most) + 1, (random >> np.uint64(64 - BITS)).astype(np.int64)
     counts, step = np.empty(len(trials), dtype=np.int64), max(1, TABLE_CELLS // width)
     sizes = np.arange(trials.min(), trials.max() + 1)
-    for start in range(0, len(sizes), step):
+
+    def fill(start: int) -> None:
         n = sizes[start : start + step, None]
         lowest = np.maximum((n * share).astype(np.int64) - reach, least(n))
         table = np.ones((len(n), width))
@@ -56,6 +67,8 @@ def _invert(
         row = trials[chosen] - n[0]
         place = _search(edges.ravel(), (row << (BITS + 1)) + uniform[chosen])
         counts[chosen] = (lowest[:, 0] - np.arange(len(n)) * width)[row] + place
+
+    in_threads(fill, range(0, len(sizes), step), worthwhile=len(sizes) > 8 * step)
     return counts
 
 

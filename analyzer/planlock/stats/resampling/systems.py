@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from planlock.stats.numeric import EPSILON, as_typed, magnitude
-from planlock.stats.resampling.blocks import sum_by
+from planlock.stats.resampling.blocks import counted, sum_by
 from planlock.stats.resampling.statistics import Measure, weighted_mean
 from planlock.stats.sample import Array, Sample, Undefined
 
@@ -19,11 +19,17 @@ def totals(weights: Array, features: Any) -> Array:
         # BLAS is several times quicker at a column alone than at two or three. `@` would keep other threads waiting.
         narrow = features.shape[1] <= 3 and len(features) > 1000
         return np.array([np.dot(weights, column) for column in features.T]).T if narrow else np.dot(weights, features)
+    if features.nnz == features.shape[0] > 1000 and _one_in_each_row(features):
+        return counted(np.tile(features.indices, (len(weights), 1)), weights, features.shape[1])
     if weights.shape[1] < 4000:
         return np.ascontiguousarray(weights @ features)
     # scipy is quicker at one long vector than at a few side by side.
     transposed = features.T
     return np.array([transposed @ row for row in weights])
+
+
+def _one_in_each_row(features: Any) -> bool:
+    return bool(features.format == "csr" and (np.diff(features.indptr) == 1).all() and (features.data == 1).all())
 
 
 @dataclass(frozen=True)
