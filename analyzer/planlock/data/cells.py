@@ -31,8 +31,8 @@ def as_text(cells: pl.Series) -> pl.Series:
 
 
 def uniform(cells: pl.Series, column: Column) -> pl.Series:
-    """The cells as floats where they are declared and stored as numbers, and otherwise as text."""
-    if cells.dtype == pl.String:
+    """The cells as text, unless they are stored as the numbers or levels that they are declared to be."""
+    if cells.dtype == pl.String or (column.levels and column.is_plain and cells.dtype == pl.Enum(column.levels)):
         return cells
     stored = cells.dtype == pl.Float64 or cells.dtype.is_integer() or cells.dtype == pl.Boolean
     return cells.cast(pl.Float64) if stored and column.type == "number" and not column.codes else as_text(cells)

@@ -1,12 +1,12 @@
 """Sorts a table by all its columns. numpy sorts one column many times sooner than polars sorts several."""
 
+import itertools
 import math
 from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
-from planlock.stats.sample import Array
 from planlock.stats.threads import in_threads
 
 LARGE = 200_000  # rows
@@ -39,22 +39,22 @@ def _repeats(column: pl.Series) -> bool:
 
 
 def _cell_by_cell(table: pl.DataFrame, categories: Sequence[str], number: str) -> pl.DataFrame:
-    keys = table.group_by(categories).len("\x01").sort(categories)
+    dtypes = [dtype for name in categories if isinstance(dtype := table.schema[name], pl.Enum)]
+    keys = pl.DataFrame(list(itertools.product(*(dtype.categories for dtype in dtypes))), categories, orient="row")
+    keys = keys.cast(dict(zip(categories, dtypes, strict=True)))
+    within = (pl.all_horizontal(pl.col(name) == level for name, level in key.items()) for key in keys.to_dicts())
+    masks = [table.select(condition).to_series() for condition in within]
+    counts = [int(mask.sum()) for mask in masks]
     values = np.empty(table.height, table[number][:1].to_numpy().dtype)
-    ends = keys["\x01"].cum_sum()
+    parts = np.split(values, np.cumsum(counts)[:-1])
 
-    def fill(key: tuple[str, ...], part: Array) -> None:
-        within = pl.all_horizontal(pl.col(name) == level for name, level in zip(categories, key, strict=True))
-        chunks = table[number].filter(table.select(within).to_series()).get_chunks()
-        np.concatenate([chunk.to_numpy() for chunk in chunks], out=part)
-        part.sort()
+    def fill(cell: int) -> None:
+        chunks = table[number].filter(masks[cell]).get_chunks()
+        np.concatenate([chunk.to_numpy() for chunk in chunks], out=parts[cell])
+        parts[cell].sort()
 
-    cells = list(zip(keys.select(categories).rows(), np.split(values, ends.to_list()[:-1]), strict=True))
-    in_threads(lambda cell: fill(*cell), cells, worthwhile=True)
-    repeated = [
-        pl.concat(keys[name].new_from_index(index, count) for index, count in enumerate(keys["\x01"]))
-        for name in categories
-    ]
+    in_threads(fill, np.flatnonzero(counts).tolist(), worthwhile=True)
+    repeated = [pl.concat(keys[name].new_from_index(*cell) for cell in enumerate(counts)) for name in categories]
     return pl.DataFrame([*repeated, pl.Series(number, values)])
 
 

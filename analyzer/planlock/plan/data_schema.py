@@ -109,6 +109,11 @@ class Column(Strict):
         return self
 
     @property
+    def is_plain(self) -> bool:
+        """Whether the file's words stand for themselves."""
+        return not (self.codes or self.missing)
+
+    @property
     def groups(self) -> tuple[str, ...]:
         """The levels that it divides rows into."""
         return BINARY_LEVELS if self.type == "binary" else self.levels or ()

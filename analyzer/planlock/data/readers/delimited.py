@@ -123,18 +123,21 @@ class _Body:
         return cells
 
     def _parse(self, *, ragged: bool) -> pl.DataFrame:
-        """The cells as text, or as numbers where each is plain: that gives what casting would, and is quicker."""
+        """The cells as text, or as numbers or levels where each is plain: that gives what casting would, sooner."""
         options: dict[str, Any] = {"has_header": False, "raise_if_empty": False, "missing_columns": "insert"}
         options |= {"separator": self.header.separator, "skip_lines": self.skipped}
         if ragged:
             options |= {"truncate_ragged_lines": True, "extra_columns": "ignore"}
         texts: dict[str, Any] = {str(index): pl.String for index in range(self.width)}
         if self.header.separator in (",", NO_SEPARATOR) and not ragged:
-            plain = [str(self.picked[header]) for header in self.request.plain_numbers()]
-            with contextlib.suppress(pl.exceptions.PolarsError):
-                cells = pl.read_csv(self.content, schema=texts | dict.fromkeys(plain, pl.Float64), **options)
-                if all(math.isfinite(column.sum()) for column in cells.get_columns() if column.dtype == pl.Float64):
-                    return cells
+            numbers = {str(self.picked[header]): pl.Float64 for header in self.request.plain_numbers()}
+            levels = {str(self.picked[header]): dtype for header, dtype in self.request.plain_categories().items()}
+            attempts: list[dict[str, Any]] = [{**numbers, **levels}, numbers] if levels else [numbers]
+            for plain in attempts:
+                with contextlib.suppress(pl.exceptions.PolarsError):
+                    cells = pl.read_csv(self.content, schema=texts | plain, **options)
+                    if all(math.isfinite(column.sum()) for column in cells if column.dtype == pl.Float64):
+                        return cells
         return pl.read_csv(self.content, schema=texts, **options)
 
     def _separators_add_up(self, rows: int) -> bool:

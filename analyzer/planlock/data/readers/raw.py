@@ -51,6 +51,11 @@ class Request:
         columns = self.columns or {}
         return [header for header in self.of_type("number") if not (columns[header].codes or columns[header].format)]
 
+    def plain_categories(self) -> dict[str, pl.Enum]:
+        """The headers whose levels need no codes, with their types."""
+        columns = (self.columns or {}).items()
+        return {header: pl.Enum(column.levels) for header, column in columns if column.levels and column.is_plain}
+
     def text(self, content: bytes) -> bytes:
         """The file as UTF-8."""
         try:
