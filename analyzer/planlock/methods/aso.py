@@ -22,7 +22,7 @@ from planlock.methods.ranks import CLIFFS_DELTA, MannWhitney
 from planlock.stats.distributions import transformed, wald
 from planlock.stats.numeric import TIE, magnitude
 from planlock.stats.question import Question
-from planlock.stats.resampling.blocks import Blocks
+from planlock.stats.resampling.blocks import Blocks, counted
 from planlock.stats.resampling.engine import replicate
 from planlock.stats.resampling.schemes import Bootstrap
 from planlock.stats.sample import Array, Sample
@@ -58,7 +58,10 @@ class AlmostStochasticOrder(Test, Resamples, HasFloor):
         values, noise = pooled[blocks.members], (TIE * magnitude(pooled)) ** 2
 
         def violation_ratio(weights: Array) -> Any:
-            ordered = np.repeat(np.tile(values, len(weights)), weights.astype(np.intp).ravel()).reshape(-1, n1 + n2)
+            # The value at each rank is the first whose running count passes it.
+            ends = weights.astype(np.int32).cumsum(axis=1, dtype=np.int32)
+            passed = counted(ends, np.ones_like(ends), n1 + n2 + 1)[:, :-1].cumsum(axis=1, dtype=np.intp)
+            ordered = values.take(passed)
             gaps = ordered.take(first, axis=1) - ordered.take(second, axis=1)
             distance = np.square(gaps) @ widths
             return np.where(distance > noise, np.square(np.minimum(gaps, 0)) @ widths / distance, 0.5)
