@@ -1,16 +1,15 @@
 """`planlock run` beside the script that a user would write with the fastest peer, as whole commands, on simulated data.
 
-Usage: python benchmarks/against_peers.py [WORKLOAD ...]. The scripts need pandas, scikit-learn, pingouin and deepsig.
-A slow script makes only a part of its 9,999 draws, and the time of that part is scaled up.
+Usage: python benchmarks/against_peers.py [WORKLOAD ...]. The scripts need pandas, scikit-learn, pingouin, deepsig and
+tea-tasting. A slow script makes only a part of its 9,999 draws, and that part's time is scaled up.
 """
 
 import statistics
 import sys
-import tempfile
 
 import numpy as np
 import polars as pl
-from harness import PLANLOCK, locked, plan, stopwatch
+from harness import plan, race, stopwatch
 
 DRAWS, RANDOM = 9999, np.random.default_rng(5)
 SCRIPT = """\
@@ -104,18 +103,40 @@ WORKLOADS = {
     "big-csv": lambda: two_groups(10_000_000, {"test": "welch_t"}, "", DRAWS, "stats.ttest_ind(a, b, equal_var=False)"),
 }
 
-ratios = []
-for name in sys.argv[1:] or WORKLOADS:
+
+def lift():
+    habit = RANDOM.lognormal(size=2_000_000)
+    table = pl.DataFrame(
+        {
+            "model": pl.Series(["a", "b"])[RANDOM.integers(2, size=len(habit))],
+            "y": (habit * RANDOM.exponential(size=len(habit))).round(2),
+            "earlier": (habit * RANDOM.exponential(size=len(habit))).round(2),
+            "visits": RANDOM.poisson(habit) + 1,
+        }
+    )
+    columns = {"model": ["a", "b"], "y": "number", "earlier": "number", "visits": "number"}
+    content = plan(columns, {"test": {"name": "lift", "per": "visits", "covariate": "earlier"}, "by": "model"})
+    script = (
+        "import polars, tea_tasting as tea\n"
+        "spend = tea.RatioOfMeans('y', 'visits', numer_covariate='earlier')\n"
+        "tea.Experiment(spend=spend, variant='model').analyze(polars.read_csv('data.csv'))"
+    )
+    race("lift", content, table, lambda folder: stopwatch([sys.executable, "-c", script], folder)[0])
+
+
+def against_script(name):
     content, table, (imports, draws, prepare, work) = WORKLOADS[name]()
-    ours, theirs = [], []
-    for _ in range(3):
-        with tempfile.TemporaryDirectory() as scratch:
-            table.write_csv(locked(scratch, content) / "data.csv")
-            ours.append(stopwatch([*PLANLOCK, "run", "--json"], scratch)[0])
-            script = SCRIPT.format(imports=imports, draws=draws, prepare=prepare, work=work)
-            seconds, _, output = stopwatch([sys.executable, "-c", script], scratch)
-            theirs.append(seconds + float(output) * (DRAWS / draws - 1))
-    ours, theirs = statistics.median(ours), statistics.median(theirs)
-    ratios.append(theirs / ours)
-    print(f"{name:16} peer {theirs:7.2f} s   planlock {ours:5.2f} s   {ratios[-1]:6.1f}x", flush=True)
-print(f"geometric mean {statistics.geometric_mean(ratios):.1f}x")
+    script = SCRIPT.format(imports=imports, draws=draws, prepare=prepare, work=work)
+
+    def peer(folder):
+        seconds, _, output = stopwatch([sys.executable, "-c", script], folder)
+        return seconds + float(output) * (DRAWS / draws - 1)
+
+    return race(name, content, table, peer)
+
+
+wanted = sys.argv[1:] or [*WORKLOADS, "lift"]
+if ratios := [against_script(name) for name in wanted if name != "lift"]:
+    print(f"geometric mean {statistics.geometric_mean(ratios):.1f}x")
+if "lift" in wanted:
+    lift()

@@ -40,7 +40,7 @@ OPTIONS = {
     "order_by": "x",
     "test_fraction": 0.1,
 }
-# These need a table of another shape, or a program.
+# These need a table of another shape, or a program. features.py and against_r.py time the models among them.
 OTHER_TABLES = {"bradley_terry", "count_model", "cox_model", "log_rank", "mmrm", "ordinal_model", "rm_anova"}
 OTHER_TABLES |= {"mediation", "script", "seeds_and_items"}
 
@@ -207,19 +207,7 @@ def planning(folder):
         "collect, 200 trivial jobs: "
         f"{stopwatch([*PLANLOCK, 'collect'], locked(folder / 'c', jobs))[0] * 5:.1f} ms a job"
     )
-    many = plan(
-        {"y1..y2000": "number"},
-        {"test": "one_sample_t", "outcome": "y1..y2000"},
-        primary_outcome="y1",
-        families={"main": {"correction": "fdr_bh"}},
-    )
-    pl.DataFrame(RANDOM.normal(size=(50, 2000)), schema=[f"y{k + 1}" for k in range(2000)]).write_csv(
-        locked(folder / "m", many) / "data.csv"
-    )
     planlock.demo(folder / "d")
-    for name, what in ("m", "2,000 comparisons"), ("d", "the demo"):
-        stopwatch([*PLANLOCK, "run"], folder / name)
-        print(f"report, {what}: {stopwatch([*PLANLOCK, 'report', '--out', 'new'], folder / name)[0]:.2f} s")
     for command in "--help", "check", "lock", "status", "audit", "export", "verify":
         print(f"{command}, the demo: {stopwatch([*PLANLOCK, command], folder / 'd')[0]:.2f} s")
 

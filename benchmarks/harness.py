@@ -1,8 +1,10 @@
 """What the benchmarks share: a locked study in a scratch folder, and a stopwatch for whole commands."""
 
 import os
+import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -43,3 +45,17 @@ def locked(folder, content):
     subprocess.run(["git", "init", "--quiet"], cwd=folder, check=True)
     stopwatch([*PLANLOCK, "lock"], folder)
     return Path(folder)
+
+
+def race(name, content, table, peer):
+    """Prints and returns the ratio of the medians of three. `peer` takes the data's folder, and gives its seconds."""
+    ours, theirs = [], []
+    for _ in range(3):
+        with tempfile.TemporaryDirectory() as scratch:
+            table.write_csv(locked(scratch, content) / "data.csv")
+            theirs.append(peer(scratch))
+            ours.append(stopwatch([*PLANLOCK, "run", "--json"], scratch))
+    seconds, their_seconds = statistics.median(run[0] for run in ours), statistics.median(theirs)
+    ratio = their_seconds / seconds
+    print(f"{name:16} peer {their_seconds:7.2f} s   planlock {seconds:5.2f} s   {ratio:6.1f}x", flush=True)
+    return ratio
