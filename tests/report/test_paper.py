@@ -199,8 +199,17 @@ def test_an_unrecorded_result_is_open_until_its_p_is_declared(repo):
         (f"{RESULT}, d = 0.51.", ["matches"]),
         (f"{RESULT}. Doe et al. (2019) found 1.2, 95% CI [0.1, 2.9].", ["matches", "unrecorded"]),
         (f"{RESULT}. We found 1.2, 95% CI [0.1, 2.9].", ["matches", "differs"]),
+        ("In Study 1, it rose (2.93, 95% CI [0.06, 2.39]).", ["differs"]),
+        ("It was 12.30 points higher with a warm-up, 95% CI [0.06, 2.39].", ["differs"]),
+        ("It was 1.23 points higher in week 12, 95% CI [0.06, 2.39].", ["matches"]),
+        ("t(7) = 2.48, Holm-\nadjusted p = .024", ["differs"]),
         (f"[//]: # ({RESULT})", ["omitted"]),
     ],
 )
 def test_what_stands_around_a_result_is_weighed(published, text, expected):
     assert statuses_of(published, text) == expected
+
+
+def test_an_abstract_before_the_document_is_read(published):
+    text = latex(RESULT, preamble=r"\abstract{It helped, t(7) = 2.48, p = .004.}")
+    assert statuses_of(published, text, "paper.tex") == ["differs", "matches"]

@@ -92,6 +92,23 @@ def test_a_row_that_is_wholly_wrong_differs_too(benchmarks):
     assert [result.status for result in found] == ["matches", "matches", "differs"]
 
 
+@pytest.mark.parametrize(
+    ("last_row", "status"),
+    [
+        ("44.0 | 25.0 | 34.5 | 7.1", "matches"),
+        ("44.0 | 29.0 | 34.5 | 7.1", "differs"),
+        ("44.0 | 44.0 | 34.5 | 7.1", "differs"),
+        ("44.0 | 25.0 | 39.5 | 7.1", "differs"),
+        ("44.0 | 25.0 | 34.5 | n/a", "matches"),
+    ],
+)
+def test_a_table_typed_by_hand_is_held_to_the_record(benchmarks, last_row, status):
+    rows = "ours | 31.0 | 10.0 | 20.5 | 1.3", "tuned | 30.5 | 20.0 | 25.3 | 2.6", f"plain | {last_row}"
+    text = "| | tag | parse | mean | size |\n|---|---|---|---|---|\n" + "".join(f"| {row} |\n" for row in rows)
+    found = benchmarks.study.verify(paper=[benchmarks.write("paper.md", text)]).paper
+    assert [result.status for result in found] == ["matches", "matches", status]
+
+
 def test_a_significant_loss_has_a_mark_of_its_own(repo):
     repo.lock(BENCHMARKS.replace("require: any", "direction: less"))
     rows = (

@@ -161,7 +161,10 @@ def _interval(item: re.Match[str], between: str) -> Interval | None:
     if not labelled and low.whole and high.whole and nearest.whole:
         return None
     adjacent = bool(spellings.AFTER_ESTIMATE.fullmatch(lead, candidates[0].end()))
-    meant = adjacent or (labelled and _plausible(nearest, low, high))
+    in_units = nearest.reach <= 2 * high.reach and spellings.OF_UNITS.match(lead, candidates[0].end())
+    meant = adjacent or (labelled and bool(in_units or _plausible(nearest, low, high)))
+    # A number further off, such as that of a table, is no estimate if it is whole among decimals.
+    before = [nearest, *(number for number in before[1:] if not number.whole or high.whole or nearest.whole)]
     inside = low.value <= nearest.value <= high.value
     like_an_interval = item["bracket"] == "[" and adjacent and inside and not (low.whole or high.whole)
     return Interval(

@@ -40,6 +40,7 @@ ENVIRONMENT = re.compile(
     rf"\\(?:begin\{{(?:tabularx|tabular\*|tabulary)\}}{GROUP * 2}|begin\{{(?:tabular|longtable)\}}{OPTION}\s*{GROUP}"
     rf"|(?:begin|end)\{{[\w*]+\}}{OPTION}|par\b|item\b|(?:sub)*section\b\*?|caption\b)"
 )
+ABSTRACT = re.compile(rf"(\\abstract\s*{GROUP}|\\begin\{{abstract\}}(?:[^\\]++|\\(?!end\{{abstract\}}))*+)")
 SPANNING = re.compile(rf"\\multicolumn\{{(\d\d?)\}}{GROUP}")
 TOKEN = re.compile(r"\\\\\*?(?:\[[-\d.]+\w\w\])?|\\(?P<word>[A-Za-z]++)\*?|\\(?P<sign>.)|---?|[&~${}^_]")
 SIGNS = {
@@ -157,7 +158,9 @@ def plain(text: str) -> str:
     """Of text that has no comments."""
     preamble, begin, body = text.partition(r"\begin{document}")
     if begin:
-        text = blanked(preamble) + body
+        # Some classes, such as apa7, take their abstract here.
+        parts = ABSTRACT.split(preamble)
+        text = "".join(part + BREAK if place % 2 else blanked(part) for place, part in enumerate(parts)) + body
     body, _, after = text.partition(r"\end{document}")
     body = SILENCED.sub(lambda found: APART + blanked(found[0]), body + blanked(after))
     body = ENVIRONMENT.sub(lambda found: BREAK + blanked(found[0]), body)

@@ -15,6 +15,8 @@ Cells = dict[tuple[str, Task], Cell]
 WITH_SPREAD = re.compile(rf"(?<![\w.])(-?{DIGITS}) ?%? ?\(?± ?({DIGITS})")
 MARKS = re.compile(r"(?<=\d)[A-Za-z,†‡]+(?!\d)")
 LABEL_WITHIN = 200  # characters
+NEAR = 3  # rows, on either side, that a row is held against
+MOST_MEANS = 100
 
 
 class Row(NamedTuple):
@@ -38,41 +40,79 @@ def rows_of(text: str) -> list[Row]:
     return [row for row in rows if re.search(r"\.\d", row.text)]
 
 
+class Reading(NamedTuple):
+    """A row, beside the cells that its name asks for."""
+
+    row: Row
+    cells: Cells
+    means: list[Printed]  # its numbers with decimals, without their spreads
+    held: set[tuple[str, Task]]
+    average: float | None
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it has enough of its cells to be surely a row of this table."""
+        return 2 * len(self.held) > len(self.cells) or (self.is_wrong and 2 * len(self.held) == len(self.cells))
+
+    @property
+    def is_wrong(self) -> bool:
+        """Whether it has a mean with a spread for each cell, and yet lacks one."""
+        return len(WITH_SPREAD.findall(self.row.text)) == len(self.cells) > len(self.held)
+
+    @property
+    def columns(self) -> set[str | Task]:
+        """The tasks that it has values of; the systems, if it is a task's row."""
+        of_one_system = len({system for system, _ in self.cells}) == 1
+        return {task if of_one_system else system for system, task in self.held}
+
+    @property
+    def has_average(self) -> bool:
+        return len(self.means) > len(self.held) and any(_shows(mean, self.average) for mean in self.means)
+
+    def falls_short_of(self, other: "Reading") -> bool:
+        """Whether a row of the same table and length has a column right, and this one has not."""
+        if self.row.block != other.row.block or len(self.means) != len(other.means):
+            return False
+        return bool(other.columns - self.columns) or (other.has_average and not self.has_average and bool(self.average))
+
+
 def judged(rows: Sequence[Row], topic: Topic) -> list[tuple[Row, Status]]:
-    """Its rows, if the paper has half of its cells. Whatever else a row holds is the authors' own."""
+    """Its rows, if the paper has half of its cells. Columns that no row has right are the authors' own."""
     if not main.applies(topic, tabled=len(topic.comparisons) > 2) or not (grid := Grid.of(topic)).cells:
         return []
-    found: dict[int, Status] = {}  # by place among the rows
-    doubtful: dict[int, Cells] = {}  # rows of the table's shape, with too few of its values to be surely its own
-    shown: set[tuple[str, Task]] = set()
-    for place, cells, rest in _labelled(rows, grid):
-        held, drifted = _held(cells, rest), _drifted(cells, rows[place].text)
-        if 2 * len(held) > len(cells) or (drifted and 2 * len(held) == len(cells)):
-            shown |= held
-            found[place] = "differs" if drifted else "matches"
-        elif drifted:
-            doubtful[place] = cells
+    readings = dict(_labelled(rows, grid))
+    own = {place: reading for place, reading in readings.items() if reading.is_own}
+    shown = {cell for reading in own.values() for cell in reading.held}
     if 2 * len(shown) < len(grid.cells):
         return []
-    # One that adjoins the table is its own, unless the paper has those cells in another row.
-    for place in (*sorted(doubtful), *sorted(doubtful, reverse=True)):
-        adjoins = any(other in found and rows[other].block == rows[place].block for other in (place - 1, place + 1))
-        if adjoins and shown.isdisjoint(doubtful[place]):
+    found: dict[int, Status] = {}
+    for place, reading in own.items():
+        near = (own[other] for other in range(place - NEAR, place + NEAR + 1) if other in own)
+        found[place] = "differs" if reading.is_wrong or any(map(reading.falls_short_of, near)) else "matches"
+    # A row with too few values right is the table's own if it adjoins it, and the paper has its cells nowhere else.
+    doubtful = [place for place, reading in readings.items() if place not in own and shown.isdisjoint(reading.cells)]
+    for place in (*doubtful, *reversed(doubtful)):
+        reading, beside = readings[place], [readings[other] for other in (place - 1, place + 1) if other in found]
+        adjoins = any(other.row.block == reading.row.block for other in beside)
+        if (adjoins and reading.is_wrong) or any(map(reading.falls_short_of, beside)):
             found[place] = "differs"
     return [(rows[place], found[place]) for place in sorted(found)]
 
 
-def _labelled(rows: Sequence[Row], grid: Grid) -> Iterator[tuple[int, Cells, str]]:
-    """Each row that names a system or a task: its place, the cells that it should have, and its text after the name."""
+def _labelled(rows: Sequence[Row], grid: Grid) -> Iterator[tuple[int, Reading]]:
+    """Each row that names a system or a task, after its place."""
     by_label: dict[str, Cells] = {}
     for (system, task), cell in grid.cells.items():
         for label in system, task.slice or grid.topic.label(task.outcome):
             by_label.setdefault(label.casefold(), {})[system, task] = cell
+    averages = {system.casefold(): value for system, value in grid.averages.items()}
     longest_first = sorted(by_label, key=len, reverse=True)
     labels = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)")
     for place, row in enumerate(rows):
         if named := labels.search(row.text[:LABEL_WITHIN].casefold()):
-            yield place, by_label[named[0]], row.text[named.end() :]
+            cells, rest = by_label[named[0]], WITH_SPREAD.sub(r"\1 ", row.text[named.end() :])
+            means = [number for number in numbers_in(MARKS.sub("", rest)) if not number.whole][:MOST_MEANS]
+            yield place, Reading(row, cells, means, _held(cells, means), averages.get(named[0]))
 
 
 def _shows(printed: Printed, value: float | None) -> bool:
@@ -80,13 +120,10 @@ def _shows(printed: Printed, value: float | None) -> bool:
     return value is not None and (printed.shows(value) or printed.shows(value / 100))
 
 
-def _held(cells: Cells, row: str) -> set[tuple[str, Task]]:
-    printed = [number for number in numbers_in(MARKS.sub("", row)) if not number.whole]
-    return {key for key, cell in cells.items() if any(_shows(number, cell.value) for number in printed)}
-
-
-def _drifted(cells: Cells, row: str) -> bool:
-    """Whether a row with just the table's cells has one that is not the record's."""
-    means = [Printed.of(mean) for mean, _ in WITH_SPREAD.findall(row)]
-    strange = [mean for mean in means if not any(_shows(mean, cell.value) for cell in cells.values())]
-    return len(means) == len(cells) and bool(strange)
+def _held(cells: Cells, means: Sequence[Printed]) -> set[tuple[str, Task]]:
+    """Each number stands for one cell."""
+    held = set()
+    for mean in means:
+        if key := next((key for key, cell in cells.items() if key not in held and _shows(mean, cell.value)), None):
+            held.add(key)
+    return held

@@ -59,10 +59,12 @@ ITEM = re.compile(
 )
 NUMBER = re.compile(rf"(?<![\w.])(?:(?P<name>[^\W\d]\w{{0,9}}){EQUALS})?(?P<number>{SIGNED})(?![\d/])")
 LEVEL = re.compile(rf"\d\d(?:\.\d+)?{SPACE}%{SPACE}(?:(?:\w+-?\w*){SPACE})?$")
+OF_UNITS = re.compile(rf"{SPACE}(?:ms|s|seconds|minutes|days|points|percentage|pp|mm|cm|kg)\b")
 AFTER_ESTIMATE = re.compile(rf"{UNITS}{UNITS}[ \n,;:(\[{CELL}]*")
 # What may stand between a result and its p: marks, other named numbers, and words that qualify a p.
 BETWEEN = re.compile(
-    r"(?:[ \n,;:()\[\]%]|-(?=[a-z])|\d\d(?:\.\d+)? ?%"
+    r"(?:[ \n,;:()\[\]%]|-\n?(?=[a-z])|\d\d(?:\.\d+)? ?%"
+    r"|(?i:holm|bonferroni|tukey|fdr)(?=adjusted|corrected)"  # a PDF drops the hyphen at a line's end
     r"|[^\W\d][\w ’']{0,24}?[ \n]?=[ \n]?[-+]?[\d.,]+"
     r"|(?i:(?:one|two|[12])[- ](?:sided|tailed)|exact|permutation|(?:un)?(?:adjusted|corrected)|holm|bonferroni|tukey"
     r"|fdr|nominal|log-rank|and|with|after|correction"
