@@ -119,9 +119,8 @@ def _overdispersed(poisson: Any) -> Any:
         return poisson
 
     def at(log_dispersion: float) -> Any:
-        return _maximised(
-            model.exog, model.endog, families.NegativeBinomial(alpha=math.exp(log_dispersion)), model.offset
-        )
+        family = families.NegativeBinomial(alpha=math.exp(log_dispersion))
+        return _maximised(model.exog, model.endog, family, model.offset, poisson.params)
 
     def loss(log_dispersion: float) -> float:
         found = at(log_dispersion)
@@ -130,7 +129,7 @@ def _overdispersed(poisson: Any) -> Any:
     return at(scipy.optimize.minimize_scalar(loss, bounds=LOG_DISPERSIONS, options={"xatol": 1e-6}).x)
 
 
-def _maximised(basis: Array, y: Array, family: Any, offset: Array) -> Any:
+def _maximised(basis: Array, y: Array, family: Any, offset: Array, near: Array | None = None) -> Any:
     """None where no method reaches a stationary point."""
     from statsmodels.genmod.generalized_linear_model import GLM
     from statsmodels.tools.sm_exceptions import ModelWarning
@@ -142,7 +141,7 @@ def _maximised(basis: Array, y: Array, family: Any, offset: Array) -> Any:
 
     # Newton's steps are the quickest, and overshoot far from the optimum.
     attempts: list[Callable[[], Any]] = [
-        lambda: model.fit(zeros, 25, "newton", tol=1e-10, max_start_irls=0, disp=False),
+        lambda: model.fit(zeros if near is None else near, 25, "newton", tol=1e-10, max_start_irls=0, disp=False),
         lambda: reweighted(None),
         lambda: reweighted(model.fit(zeros, 500, "bfgs", max_start_irls=0, disp=False).params),
     ]

@@ -1,17 +1,19 @@
-"""The proportional odds model, on statsmodels."""
+"""The proportional odds model. statsmodels takes its derivatives by differences, which is slow."""
 
-import warnings
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
+import scipy
 
 from planlock.fitting import separation
 from planlock.fitting.coding import Coding, standard_basis
 from planlock.fitting.fit import NO_CONVERGENCE, Fit, without_intercept
 from planlock.stats.sample import Array, Undefined
 
-MOST_LEVELS = 30  # the curvature is taken by differences, at a cost that grows with their square
+MOST_LEVELS = 30
+LEAST_CHANCE = (
+    1e-100  # of a row, where a step has crossed two thresholds: the loss stays finite, and the step is undone
+)
 
 
 def ordinal(coding: Coding, columns: Mapping[str, Array], y: Array) -> Fit:
@@ -32,16 +34,43 @@ def ordinal(coding: Coding, columns: Mapping[str, Array], y: Array) -> Fit:
 
 def _maximised(x: Array, rank: Array) -> tuple[Array, Array] | None:
     """The slopes and then the thresholds, with their covariance."""
-    from statsmodels.miscmodels.ordinal_model import OrderedModel
-    from statsmodels.tools.sm_exceptions import ModelWarning
-
-    model: Any = OrderedModel(rank, x, distr="logit")
-    with warnings.catch_warnings(category=ModelWarning, action="ignore"):  # the score below decides
-        best = model.fit(method="bfgs", gtol=1e-8, maxiter=500, disp=False, skip_hessian=True).params
-    information = -model.hessian(best)
-    if not (np.abs(model.score(best)).max() < 1e-6 * len(rank) and np.linalg.eigvalsh(information)[0] > 0):
+    likelihood = _Likelihood(x, rank)
+    start = np.append(np.zeros(x.shape[1]), scipy.special.logit(np.bincount(rank).cumsum()[:-1] / len(rank)))
+    options = {"gtol": 1e-10 * len(rank), "maxiter": 200}
+    best = scipy.optimize.minimize(
+        likelihood.loss, start, method="trust-exact", jac=True, hess=likelihood.information, options=options
+    ).x
+    information = likelihood.information(best)
+    if not (np.abs(likelihood.loss(best)[1]).max() < 1e-6 * len(rank) and np.linalg.eigvalsh(information)[0] > 0):
         return None
     return best, np.linalg.inv(information)
+
+
+class _Likelihood:
+    """A row's chance is that of lying below the threshold above it, less that of lying below the one below."""
+
+    def __init__(self, x: Array, rank: Array) -> None:
+        self.top, self.bottom = rank == rank.max(), rank == 0
+        thresholds = np.eye(rank.max() + 1, rank.max())  # the last row stands for no threshold
+        self.upper, self.lower = np.hstack([-x, thresholds[rank]]), np.hstack([-x, thresholds[rank - 1]])
+
+    def _at(self, parameters: Array) -> tuple[Array, Array, Array, Array]:
+        """The chances below either threshold, each row's own, and the gradient of its logarithm."""
+        high = np.where(self.top, 1, scipy.special.expit(self.upper @ parameters))
+        low = np.where(self.bottom, 0, scipy.special.expit(self.lower @ parameters))
+        chance = np.maximum(high - low, LEAST_CHANCE)
+        scores = self.upper * (high * (1 - high) / chance)[:, None] - self.lower * (low * (1 - low) / chance)[:, None]
+        return high, low, chance, scores
+
+    def loss(self, parameters: Array) -> tuple[float, Array]:
+        """Minus the log likelihood, with its gradient."""
+        _, _, chance, scores = self._at(parameters)
+        return -float(np.log(chance).sum()), -scores.sum(axis=0)
+
+    def information(self, parameters: Array) -> Array:
+        high, low, chance, scores = self._at(parameters)
+        above, below = (share * (1 - share) * (1 - 2 * share) / chance for share in (high, low))
+        return np.asarray(scores.T @ scores - (self.upper.T * above) @ self.upper + (self.lower.T * below) @ self.lower)
 
 
 def _gains(x: Array, rank: Array) -> Array:
