@@ -193,3 +193,18 @@ def test_a_rehearsal_crosses_seeds_with_items(repo, unit, sample):
 def test_power_says_when_more_items_cannot_make_up_for_few_seeds(repo):
     repo.write("study.yaml", OVER_SEEDS.replace("UNIT", "[seed, item]").replace("SAMPLE", "{seeds: 1..5}"))
     assert "not reached" in repo.cli("power").stdout
+
+
+def test_declared_benchmarks_are_as_many_units_as_there_are(repo):
+    plan = OVER_SEEDS.replace("UNIT", "seed").replace("SAMPLE", "{seeds: 1..5}").replace("item: id", "task: [x, y, z]")
+    steps = "[{aggregate: {by: [system, task], values: {score: avg(score)}}}]"
+    own = f"test: wilcoxon\n    by: system\n    unit: task\n    prepare: {steps}"
+    repo.write("study.yaml", plan[: plan.index("test: ")] + own)
+    assert repo.study.rehearse().results.comparisons[0].n == (3, 3)
+    assert any("smallest p" in warning for warning in repo.study.check().warnings)
+
+
+def test_labels_that_are_written_as_numbers_can_agree(repo):
+    plan = OVER_SEEDS.replace("UNIT", "item").replace("SAMPLE", "{n: 200}")
+    repo.write("study.yaml", plan[: plan.index("test: ")] + "test: {name: bootstrap, statistic: kappa, truth: length}")
+    assert repo.study.rehearse().results.comparisons[0].estimate.value > 0.2

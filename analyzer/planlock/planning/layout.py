@@ -132,12 +132,14 @@ class Layout:
     def alone(self, plan: Plan, hypothesis: Hypothesis) -> Self:
         """Of the table that one hypothesis has after its own steps, with no factor that it does not name."""
         own = self._shape(plan, [hypothesis], columns_after_all(hypothesis.prepare, self.columns))
-        apart = _sized_by_seeds(plan) or own.runs != self.runs
+        apart = _sized_by_seeds(plan) or own.runs != self.runs or own.declares_its_units
         return replace(own, units=own._planned_units(plan, [hypothesis]) if apart else self.units)
 
     def size_is_planned(self, plan: Plan, hypothesis: Hypothesis) -> bool:
         """Whether the plan tells how many units this hypothesis has. Seeds say nothing of how many items there are."""
         unit = set(hypothesis.unit or ())
+        if self.declares_its_units:
+            return True
         if _sized_by_seeds(plan):
             return all(name == "seed" or name in self.between for name in unit)
         return unit == set(plan.data.unit)
@@ -180,6 +182,11 @@ class Layout:
     def cells(self, factors: tuple[str, ...]) -> int:
         return math.prod(len(self.columns[name].groups) for name in factors)
 
+    @property
+    def declares_its_units(self) -> bool:
+        """Whether they are the levels of categories, such as a plan's benchmarks."""
+        return bool(self.unit) and set(self.unit) <= set(self.between)
+
     def share(self, hypothesis: Hypothesis) -> int:
         """Among how many groups and slices of this hypothesis the units are divided."""
         return self.cells(tuple(name for name in self.between if name in (*hypothesis.by, *hypothesis.slices)))
@@ -187,6 +194,8 @@ class Layout:
     def _planned_units(self, plan: Plan, hypotheses: Sequence[Hypothesis]) -> int:
         if crossed := _over_runs(hypotheses):
             return self.runs * _items(plan, crossed) * self.cells(self.between)
+        if self.declares_its_units:
+            return self.cells(self.unit)
         sample = plan.sample
         total = (0 if sample.events else sample.last_look) or (sample.n and sample.n[0])
         if total:

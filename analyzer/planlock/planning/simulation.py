@@ -140,8 +140,11 @@ class Simulator:
 
     def _draw(self, name: str, users: Sequence[Hypothesis], null: bool) -> Draw:
         column, rows = self.columns[name], self.layout.rows
-        planted = plant(column, users, self.columns, self.fixed, null=null)
         truth = next(filter(None, (hypothesis.test.process().truth for hypothesis in users)), None)
+        truths = {hypothesis.test.process().truth for hypothesis in self.plan.hypotheses.values()}
+        if column.type == "number" and (name in truths or (truth and self.columns[truth].type == "number")):
+            column = Column(type="binary")  # numbers that stand for labels, such as a judge's 0, 0.5 and 1
+        planted = plant(column, users, self.columns, self.fixed, null=null)
         if column.type == "text":
             return lambda random, made: self._sentences(random, made.get(truth or ""), planted)
         if truth and column.type != "number":
