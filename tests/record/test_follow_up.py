@@ -54,6 +54,34 @@ def test_follow_up_between_looks_is_neither_a_deviation_nor_a_further_comparison
     assert repo.study.verify().passed
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "stands"),
+    [
+        ("simulated trial", "made-up trial", True),
+        ("[50, 100]", "[50, 90]", True),
+        ("direction: less", "direction: either", False),
+    ],
+)
+def test_a_look_stands_through_an_amendment_that_leaves_its_test(repo, old, new, stands):
+    repo.lock(PLAN)
+    repo.run(followed(50, (0.2, 0.2)))
+    repo.edit("study.yaml", old, new)
+    repo.study.amend("Better.")
+    results = repo.run(followed(100, (1, 1)))
+    assert (bool(results.comparisons[0].details["looks"][0]), results.counts.total) == (stands, 1 if stands else 2)
+    assert statuses(repo.study.verify())["results"] != "failed"
+
+
+def test_a_skipped_look_is_a_deviation_and_the_plain_interval_is_on_record(repo):
+    repo.lock(PLAN.replace("[50, 100]", "[50, 100, 150]"))
+    results = repo.run(followed(100))
+    assert [deviation.planned for deviation in results.deviations] == ["A look at 50 events."]
+    estimate = results.comparisons[0].estimate
+    ratio, low, high = np.exp(estimate.value + np.array([0, -1.96, 1.96]) * estimate.se)
+    paper = repo.write("paper.md", f"HR {ratio:.2f} (95% CI, {low:.2f} to {high:.2f})")
+    assert [result.status for result in repo.study.verify(paper=[paper]).paper] == ["matches"]
+
+
 def test_each_look_is_taken_once_and_not_early(repo):
     repo.lock(PLAN)
     with pytest.raises(DataError, match="49 events, and the next planned look is at 50"):

@@ -12,6 +12,7 @@ from planlock.core.records import Declaration, Exploration, Lock, Look, Run
 from planlock.core.release import FIRST_RELEASE
 from planlock.core.results import Comparison, Counts
 from planlock.history.chain import History
+from planlock.history.standing import still_tested
 from planlock.plan.lineage import lookup_tables
 from planlock.stats.corrections import holm
 
@@ -20,15 +21,24 @@ Entry = tuple[Look, Comparison]
 
 def tests_of(history: History, looks: Iterable[Look]) -> Iterator[Entry]:
     """A planned look is not a further comparison: the run that continues it stands for both."""
-    continued: dict[str, set[str]] = {}
+    continued: dict[str, set[tuple[str, str]]] = {}  # by plan: a look's hash, and a hypothesis
     for look in looks:
         if look.plan not in continued:
-            continued[look.plan] = {earlier for run in history.of(look.plan, Run) for earlier in run.continues}
+            continued[look.plan] = set(_continued(history, look.plan))
         for comparison in look.analysis.comparisons:
             counts = comparison.counted or isinstance(look, Exploration)  # an explored estimate counts too
             counts = counts and comparison.verdict != "not_tested"
-            if counts and not (comparison.sequential and look.hash in continued[look.plan]):
+            if counts and not (comparison.sequential and (look.hash, comparison.hypothesis) in continued[look.plan]):
                 yield look, comparison
+
+
+def _continued(history: History, name: str) -> Iterator[tuple[str, str]]:
+    # A run lists all the looks before it, so each pair of a look and a lock is taken once.
+    pairs = {(earlier, run.lock) for run in history.of(name, Run) for earlier in run.continues}
+    for look, lock in ((history.by_hash.get(earlier), history.by_hash.get(lock)) for earlier, lock in pairs):
+        if isinstance(look, Run):
+            [standing] = still_tested(history, lock if isinstance(lock, Lock) else None, [look])
+            yield from ((look.hash, comparison.hypothesis) for comparison in standing.analysis.comparisons)
 
 
 def unseen(entries: Iterable[Entry], seen: set[str]) -> list[Entry]:

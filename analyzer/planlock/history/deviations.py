@@ -1,12 +1,13 @@
 """The deviations that only the record shows, their timing, and their explanations."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from planlock.core.deviations import Deviation
 from planlock.core.errors import PlanError, listing
 from planlock.core.records import Attempt, Collection, Explanation, Lock, Look, Record, Restoration, Run
-from planlock.core.results import Status
+from planlock.core.results import Analysis, Status
 from planlock.history.chain import History, position
 from planlock.plan.diff import Change, changes, old_and_new
 from planlock.plan.schema import Plan
@@ -28,6 +29,15 @@ def data_changed(differing: Sequence[Look], values: str) -> Iterator[Deviation]:
         fingerprints = listing(fingerprint[:12] for fingerprint in earlier)
         actual = f"An earlier {kinds} saw other values ({fingerprints}) than this run ({values[:12]})."
         yield Deviation.of("data_changed", sorted(earlier), "One set of data.", actual)
+
+
+def looks_skipped(plan: Plan, analyses: Sequence[Analysis]) -> Iterator[Deviation]:
+    """Of looks at events, which cannot be made up for. `analyses` are those of every run so far."""
+    recorded = (each.details.get("events_at_looks", ()) for analysis in analyses for each in analysis.comparisons)
+    seen = {events for counts in recorded for events in counts if events}
+    for due, following in itertools.pairwise(plan.sample.planned_looks if plan.sample.events and seen else ()):
+        if following <= max(seen) and not any(due <= events < following for events in seen):
+            yield Deviation.of("sample_size", ["look", due], f"A look at {due:,} events.", "It was not taken.")
 
 
 def changed_files(lock: Lock, code: Mapping[str, str | None]) -> dict[str, str | None]:

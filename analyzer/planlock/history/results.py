@@ -140,6 +140,7 @@ class Dossier:
     locks: Sequence[Lock] = ()
     witnesses: Sequence[tuple[Witness, bool]] = ()  # each with whether it came before the first look
     registered: Results | None = None  # of the last run before the plan was amended in the light of results
+    on_other_data: bool = False  # that run was
     explorations: Sequence[tuple[Exploration, Results]] = ()
     declarations: Sequence[Declaration] = ()
     collections: Sequence[Collection] = ()
@@ -194,9 +195,8 @@ def _amended(registered: Plan, plan: Plan) -> list[str]:
             return None
         hypothesis = version.hypotheses[name]
         family = hypothesis.family or ""
-        keys = hypothesis.model_dump(exclude={"claim", "rationale", "expect"})
         shared = version.data.prepare, version.sample.looks, version.resampling, version.confidence
-        return keys, version.family_of(hypothesis), family_sizes(version)[family], shared
+        return hypothesis.analysis, version.family_of(hypothesis), family_sizes(version)[family], shared
 
     if registered == plan:
         return []
@@ -225,6 +225,10 @@ def _distinctly_named(history: History, plan: str) -> Iterator[Exploration]:
         yield exploration.model_copy(update={"analysis": analysis.model_copy(update=renamed), "hypotheses": hypotheses})
 
 
+def _files_of(run: Run) -> list[str]:
+    return sorted(run.data.files.values()) if run.data else []
+
+
 def dossier_of(history: History, run: Run) -> Dossier:
     name, lock, counted = run.plan, lock_of(history, run), tally(history, run.plan, run)
     locks, first_look = history.locks(name), position(history.looks(name, run.value)[0])
@@ -244,12 +248,13 @@ def dossier_of(history: History, run: Run) -> Dossier:
         locks=locks,
         witnesses=[(witness, position(witness) < first_look) for witness in history.of(name, Witness)],
         registered=as_recorded(history, before[-1]) if before else None,
+        on_other_data=bool(before) and _files_of(before[-1]) != _files_of(run),
         explorations=[
             (exploration, of_exploration(history, exploration, counted))
             for exploration in _distinctly_named(history, name)
         ],
         declarations=history.of(name, Declaration),
-        collections=[collection for collection in history.of(name, Collection) if collection.value == run.value],
+        collections=history.collections(name, run.value),
         sharing=counted.sharing,
         uncounted=[other for other in counted.sharing if _shows_uncounted(history, other)],
         amended=_amended(history.plan(history.lock_before_data(name, run.value)), history.plan(lock)),

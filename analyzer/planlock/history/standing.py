@@ -4,14 +4,38 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from planlock.core.details import Decided, Details
-from planlock.core.records import Run
+from planlock.core.records import Lock, Run
 from planlock.core.results import Comparison
 from planlock.history.chain import History, position
+from planlock.plan.schema import Plan
 
 
 def earlier_looks(history: History, run: Run) -> list[Run]:
     earlier = (history.by_hash.get(name) for name in run.continues)
-    return [look for look in earlier if isinstance(look, Run)]
+    return still_tested(history, history.lock_of(run), [look for look in earlier if isinstance(look, Run)])
+
+
+def carries_over(look: Run, before: Plan, after: Plan) -> bool:
+    """Whether a look at events is one of the amended plan's too. Later data could not give it again."""
+    number = max((details["look"] for details in taken([look]).values()), default=0)
+    then, now = (
+        (plan.sample.events, plan.sample.spending, plan.sample.planned_looks[:number], plan.data.prepare)
+        for plan in (before, after)
+    )
+    return bool(after.sample.events) and then == now and number < len(after.sample.planned_looks)
+
+
+def still_tested(history: History, lock: Lock | None, earlier: Iterable[Run]) -> list[Run]:
+    """Each without the comparisons of hypotheses that an amendment has changed since."""
+    looks = []
+    for look in earlier:
+        if lock and (then := history.lock_of(look)) and then is not lock:
+            before, after = history.plan(then).hypotheses, history.plan(lock).hypotheses
+            same = {name for name in before.keys() & after.keys() if before[name].analysis == after[name].analysis}
+            kept = tuple(each for each in look.analysis.comparisons if each.hypothesis in same)
+            look = look.model_copy(update={"analysis": look.analysis.model_copy(update={"comparisons": kept})})
+        looks.append(look)
+    return looks
 
 
 def decided(earlier: Iterable[Run]) -> dict[tuple[str, int], Decided]:

@@ -198,6 +198,11 @@ class Hypothesis(Strict):
         return self.decides or self.role == "sensitivity"
 
     @property
+    def analysis(self) -> dict[str, Any]:
+        """Its keys, without those that change no result."""
+        return self.model_dump(exclude={"claim", "rationale", "expect"})
+
+    @property
     def side(self) -> str | None:
         """The predicted sign, `greater` or `less`, whether the p is one-sided or not."""
         return next((side for side in (self.alternative, self.direction) if side in ("greater", "less")), None)

@@ -70,7 +70,7 @@ def _require_due(sample: SamplePlan, events: int, earlier: Sequence[Run]) -> Non
     if events < (due := sample.planned_looks[min(taken, len(sample.planned_looks) - 1)]):
         raise DataError(
             f"The data hold {counted(events, 'event')}, and the next planned look is at {due:,}. Run again then. "
-            "To end the study sooner, amend its looks."
+            "To end the study sooner, amend its last look. To analyse a corrected cut, use `planlock explore`."
         )
 
 

@@ -114,7 +114,7 @@ def _stage(workspace: Workspace, history: History, lock: Lock, unexplained: list
     if unexplained:
         return "run, with unexplained deviations", f'planlock explain {workspace.shown} {unexplained[0]} --reason "..."'
     if run.analysis.unfinished:
-        return "run, with looks still to come", f"add data, then planlock run {target}"
+        return "run, with looks still to come", f"add data, then planlock run {target}  # or stop here, and report"
     if ReportFolder.of(workspace, run).manifest().basis != basis(history, run):
         return "run, with no report of the latest records", f"planlock report {target}"
     return (

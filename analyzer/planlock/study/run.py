@@ -13,6 +13,7 @@ from planlock.execution.outputs import output_hash
 from planlock.history import deviations, results
 from planlock.history.chain import History
 from planlock.history.differences import differences
+from planlock.history.standing import still_tested
 from planlock.ledger.store import Ledger
 from planlock.ledger.survey import Survey
 from planlock.plan import gate
@@ -78,7 +79,8 @@ def run(workspace: Workspace, value: str | None, *, gated: bool = False) -> Resu
         seen.require_whole_files(workspace, history, lock, value)
         data = load(plan, workspace.folder, value)
         differing, continued = seen.against_earlier(workspace, history, lock, value, data)
-        analysed = analyse(workspace, plan, data, lock.seeds, private=is_private(workspace, data), earlier=continued)
+        standing = still_tested(history, lock, continued)
+        analysed = analyse(workspace, plan, data, lock.seeds, private=is_private(workspace, data), earlier=standing)
         described = seen.describe(workspace, history, lock, value, data, analysed)
         if analysed.analysis.unfinished:
             described = growth.noted(described, plan, data)
@@ -90,6 +92,9 @@ def run(workspace: Workspace, value: str | None, *, gated: bool = False) -> Resu
             *deviations.data_changed(differing, described.values),
             *deviations.code_changed(lock, code.hashes(workspace.folder, lock.code), collections),
             *deviations.collection_repeated(collections, outputs),
+            *deviations.looks_skipped(
+                plan, [*(each.analysis for each in history.runs(lock.plan, value)), analysed.analysis]
+            ),
         )
         draft = Run(
             plan=lock.plan,

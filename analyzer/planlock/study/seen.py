@@ -9,6 +9,7 @@ from planlock.core.records import Collection, Lock, Look, Run, Seen
 from planlock.data import arrival, growth
 from planlock.data.dataset import Dataset
 from planlock.data.load import as_read_by
+from planlock.history import standing
 from planlock.history.chain import History
 from planlock.history.deviations import last_attempts
 from planlock.plan.lineage import lookup_tables
@@ -91,7 +92,10 @@ def against_earlier(
         if look.data and (look.lock, look.data.values) not in outcomes:
             outcomes[look.lock, look.data.values] = compare(look, look.data)
     judged = [(look, outcomes[look.lock, look.data.values]) for look in looks if look.data]
+    grown = [look for look, outcome in judged if outcome == "grown" and isinstance(look, Run)]
     continued = [
-        look for look, outcome in judged if outcome == "grown" and isinstance(look, Run) and look.lock == lock.hash
+        run
+        for run in grown
+        if run.lock == lock.hash or standing.carries_over(run, history.plan(history.lock_of(run) or lock), plan)
     ]
     return [look for look, outcome in judged if outcome == "changed"], continued

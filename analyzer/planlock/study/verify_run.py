@@ -76,7 +76,7 @@ def _data(workspace: Workspace, run: Run, plan: Plan, options: Options) -> tuple
         return ("unverifiable", f"The data here hold no rows. {WHERE_DATA}"), None
     grown = run.analysis.unfinished and data.values != run.data.values
     if grown and plan.sample.events:
-        return ("unverifiable", "Follow-up has gone on since the latest look. Get the data as they were then."), None
+        return ("unverifiable", "The data changed since the latest look, as follow-up does. Get that look's."), None
     if grown and (earlier := growth.as_seen(plan, data, run.data)):
         return ("passed", "The rows that the run saw are still there, with later ones for the next look."), earlier
     files = seen.by_hashed_path(workspace, data.files)
