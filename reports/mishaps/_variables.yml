@@ -45,3 +45,57 @@
         "n": "9"
         "mean": "9.63"
         "sd": "5.00"
+  "E1":
+    "n": "9"
+    "estimate":
+      "value": "−0.39"
+      "ci": "[−1.22, 0.35]"
+      "low": "−1.22"
+      "high": "0.35"
+    "effect":
+      "value": "−.38"
+      "ci": "[−.81, .32]"
+      "low": "−.81"
+      "high": ".32"
+    "statistic": "*V* = 14"
+    "p":
+      "value": ".348"
+      "adjusted": "\\> .999"
+      "history": "\\> .999"
+    "result": "−0.39, 95% CI [−1.22, 0.35], *r*~rb~ = −.38, 95% CI [−.81, .32], *V* = 14, *p* = .348, *p*~adj~ > .999"
+    "group":
+      "ridge":
+        "n": "9"
+        "mean": "21.08"
+        "sd": "18.32"
+      "least-squares":
+        "n": "9"
+        "mean": "21.41"
+        "sd": "18.43"
+  "E2":
+    "n": "5"
+    "estimate":
+      "value": "−2.76"
+      "ci": "[−∞, ∞]"
+      "low": "−∞"
+      "high": "∞"
+    "effect":
+      "value": "−1.00"
+      "ci": "[−1.00, −.03]"
+      "low": "−1.00"
+      "high": "−.03"
+    "statistic": "*V* = 0"
+    "p":
+      "value": ".063"
+      "adjusted": ".500"
+      "history": ".500"
+    "result": "−2.76, 95% CI [−∞, ∞], *r*~rb~ = −1.00, 95% CI [−1.00, −.03], *V* = 0, *p* = .063, the smallest that 5 pairs can give, *p*~adj~ = .500"
+    "group":
+      "ridge":
+        "n": "5"
+        "mean": "8.19"
+        "sd": "3.68"
+      "least-squares":
+        "n": "5"
+        "mean": "12.05"
+        "sd": "5.80"

@@ -162,6 +162,18 @@ def _in_cell(frame: pl.DataFrame, sampler: Sampler, cell: Cell) -> pl.DataFrame:
     return frame
 
 
+def _lacks(missing: Mapping[str, Sequence[int]]) -> Iterator[str]:
+    """A run that failed is missing in each of its slices, and is named once."""
+    alike: dict[tuple[str, str], list[str]] = {}
+    for cell, absent in missing.items():
+        alike.setdefault((cell.rpartition(", ")[2], listing(absent, 20)), []).append(cell)
+    for (group, seeds), cells in alike.items():
+        if len(cells) > 2:
+            yield f"{group} lacks {seeds} ({listing(cell.rpartition(', ')[0] or 'overall' for cell in cells)})"
+        else:
+            yield from (listing([f"{cell} lacks {seeds}"]) for cell in cells)
+
+
 def _seeds_missing(judged: Mapping[str, Sequence[Judged]], seeds: Sequence[int]) -> Iterator[Deviation]:
     missing: dict[str, list[int]] = {}
     affected = []
@@ -181,11 +193,8 @@ def _seeds_missing(judged: Mapping[str, Sequence[Judged]], seeds: Sequence[int])
                     missing[label] = sorted(absent.union(missing.get(label, [])))
                     affected.append(name)
     if missing:
-        actual = "; ".join(
-            listing([f"{cell} lacks {listing(absent, 20)}"]) for cell, absent in list(missing.items())[:8]
-        )
-        if len(missing) > 8:
-            actual += f"; and {len(missing) - 8:,} more groups"
+        lacks = list(_lacks(missing))
+        actual = "; ".join(lacks[:8]) + (f"; and {len(lacks) - 8:,} more" if lacks[8:] else "")
         yield Deviation.of(
             "seeds_missing", missing, f"Seeds {listing(seeds, 20)} in every group.", f"{actual}.", affected
         )

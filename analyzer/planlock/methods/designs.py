@@ -59,6 +59,7 @@ class Process:
     runs: str | None = None  # the first of them, where each of its values meets each item that the others name
     nests: bool = False  # whether they also name a group together
     slopes: tuple[str, ...] = ()  # columns that vary within those groups
+    random: str | None = None  # those effects in lme4's notation, where the plan writes them out
     states_slopes: bool = False  # even if there are none: that is a choice only where a cell has several rows
     truth: str | None = None  # the column that the outcome predicts
     occasions: tuple[str, ...] = ()  # factors in each of whose cells a group has at most one row

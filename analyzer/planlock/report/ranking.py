@@ -18,6 +18,12 @@ def mean_ranks(topic: Topic) -> dict[str, float]:
     return {system: len(ranks) + 1 - rank if turned else rank for system, rank in ranks.items()}
 
 
+def apart(topic: Topic, *, surely: bool = False) -> set[frozenset[str]]:
+    """The pairs that differ somewhere. One that could not be compared is not shown to be alike either."""
+    differing = (each for each in topic.comparisons if topic.rejects(each) or not (each.estimate or surely))
+    return {frozenset(each.groups) for each in differing}
+
+
 def _over_slices(topic: Topic) -> dict[str, float]:
     grid = Grid.of(topic)
     whole = [task for task in grid.tasks if all((system, task) in grid.cells for system in grid.systems)]

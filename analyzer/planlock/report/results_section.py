@@ -42,7 +42,7 @@ def results_section(dossier: Dossier, style: str = "apa", columns: int = 1) -> D
     _open_appendix(document.appendix, dossier, planned, explored)
     document.heading(Trusted("Preregistration"))
     departures = deviations.of(document, results.deviations, Flow.of(plan, results, planned))
-    document.paragraph(*preregistered.briefly(dossier), departures)
+    document.paragraph(*preregistered.briefly(dossier), departures if dossier.run or results.deviations else "")
     sample.write(document, plan, results, planned)
     search.write(document, results.searches)
     _findings(document, dossier, planned)
@@ -82,7 +82,8 @@ def _open_appendix(appendix: Document, dossier: Dossier, planned: Sequence[Topic
     if rules := [step.exclude for step in dossier.plan.steps() if step.exclude]:
         appendix.paragraph(Trusted("The plan's rules exclude the rows where:"))
         appendix.bullets(say("`{rule}`", rule=rule) for rule in rules)
-    appendix.paragraph(say("{cited} describes what was analysed.", cited=descriptives_table(appendix, planned)))
+    if cited := descriptives_table(appendix, planned):
+        appendix.paragraph(say("{cited} describes what was analysed.", cited=cited))
     appendix.heading(Trusted("Hypotheses and results"))
     for topic in (*planned, *explored):
         appendix.paragraph(specification.of(topic))

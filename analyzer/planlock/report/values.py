@@ -27,8 +27,9 @@ def _keyed(dossier: Dossier, style: Style) -> Iterator[tuple[str, Words]]:
     for place, step in ("read", results.flow[0]), ("analysed", results.flow[-1]):
         yield from ((f"{unit}.{place}", numbers.count(getattr(step, unit))) for unit in ("rows", "units"))
     by_id = {topic.id: topic for topic in topics.planned(dossier, style)}
+    planned = (by_id[hypothesis.id] for hypothesis in results.hypotheses)  # keys do not follow the authors' order
     taken: set[str] = set()
-    for topic in (by_id[hypothesis.id] for hypothesis in results.hypotheses):  # keys do not follow the authors' order
+    for topic in *planned, *topics.explored(dossier, style):
         for index, comparison in enumerate(topic.recorded, 1):
             key = ".".join(
                 filter(None, [slug(topic.id), slug(topic.title(comparison)) if len(topic.recorded) > 1 else ""])
@@ -61,6 +62,8 @@ def _of_comparison(topic: Topic, comparison: Comparison) -> Iterator[tuple[str, 
 def _of_groups(topic: Topic, comparison: Comparison) -> Iterator[tuple[str, Words]]:
     """The mean of a binary outcome is a percentage."""
     groups = observed_groups(topic, comparison)
+    if topic.pairs and len(groups) < 2:  # the mean of all the rows is neither group's
+        return
     names = [slug(name) for name, _ in groups]
     if len(set(names) - {""}) < len(names):
         names = [str(place) for place in range(1, len(groups) + 1)]

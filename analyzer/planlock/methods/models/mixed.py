@@ -140,6 +140,7 @@ class MixedModel(GroupedModel, HasRandomEffects):
             groupings=tuple(self._grouping_columns()),
             slopes=tuple(self._slope_columns()),
             nests=any(set(term.grouping) == set(self._grouping_columns()) for term in self._written()),
+            random=self.random,
             states_slopes=not self.groups or self.slopes != "auto",
             response=responses.get(self.family or ""),
             extent=self.trials,

@@ -8,7 +8,7 @@ from planlock.history.results import Dossier
 from planlock.methods.registry import quantity
 from planlock.report import numbers
 from planlock.report.document import Drawing, Figure
-from planlock.report.ranking import mean_ranks
+from planlock.report.ranking import apart, mean_ranks
 from planlock.report.text import Rich, Trusted, Words, capital, definite, join, plain, rate_of, say, series
 from planlock.report.topic import Topic
 from planlock.stats.corrections import CORRECTIONS
@@ -77,9 +77,11 @@ def _ranks(topic: Topic) -> Figure | None:
         over, nowhere = f"over {topic.noun.plural}", ""
     else:
         over, nowhere = f"over {' and '.join(map(topic.label, topic.hypothesis.slices))}", " anywhere"
-    caption = (
-        "Mean rank in {outcome} {over}, where 1 is the {first}. Within a bar, no two differ significantly{nowhere}."
-    )
+    caption = "Mean rank in {outcome} {over}, where 1 is the {first}. "
+    if {frozenset(each.groups) for each in topic.comparisons} - apart(topic, surely=True):
+        caption += "Vertical bars, if any, join neighbours of which no two differ significantly{nowhere}."
+    else:
+        caption += "Every pair differs significantly" + (" somewhere." if nowhere else ".")
     return Figure(
         Drawing.RANKS,
         say(caption, outcome=topic.label(outcome), over=over, first=first, nowhere=nowhere),

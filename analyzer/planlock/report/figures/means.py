@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from planlock.report.document import Figure
 from planlock.report.figures.canvas import BLUE, COLOURS, GREY, LINES, MARKERS, wrapped
 from planlock.report.figures.subject import Subject
-from planlock.report.ranking import mean_ranks
+from planlock.report.ranking import apart, mean_ranks
 from planlock.report.text import capital
 from planlock.report.wording.groups import means_format
 
@@ -44,9 +44,7 @@ def ranks(sheet: Sheet, figure: Figure, subject: Subject) -> None:
     topic, axes = subject.topics[figure.comparisons[0].hypothesis], sheet.subplots()
     ranked = sorted(mean_ranks(topic).items(), key=lambda item: item[1])
     names, values = [name for name, _ in ranked], [rank for _, rank in ranked]
-    # A pair that could not be compared is not shown to be alike either.
-    apart = {frozenset(each.groups) for each in topic.comparisons if topic.rejects(each) or not each.estimate}
-    runs = list(_alike(names, apart))
+    runs = list(_alike(names, apart(topic)))
     axes.hlines(range(len(names)), 1, values, color=GREY, lw=0.6, ls=":")
     axes.plot(values, range(len(names)), "o", color=BLUE, ms=5)
     gap = (len(names) - 1) / 28
@@ -62,12 +60,12 @@ def ranks(sheet: Sheet, figure: Figure, subject: Subject) -> None:
     sheet.set_figheight(0.7 + 0.22 * len(names))
 
 
-def _alike(names: Sequence[str], apart: set[frozenset[str]]) -> Iterator[tuple[int, int]]:
+def _alike(names: Sequence[str], differing: set[frozenset[str]]) -> Iterator[tuple[int, int]]:
     """The first and last place of each longest run of names in which no two differ."""
     reached = 0
     for first in range(len(names)):
         last = max(first, reached)
-        while last + 1 < len(names) and apart.isdisjoint(
+        while last + 1 < len(names) and differing.isdisjoint(
             map(frozenset, itertools.product(names[first : last + 1], [names[last + 1]]))
         ):
             last += 1

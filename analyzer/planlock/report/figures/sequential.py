@@ -40,7 +40,8 @@ def looks(sheet: Sheet, figure: Figure, subject: Subject) -> None:
     axes.plot(topic.looks, schedule.boundaries(topic.alpha / divisor), "s--", color=ORANGE, ms=4, lw=1, label=label)
     tails = np.array(comparison.details["p_at_looks"], dtype=float) / schedule.sides
     z = -scipy.special.ndtri(np.clip(tails, 1e-300, 1 - 1e-9))
-    axes.plot(topic.looks[: len(z)], z, "o-", color=BLUE, label="observed")
+    sizes = np.array(comparison.details.get("events_at_looks") or topic.looks[: len(z)], dtype=float)
+    axes.plot(sizes, z, "o-", color=BLUE, label="observed")
     axes.set_xticks(topic.looks, [f"{units:,}" for units in topic.looks], rotation=45 if len(topic.looks) > 5 else 0)
     axes.set(
         xlabel=capital(topic.look_noun.plural),

@@ -1,10 +1,13 @@
 """A document as Markdown, LaTeX, HTML or Word."""
 
 import base64
+import io
 import os
+import re
 import shutil
 import subprocess
 import tempfile
+import zipfile
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -15,6 +18,9 @@ from planlock.report.document import Document
 from planlock.report.formats import latex, latex_tables
 from planlock.report.formats.inline import inline_html, inline_markdown
 from planlock.report.text import plain
+
+COMPACT = re.compile(rb'(w:styleId="Compact".*?)(?=</w:style>)', re.DOTALL)
+NINE_POINTS = rb'\1<w:rPr><w:sz w:val="18"/></w:rPr>'
 
 
 @cache
@@ -75,4 +81,14 @@ def _word(page: bytes) -> bytes:
         done = subprocess.run(command, input=page, capture_output=True, env=steady, check=False)
         if done.returncode:
             raise PlanlockError(f"pandoc could not write the Word file: {done.stderr.decode(errors='replace').strip()}")
-        return target.read_bytes()
+        return _with_smaller_tables(target)
+
+
+def _with_smaller_tables(document: Path) -> bytes:
+    """Pandoc sets cells in its style Compact, at the size of the text, where wide tables break their numbers."""
+    smaller = io.BytesIO()
+    with zipfile.ZipFile(document) as source, zipfile.ZipFile(smaller, "w") as target:
+        for member in source.infolist():
+            content = source.read(member)
+            target.writestr(member, COMPACT.sub(NINE_POINTS, content) if "styles" in member.filename else content)
+    return smaller.getvalue()

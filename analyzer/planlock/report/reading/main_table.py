@@ -14,6 +14,7 @@ from planlock.report.topic import Topic
 Cells = dict[tuple[str, Task], Cell]
 WITH_SPREAD = re.compile(rf"(?<![\w.])(-?{DIGITS}) ?%? ?\(?± ?({DIGITS})")
 MARKS = re.compile(r"(?<=\d)[A-Za-z,†‡]+(?!\d)")
+PROSE = re.compile(r"[^\W\d]{4}|[=<\[]")
 LABEL_WITHIN = 200  # characters
 NEAR = 3  # rows, on either side, that a row is held against
 MOST_MEANS = 100
@@ -48,6 +49,7 @@ class Reading(NamedTuple):
     means: list[Printed]  # its numbers with decimals, without their spreads
     held: set[tuple[str, Task]]
     average: float | None
+    wordless: bool  # after its name; in a PDF, any line of prose may seem a row
 
     @property
     def is_own(self) -> bool:
@@ -71,7 +73,8 @@ class Reading(NamedTuple):
 
     def falls_short_of(self, other: "Reading") -> bool:
         """Whether a row of the same table and length has a column right, and this one has not."""
-        if self.row.block != other.row.block or len(self.means) != len(other.means):
+        alike = self.row.block == other.row.block and len(self.means) == len(other.means)
+        if not (alike and (CELL in self.row.text or (self.wordless and other.wordless))):
             return False
         return bool(other.columns - self.columns) or (other.has_average and not self.has_average and bool(self.average))
 
@@ -112,7 +115,7 @@ def _labelled(rows: Sequence[Row], grid: Grid) -> Iterator[tuple[int, Reading]]:
         if named := labels.search(row.text[:LABEL_WITHIN].casefold()):
             cells, rest = by_label[named[0]], WITH_SPREAD.sub(r"\1 ", row.text[named.end() :])
             means = [number for number in numbers_in(MARKS.sub("", rest)) if not number.whole][:MOST_MEANS]
-            yield place, Reading(row, cells, means, _held(cells, means), averages.get(named[0]))
+            yield place, Reading(row, cells, means, _held(cells, means), averages.get(named[0]), not PROSE.search(rest))
 
 
 def _shows(printed: Printed, value: float | None) -> bool:

@@ -4,8 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import scipy
+
 from planlock.core.quantities import Kind
-from planlock.core.results import Comparison, Results
+from planlock.core.results import Comparison, Estimate, Results
 from planlock.methods.registry import quantity
 
 LARGEST_LOGARITHM = 700
@@ -59,11 +61,21 @@ def _triples(comparison: Comparison) -> list[Triple]:
         ratios.append(Triple(details["risk_ratio"], *details["risk_ratio_ci"]))
     looks = *details.get("looks", ()), details.get("decided")
     others = [Triple(look["estimate"], *look["ci"]) for look in looks if look and look["ci"]]
+    if "p_nominal" in details and estimate and estimate.value is not None and estimate.se:
+        others.append(Triple(estimate.value, *_nominal(comparison, estimate)))
     if estimate and (bound := details.get("one_sided_bound")) is not None:
         others += [Triple(estimate.value, bound, None), Triple(estimate.value, None, bound)]
     if estimate and estimate.name.startswith("log_"):
         ratios += [other.exponentiated() for other in others]
     return list(dict.fromkeys([*plain, *others, *ratios, *(ratio.inverse() for ratio in ratios)]))
+
+
+def _nominal(comparison: Comparison, estimate: Estimate) -> tuple[float, float]:
+    """The interval that ignores the looks, as papers often give beside the repeated one."""
+    statistic = comparison.statistic
+    df = statistic.df[0] if statistic and statistic.name == "t" and statistic.df else math.inf
+    reach = (estimate.se or 0.0) * float(scipy.special.stdtrit(df, (1 + estimate.level) / 2))
+    return (estimate.value or 0.0) - reach, (estimate.value or 0.0) + reach
 
 
 def statistics(comparison: Comparison) -> Iterator[tuple[str, float, tuple[float, ...]]]:

@@ -36,7 +36,8 @@ def table(document: Document, topics: Sequence[Topic]) -> Rich:
     note = say(
         "*p*_{adj} is adjusted within its family, and *p*_{all} by Holm's method over every comparison on record."
     )
-    note = join([note, floor_note([row for _, row in rows])])
+    sequential = say("*p* allows for the looks.") if any(topic.looks or topic.horizon for topic in topics) else ""
+    note = join([sequential, note, floor_note([row for _, row in rows])])
     return document.table(Trusted("All results, in full."), columns, note, name="all") if rows else ()
 
 

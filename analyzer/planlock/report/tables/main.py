@@ -107,6 +107,14 @@ def _notes(grid: Grid, marks: "_Marks") -> Iterator[Words]:
     yield marks.opposite_note()
 
 
+def _is_ahead(grid: Grid, task: Task, system: str, other: str) -> bool:
+    """Whether its value is the better one or, unless the plan says of every outcome what that is, the higher."""
+    if not {(system, task), (other, task)} <= grid.cells.keys():
+        return False
+    turned = all(column.better for column in grid.outcomes.values()) and grid.outcomes[task.outcome].better == "lower"
+    return (grid.cells[system, task].value > grid.cells[other, task].value) != turned
+
+
 class _Marks:
     """For each supported comparison: a dagger, where all share one system, and otherwise the other system's letter.
 
@@ -119,12 +127,15 @@ class _Marks:
         shared = set.intersection(*pairs) if pairs else set()
         self.anchor = next((system for system in reversed(topic.comparisons[0].groups) if system in shared), None)
         self.letters = {} if self.anchor else dict(zip(grid.systems, _letters(), strict=False))
+        self.behind = "worse" if all(column.better for column in grid.outcomes.values()) else "lower"
         self.marks: dict[tuple[str, Task], list[str]] = {}
         for comparison in topic.comparisons:
             if comparison.verdict in ("supported", "opposite") and (topic.pairs or not comparison.marginal_means):
                 first, second = comparison.groups if topic.pairs else ("", "")
                 marked, other = (second, first) if first == self.anchor else (first, second)
                 task = Task(comparison.outcome, topic.slice(comparison))
+                if topic.pairs and not self.anchor and _is_ahead(grid, task, other, marked):
+                    marked, other = other, marked
                 mark = self.letters.get(other, "†")
                 if comparison.verdict == "opposite":
                     mark = mark.upper().replace("†", "‡")
@@ -152,7 +163,7 @@ class _Marks:
             return say("^{†}The comparison of all groups {how}.", how=how)
         if self.anchor:
             return say("^{†}The comparison with {anchor} {how}.", anchor=self.grid.system_name(self.anchor), how=how)
-        return say("A letter names a row or column with which the comparison {how}.", how=how)
+        return f"A letter names a row or column with a {self.behind} value, where the comparison {how}."
 
     def opposite_note(self) -> Words:
         if not any(comparison.verdict == "opposite" for comparison in self.grid.topic.comparisons):
@@ -160,7 +171,7 @@ class _Marks:
         how = Trusted("is significant in the direction opposite to that predicted")
         if self.anchor:
             return say("^{‡}The comparison with {anchor} {how}.", anchor=self.grid.system_name(self.anchor), how=how)
-        return say("A capital letter names a row or column with which the comparison {how}.", how=how)
+        return say(f"A capital letter names one with a {self.behind} value, where the comparison {{how}}.", how=how)
 
 
 def _letters() -> Iterator[str]:

@@ -146,6 +146,8 @@ def descriptives_table(document: Document, topics: Sequence[Topic]) -> Rich:
                 rows.setdefault(
                     (topic.label(comparison.outcome), place, _rounded(described)), (topic.id, comparison.binary)
                 )
+    if not rows:
+        return ()
     spreads: dict[str, list[float]] = {}
     for outcome, _, described in rows:
         spreads.setdefault(outcome, []).append(described.sd or abs(described.mean or 0) / 10)

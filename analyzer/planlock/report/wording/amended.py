@@ -53,9 +53,6 @@ def write(document: Document, dossier: Dossier, topics: Sequence[Topic]) -> None
     note = say("Each cell gives the test, the estimate with its confidence interval, the *p*, and its verdict.")
     caption = Trusted("The results before and after the plan was amended.")
     cited = document.table(caption, columns, note, text=range(3), name="amended")
-    document.paragraph(
-        say(
-            "We amended the plan after seeing results. {cited} sets the registered results beside the amended ones.",
-            cited=cited,
-        )
-    )
+    opening = "We amended the plan after seeing results. {cited} compares the registered results with the amended ones."
+    other_data = "The former come from an earlier version of the data files, so a difference may be due to the data."
+    document.paragraph(say(opening, cited=cited), Trusted(other_data if dossier.on_other_data else ""))

@@ -13,7 +13,7 @@ def describe(topic: Topic, comparison: Comparison) -> Rich:
         what = topic.title(comparison) if len(topic.comparisons) > 1 else topic.label(comparison.outcome)
         why = notes.in_words(topic, comparison.reason or "")
         return say("The result for {what} could not be computed: {why}.", what=what, why=why)
-    return join([*_results(topic, comparison), *notes.of(topic, comparison), *verdicts.of(topic, comparison)])
+    return join([*_results(topic, comparison), *verdicts.of(topic, comparison), *notes.of(topic, comparison)])
 
 
 def whole(topic: Topic, comparison: Comparison) -> Rich:

@@ -182,7 +182,7 @@ def observed_groups(topic: Topic, comparison: Comparison) -> list[tuple[str, Des
     if fit and factor in fit.means and not topic.hypothesis.at:
         cells = (cell for cell in fit.means[factor] if not topic.pairs or cell.levels[0] in comparison.groups)
         return [(cell.levels[0], cell.observed) for cell in cells if cell.observed]
-    if len(comparison.descriptives) == 1 and not topic.pairs:
+    if len(comparison.descriptives) == 1:
         return [("all", comparison.descriptives[0])]
     matching = len(comparison.groups) == len(comparison.descriptives)
     return list(zip(comparison.groups, comparison.descriptives, strict=True)) if matching else []

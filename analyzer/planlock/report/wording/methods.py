@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from planlock.core.errors import series
 from planlock.core.quantities import Kind
+from planlock.fitting.terms import parse_predictors
 from planlock.methods.designs import Design
 from planlock.methods.registry import quantity
 from planlock.plan.conditions import in_words
@@ -57,7 +58,7 @@ def _family(members: Sequence[Topic], *, with_alpha: bool) -> Words:
         return say("We tested the {size} comparisons of {ids}{alpha} without adjustment.", **words)
     words["intervals"] = Trusted("simultaneous" if first.simultaneous else "not adjusted for multiplicity")
     if family.order:
-        words["symbol"] = say(" (*p*_{adj})") if any(map(_prints_adjusted, members)) else ""
+        words["symbol"] = say(", which *p*_{adj} allows for") if any(map(_prints_adjusted, members)) else ""
         return say("We tested {ids} in this fixed sequence{alpha}{symbol}; intervals are {intervals}.", **words)
     template = (
         "We adjusted *p* values for the {size} comparisons of {ids} by the {name} procedure (*p*_{adj}){alpha}; "
@@ -76,10 +77,18 @@ def _looks(plan: Plan, tested: Sequence[Topic]) -> Iterator[Words]:
     noun = nouns.Noun("events") if plan.sample.events else nouns.of_unit(plan, plan.data.unit)
     if plan.sample.spending:
         sizes = series(f"{units:,}" for units in plan.sample.planned_looks)
-        yield f"We planned looks after {sizes} {noun.plural}, with {SPENDING[plan.sample.spending]} spending of α."
+        who = "The amended plan has" if any(topic.amended for topic in tested) else "We planned"
+        yield f"{who} looks after {sizes} {noun.plural}, with {SPENDING[plan.sample.spending]} spending of α."
+        yield _taken(tested)
     else:
         yield f"We monitored the data up to {noun.counted(plan.sample.last_look)}, with a confidence sequence."
-    yield say("Both *p*_{seq} and the intervals (repeated confidence intervals) allow for these looks.")
+    yield say("The sequential *p* (*p*_{seq}) and the intervals (repeated confidence intervals) allow for these looks.")
+
+
+def _taken(tested: Sequence[Topic]) -> Words:
+    recorded = (each.details.get("events_at_looks", ()) for topic in tested for each in topic.comparisons)
+    events = sorted({count for counts in recorded for count in counts if count})
+    return f"We analysed the data at {series(f'{count:,}' for count in events)} events." if events[1:] else ""
 
 
 def of(topic: Topic, previous: Topic | None) -> Iterator[Words]:
@@ -111,7 +120,7 @@ def _singular(topic: Topic) -> Words:
 
 def _rows(topic: Topic) -> Words:
     where = topic.hypothesis.where
-    condition = say("where {it}", it=rules.condition(where, topic.label)) if where else ""
+    condition = say("using only the observations where {it}", it=rules.condition(where, topic.label)) if where else ""
     version = Trusted(f"under version {topic.earlier_version} of the plan" if topic.earlier_version else "")
     return join([version, Trusted("on data from outside the plan" if topic.on_frame else ""), condition], ", ")
 
@@ -127,13 +136,13 @@ def _test(topic: Topic) -> Words:
         return say("we estimated the {what}{how}{over}, without a test", what=what, how=how, over=_over(topic))
     particulars = hypothesis.test.particulars(topic.label)
     if notes.all_fell_back(topic):
-        slopes = series(map(topic.label, hypothesis.test.process().slopes))
-        features = ", and ".join(filter(None, [particulars, slopes and f"random slopes of {slopes}"]))
+        random = hypothesis.test.process().random
+        features = ", and ".join(filter(None, [particulars, random and _in_words(topic, random)]))
         return join([say("we had planned {methods}", methods=methods), features and f"with {features}"], ", ")
     one_sided = "one-sided" if topic.tabled else ""  # in prose, each p says so
     sides = {"two_sided": "", "equivalent": "as two one-sided tests"}.get(hypothesis.alternative, one_sided)
     strata = f"stratified by {series(map(topic.label, hypothesis.strata))}" if hypothesis.strata else ""
-    used = say("we used {methods}{over}{null}", methods=methods, over=_over(topic), null=_against(topic))
+    used = say("we used {methods}{null}{over}", methods=methods, over=_over(topic), null=_against(topic))
     return join([used, Trusted(sides), particulars and f"with {particulars}", strata], ", ")
 
 
@@ -146,8 +155,8 @@ def _over(topic: Topic) -> str:
     hypothesis = topic.hypothesis
     if hypothesis.cluster:
         return f", clustered by {series(map(topic.label, hypothesis.cluster))}"
-    if items := next((each.details["items"] for each in topic.computed if "items" in each.details), None):
-        return f" ({items:,} items)"
+    if items := sorted({each.details["items"] for each in topic.computed if "items" in each.details}):
+        return f" ({items[0]:,} to {items[-1]:,} items)" if items[1:] else f" ({items[0]:,} items)"
     unnamed = topic.noun.plural in ("observations", "cases")
     if unnamed or hypothesis.test.process().groupings or topic.scripted:
         return ""
@@ -169,13 +178,19 @@ def _random_effects(topic: Topic) -> Iterator[Words]:
     structures = dict.fromkeys(each.details["random"] for each in topic.computed if "random" in each.details)
     if len(structures) != 1 or topic.hypothesis.test.process().occasions:
         return
-    terms = re.findall(r"\(([^|()]*)\| *([^()]*)\)", next(iter(structures)))
+    yield f"{'The fallback' if notes.all_fell_back(topic) else 'It'} had {_in_words(topic, next(iter(structures)))}."
+
+
+def _in_words(topic: Topic, random: str) -> str:
+    """From lme4's notation."""
+    terms = re.findall(r"\(([^|()]*)\| *([^()]*)\)", random)
     by_slopes: dict[str, list[str]] = {}
     for effects, group in terms:
-        slopes = series(topic.term(effect.strip()) for effect in effects.split("+") if effect.strip() not in "01")
-        by_slopes.setdefault(slopes, []).append(topic.term(group.strip()))
+        written = [effect.strip() for effect in effects.split("+") if effect.strip() not in "01"]
+        slopes = series(topic.term(":".join(term)) for term in (parse_predictors("+".join(written)) if written else ()))
+        by_slopes.setdefault(slopes, []).append(" and ".join(topic.term(name.strip()) for name in group.split("/")))
     parts = [
         f"intercepts{f' and slopes of {slopes}' if slopes else ''} by {' and by '.join(groups)}"
         for slopes, groups in by_slopes.items()
     ]
-    yield f"{'The fallback' if notes.all_fell_back(topic) else 'It'} had random {', and '.join(parts)}."
+    return f"random {', and '.join(parts)}"

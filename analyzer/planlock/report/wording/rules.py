@@ -24,8 +24,6 @@ KEYS = {
     "where": "subset",
     "prepare": "preparation step",
     "exclude": "exclusion rule",
-    "n": "size",
-    "looks": "planned looks",
     "per_group": "size of each group",
     "collected": "size before exclusions",
     "alpha": "significance level",
@@ -65,6 +63,7 @@ def criterion(sql: str) -> str:
 def deviation(text: str, label: Callable[[str], str], noun: Noun) -> str:
     """What a deviation says, with labels for columns and words for the plan's keys."""
     text = FIELD.sub(_field, text)
+    text = re.sub(r"^Version (\d+) has the ", r"Changed in version \1. The ", text)
     text = re.sub(r"^An earlier (.*?) saw other values .*", r"The data changed after an earlier \1.", text)
     text = re.sub(r"(?<= lacks )(?=\d+(,? and |, )?)", lambda found: "seeds " if found[1] else "seed ", text)
     text = re.sub(
@@ -81,6 +80,8 @@ def _field(found: re.Match[str]) -> str:
     test = named(value) if found["field"].endswith("test") else None
     if not parts:
         return f"the {_key(section)}: {value}"
+    if section == "sample" and parts[0] in ("n", "looks"):
+        return f"the {'sample size' if parts[0] == 'n' else 'looks'}: {value}"
     if parts[0] == "columns" and len(parts) > 2:
         _, column, key, *within = parts
         return f"the {_key(key)} of the variable {column}{''.join(f' ({part})' for part in within)}: {value}"

@@ -14,7 +14,7 @@ from planlock.report.tables.sample import baseline_table, flow_table
 from planlock.report.text import Trusted, Words, bracketed, join, say, sentence
 from planlock.report.topic import Topic
 
-MOST_LOSSES = 5
+MOST_LOSSES = 10
 MOST_OTHERS = 4
 
 
@@ -76,7 +76,7 @@ def _losses(document: Document, flow: Flow) -> Iterator[Words]:
         yield f"We excluded {_reasons(flow, shared)}."
     if own:
         yield f"The analysis of {flow.hypothesis} {'also ' if shared else ''}left out {_reasons(flow, own)}."
-    caption = say("Flow of {noun} through the study.", noun=flow.noun.plural)
+    caption = say("Flow of {noun} to the analysis of {id}.", noun=flow.noun.plural, id=flow.hypothesis or "the plan")
     home = document if flow.groups else document.appendix or document  # without groups, it adds little to the table
     cited = join([flow_table(document, flow), home.figure(Figure(Drawing.FLOW, caption))], " and ")
     yield say("This left {size}.", size=_size(flow, flow.steps[-1], cited))

@@ -143,7 +143,7 @@ def of_hypothesis(topic: Topic) -> Words:
         name = f"{called}{' as amended' if topic.amended else ''}, which required {how_many} to hold,"
     elif hypothesis.of:
         name = f"In this analysis, {hypothesis.of}"
-    outcomes = {"supported": "was supported", "continue": "is still open, and the study continues"}
+    outcomes = {"supported": "was supported", "continue": "is undecided at this look"}
     return say("{name} {outcome}.", name=name, outcome=Trusted(outcomes.get(topic.verdict, "was not supported")))
 
 
