@@ -104,7 +104,8 @@ class Sampler:
         code = np.zeros(height, dtype=np.min_scalar_type(-int(np.prod(shape, dtype=float)) - 1))
         columns = [values_of(self.table, name) for name in self.factors]
         for column, count in zip(columns, shape, strict=True):
-            code = code * count + (column.array if column.levels else column.array == 0).astype(code.dtype)
+            code *= count
+            np.add(code, column.array if column.levels else column.array == 0, out=code, casting="unsafe")
         for known in (column.known for column in columns if column.known is not None):
             code[~known] = -1
         order = np.argsort(code, kind="stable") if (code[1:] < code[:-1]).any() else None

@@ -126,7 +126,8 @@ class Typing:
         if "NA" in absent and not self.lenient and (named := cells == "NA").any():
             fix = "If it means none, give the column `missing: [NA]`; if it is an id, `codes: {NA: NA}`"
             raise self._error(named, column, "is ambiguous: it could be an id, or stand for none", fix)
-        return cells.set(cells.is_in(absent).fill_null(False), None)
+        missing = cells.is_in(absent).fill_null(False)
+        return cells.set(missing, None) if missing.any() else cells
 
     def _category(self, cells: pl.Series, levels: tuple[str, ...]) -> list[pl.Series]:
         dtype = pl.Enum(levels)

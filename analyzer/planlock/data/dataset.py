@@ -1,6 +1,8 @@
 """The typed tables of a plan: its own, and those that it joins."""
 
-from collections.abc import Mapping, Sequence
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -30,6 +32,13 @@ class Dataset:
         main = fingerprint(self.main.frame)
         joined = sorted({fingerprint(table.frame) for _, table in self.joined})
         return digest([main, *joined]) if joined else main
+
+    @contextlib.contextmanager
+    def fingerprinting(self) -> Iterator[None]:
+        """Works out `values` meanwhile, on another core."""
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(lambda: self.values)
+            yield
 
     @property
     def files(self) -> dict[Path, str]:

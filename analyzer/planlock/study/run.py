@@ -80,7 +80,9 @@ def run(workspace: Workspace, value: str | None, *, gated: bool = False) -> Resu
         data = load(plan, workspace.folder, value)
         differing, continued = seen.against_earlier(workspace, history, lock, value, data)
         standing = still_tested(history, lock, continued)
-        analysed = analyse(workspace, plan, data, lock.seeds, private=is_private(workspace, data), earlier=standing)
+        private = is_private(workspace, data)
+        with data.fingerprinting():
+            analysed = analyse(workspace, plan, data, lock.seeds, private=private, earlier=standing)
         described = seen.describe(workspace, history, lock, value, data, analysed)
         if analysed.analysis.unfinished:
             described = growth.noted(described, plan, data)

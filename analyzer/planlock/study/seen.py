@@ -65,7 +65,8 @@ def against_earlier(
 ) -> tuple[list[Look], list[Run]]:
     """The earlier looks that saw other values, and the runs that these data only continue."""
     plan = history.plan(lock)
-    looks = history.looks(lock.plan, value)
+    if not (looks := history.looks(lock.plan, value)):
+        return [], []
     seen = Seen(values=data.values, files=by_hashed_path(workspace, data.files))
     finished = {run.data.values for run in looks if isinstance(run, Run) and run.data and not run.analysis.unfinished}
     readings: dict[str, Dataset | None] = {lock.hash: data}

@@ -10,7 +10,6 @@ from functools import lru_cache
 import numpy as np
 
 from planlock.stats.sample import Array
-from planlock.stats.threads import in_threads
 
 BITS = 40  # of a word, used for one count
 TABLE_CELLS = 1 << 17
@@ -53,8 +52,7 @@ def _invert(
     width, uniform = min(2 * reach, most) + 1, (random >> np.uint64(64 - BITS)).astype(np.int64)
     counts, step = np.empty(len(trials), dtype=np.int64), max(1, TABLE_CELLS // width)
     sizes = np.arange(trials.min(), trials.max() + 1)
-
-    def fill(start: int) -> None:
+    for start in range(0, len(sizes), step):
         n = sizes[start : start + step, None]
         lowest = np.maximum((n * share).astype(np.int64) - reach, least(n))
         table = np.ones((len(n), width))
@@ -67,8 +65,6 @@ def _invert(
         row = trials[chosen] - n[0]
         place = _search(edges.ravel(), (row << (BITS + 1)) + uniform[chosen])
         counts[chosen] = (lowest[:, 0] - np.arange(len(n)) * width)[row] + place
-
-    in_threads(fill, range(0, len(sizes), step), worthwhile=len(sizes) > 8 * step)
     return counts
 
 
