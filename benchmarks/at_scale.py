@@ -89,11 +89,9 @@ def tests(folder):
 
 def _harness_logs(folder, tasks):
     (folder / "results_2026-01-01T00-00-00.json").write_text('{"model_name": "m"}')
-    text = "".join(
-        json.dumps({"doc_id": item, "doc": {"q": "words " * 300}, "y": item % 2}) + "\n" for item in range(250)
-    )
     for task in range(tasks):
-        (folder / f"samples_t{task}_2026-01-01T00-00-00.jsonl").write_text(text)
+        rows = ({"doc_id": item, "doc": {"q": f"task {task} " * 250}, "y": RANDOM.random()} for item in range(250))
+        (folder / f"samples_t{task}_2026-01-01T00-00-00.jsonl").write_text("\n".join(map(json.dumps, rows)))
 
 
 def _inspect_log(folder, samples):
