@@ -88,7 +88,8 @@ def statistic(value: Statistic, n: int | None = None) -> Rich:
     if inside:
         symbol += f"({', '.join(inside)})"
     counts = not value.df and value.name not in ("z", "D", "W", "eps_min") and value.value % 0.5 == 0
-    shown = exact(value.value) if counts else fixed(value.value, 2, bounded=value.name in ("D", "W"))
+    decimals = 3 if value.name in ("t", "z") and abs(value.value) < 0.005 else 2  # statcheck takes 0.00 for 0.005
+    shown = exact(value.value) if counts else fixed(value.value, decimals, bounded=value.name in ("D", "W"))
     return say(symbol + " = {value}", value=shown)
 
 

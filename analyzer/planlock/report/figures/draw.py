@@ -28,7 +28,7 @@ DRAW: dict[Drawing, Callable[[Sheet, Figure, Subject], None]] = {
 
 def draw_all(document: Document, files: Sequence[str], dossier: Dossier, samplers: Samplers) -> dict[str, bytes]:
     """Without the data, figures show what the record holds."""
-    subject = Subject(dossier, {topic.id: topic for topic in topics.planned(dossier)}, samplers)
+    subject = Subject(dossier, {topic.id: topic for topic in topics.planned(dossier, document.style)}, samplers)
     drawn: dict[str, bytes] = {}
     for figure in document.figures:
         if own := [file for file in files if file.startswith(f"figures/{figure.name}.")]:

@@ -84,7 +84,7 @@ def _sensitivity(total: int, topics: Sequence[Topic]) -> Iterator[Rich]:
     lost = [(topic, found) for topic, found in findings if not passes(found.p_history or 1.0, topic.alpha)]
     lasting = [(topic, found) for topic, found in findings if passes(found.p_history or 1.0, topic.alpha)]
     failed = [(topic, found) for topic, found in lost if not numbers.at_floor(found)]
-    opening = say("In a sensitivity analysis with Holm's correction over all {n}", n=numbers.count(total))
+    opening = say("In a sensitivity analysis with Holm's correction over all {n} comparisons", n=numbers.count(total))
     if not lost:
         topic, weakest = max(lasting, key=lambda finding: finding[1].p_history or 0)
         which = f"the {len(findings):,} planned findings" if findings[1:] else "the planned finding"
