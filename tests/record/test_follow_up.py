@@ -72,6 +72,30 @@ def test_a_look_stands_through_an_amendment_that_leaves_its_test(repo, old, new,
     assert statuses(repo.study.verify())["results"] != "failed"
 
 
+def test_an_amendment_does_not_take_a_look_again(repo):
+    repo.lock(PLAN)
+    repo.run(followed(50))
+    repo.edit("study.yaml", "[50, 100]", "[50, 60]")
+    repo.study.amend("Slow follow-up.")
+    with pytest.raises(DataError, match="the next planned look is at 60"):
+        repo.run()
+
+
+def test_the_report_and_a_paper_keep_each_look_apart(repo):
+    repo.lock(PLAN)
+    early = repo.run(followed(50)).comparisons[0].details["p_nominal"]
+    repo.study.explore(test="welch_t", by="arm", outcome="entry")
+    repo.edit("study.yaml", "simulated trial", "made-up trial")
+    repo.study.amend("A better title.")
+    [final] = repo.run(followed(100)).comparisons
+    repo.study.report("md")
+    text = repo.read("reports/study/results.md")
+    assert "on an earlier version of the data" in text and "No result depends" in text and "As registered" not in text
+    low, high = final.effect.ci
+    paper = repo.write("paper.md", f"HR {final.effect.value:.2f} (95% CI, {low:.2f} to {high:.2f}; P = {early:.4f})")
+    assert [result.status for result in repo.study.verify(paper=[paper]).paper] == ["differs"]
+
+
 def test_a_skipped_look_is_a_deviation_and_the_plain_interval_is_on_record(repo):
     repo.lock(PLAN.replace("[50, 100]", "[50, 100, 150]"))
     results = repo.run(followed(100))

@@ -31,6 +31,9 @@ class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True, ser_json_inf_nan="null")
 
 
+NO_IMPACT = "No result depends on what changed."  # of an amendment of the title or the registration's prose
+
+
 class Deviation(Frozen):
     id: str
     kind: Kind

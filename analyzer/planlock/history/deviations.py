@@ -4,7 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from planlock.core.deviations import Deviation
+from planlock.core.deviations import NO_IMPACT, Deviation
 from planlock.core.errors import PlanError, listing
 from planlock.core.records import Attempt, Collection, Explanation, Lock, Look, Record, Restoration, Run
 from planlock.core.results import Analysis, Status
@@ -108,7 +108,9 @@ def _amendments(history: History, run: Run) -> Iterator[Deviation]:
         old, new = old_and_new(edits) if edits else ("Two locks of one version.", "the plan as it stood")
         touched = _touched(history.plan(before), history.plan(lock), edits)
         deviation = Deviation.of("amended", lock.hash, old, f"Version {lock.version} has {new}.", touched)
-        yield deviation.model_copy(update={"timing": timing, "reason": lock.reason})
+        only_prose = edits and all(change.field.partition(".")[0] in ("title", "registration") for change in edits)
+        impact = NO_IMPACT if only_prose else None
+        yield deviation.model_copy(update={"timing": timing, "reason": lock.reason, "impact": impact})
 
 
 def _timed(deviation: Deviation, shown_by: Record, looks: Sequence[Look]) -> Deviation:

@@ -137,7 +137,7 @@ class NumberFormat:
             gaps = [abs(value - measure.no_effect(null)) * factor for value in values if value is not None]
             hidden = [gap for gap in gaps if 10 ** -(decimals + 2) < gap <= 10**-decimals / 2]
             decimals = max([decimals, *(math.ceil(-math.log10(gap)) for gap in hidden)])
-        if share and measure.kind is Kind.DIFFERENCE:
+        if (share or (units == "%" and measure.in_units)) and measure.kind is Kind.DIFFERENCE:
             return cls(decimals, factor=factor, units="percentage points")
         if share:
             return cls(decimals, factor=factor, suffix="%")

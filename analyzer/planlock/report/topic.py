@@ -44,6 +44,7 @@ class Topic:
     undirected_ids: Collection[str] = ()  # the plan's hypotheses that a result of either sign supports
     amended: bool = False  # its analysis changed after the data had arrived
     earlier_version: int | None = None  # of the plan, where it was explored under one
+    on_earlier_data: bool = False  # explored before the files took their present values
     on_frame: bool = False  # explored on a data frame, and not on the plan's files
 
     @cached_property

@@ -53,10 +53,12 @@ def planned(dossier: Dossier, style: Style = APA) -> list[Topic]:
 
 
 def explored(dossier: Dossier, style: Style = APA) -> list[Topic]:
-    made = []
+    made, now = [], dossier.run and dossier.run.data
     for record, results in dossier.explorations:
         earlier = record.version if record.version < dossier.results.plan.version else None
+        outdated = bool(record.data and now and record.data.files != now.files and record.data.values != now.values)
         for topic in _topics(dossier.plan, results, stored_hypotheses(record.hypotheses), style):
+            topic = replace(topic, on_earlier_data=outdated)
             made.append(replace(topic, exploratory=True, on_frame=record.data is None, earlier_version=earlier))
     return _with_files(made, list(dossier.plan.hypotheses))
 

@@ -93,10 +93,12 @@ def against_earlier(
         if look.data and (look.lock, look.data.values) not in outcomes:
             outcomes[look.lock, look.data.values] = compare(look, look.data)
     judged = [(look, outcomes[look.lock, look.data.values]) for look in looks if look.data]
-    grown = [look for look, outcome in judged if outcome == "grown" and isinstance(look, Run)]
-    continued = [
-        run
-        for run in grown
-        if run.lock == lock.hash or standing.carries_over(run, history.plan(history.lock_of(run) or lock), plan)
-    ]
+
+    def is_continued(run: Run, outcome: str) -> bool:
+        """Under an amended plan, a look at events is not taken again, even on the same data."""
+        if run.lock == lock.hash:
+            return outcome == "grown"
+        return outcome != "changed" and standing.carries_over(run, history.plan(history.lock_of(run) or lock), plan)
+
+    continued = [look for look, outcome in judged if isinstance(look, Run) and is_continued(look, outcome)]
     return [look for look, outcome in judged if outcome == "changed"], continued

@@ -72,7 +72,7 @@ class OnRecord:
         self.size, self.declared = len(entries), np.array(declared)
         self._covered: dict[tuple[int, type], Printed] = {}  # the result that each declared p stands for
         self.intervals = Intervals(entries)
-        compared = [(entry, entry.comparison) for entry in entries if entry.comparison]
+        compared = [(entry, entry.comparison) for entry in entries if entry.comparison and not entry.p_then]
         self.statistics = [(entry, *each) for entry, comparison in compared for each in statistics(comparison)]
         self.by_statistic = Index(abs(value) for _, _, value, _ in self.statistics)
         self.sizes = [(entry, size) for entry, _ in compared for size in _sizes(entry)]
@@ -160,7 +160,7 @@ def _near(values: Array, printed: Printed) -> Array:
 def _has_p(entry: Entry, claim: Claim) -> bool:
     if not entry.comparison:  # a marginal mean has no p, so one beside it is another result's
         return True
-    recorded = p_values(entry.comparison)
+    recorded = entry.p_then or p_values(entry.comparison)
     return all(any(p.relates(relation, own) for own in recorded) for relation, p in claim.p_values)
 
 

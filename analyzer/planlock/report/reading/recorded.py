@@ -36,12 +36,15 @@ class Entry(NamedTuple):
     comparison: Comparison | None
     triples: Sequence[Triple]
     reports: bool = False  # whether a paper that has it has reported its hypothesis's latest result
+    p_then: Sequence[float] = ()  # where it is of an earlier look
 
 
 def entries(results: Results, *, latest: bool = False) -> Iterator[Entry]:
     for comparison in results.comparisons:
         name = comparison.hypothesis
-        yield Entry(name, comparison, _triples(comparison), latest and not comparison.subgroup)
+        reports = latest and not comparison.subgroup
+        yield Entry(name, comparison, _triples(comparison), reports)
+        yield from (Entry(name, comparison, triples, reports, p) for triples, p in _earlier_looks(comparison))
         if comparison.marginal_means:
             yield Entry(name, None, [Triple(mean.value, *mean.ci) for mean in comparison.marginal_means])
     for fit in results.fits:
@@ -49,8 +52,20 @@ def entries(results: Results, *, latest: bool = False) -> Iterator[Entry]:
         yield Entry(fit.hypothesis, None, [Triple(cell.value, *cell.ci) for cell in cells if cell.ci])
 
 
+def _earlier_looks(comparison: Comparison) -> Iterator[tuple[list[Triple], list[float]]]:
+    """What each found, and the p that may stand beside it."""
+    details, overall = comparison.details, [comparison.p, comparison.p_adjusted, *comparison.deciding_p]
+    planned = zip(details.get("looks", ())[:-1], details.get("p_at_looks", ()), strict=False)
+    for look, nominal in *planned, (details.get("decided"), None):
+        if look and look["ci"]:
+            triples = [Triple(look["estimate"], *look["ci"])]
+            if comparison.estimate and comparison.estimate.name.startswith("log_"):
+                triples += [triples[0].exponentiated(), triples[0].exponentiated().inverse()]
+            yield triples, list(filter(None, [look["p"], nominal, *overall]))
+
+
 def _triples(comparison: Comparison) -> list[Triple]:
-    """Its estimate and effect size, the same at earlier looks, and each ratio the other way round."""
+    """Its estimate and effect size, and each ratio the other way round."""
     details, estimate = comparison.details, comparison.estimate
     plain: list[Triple] = []
     ratios: list[Triple] = []
@@ -59,8 +74,7 @@ def _triples(comparison: Comparison) -> list[Triple]:
             (ratios if quantity(own.name).kind is Kind.RATIO else plain).append(Triple(own.value, *own.ci))
     if "risk_ratio_ci" in details:
         ratios.append(Triple(details["risk_ratio"], *details["risk_ratio_ci"]))
-    looks = *details.get("looks", ()), details.get("decided")
-    others = [Triple(look["estimate"], *look["ci"]) for look in looks if look and look["ci"]]
+    others = []
     if "p_nominal" in details and estimate and estimate.value is not None and estimate.se:
         others.append(Triple(estimate.value, *_nominal(comparison, estimate)))
     if estimate and (bound := details.get("one_sided_bound")) is not None:
@@ -98,9 +112,8 @@ def statistics(comparison: Comparison) -> Iterator[tuple[str, float, tuple[float
 
 
 def p_values(comparison: Comparison) -> list[float]:
-    """The plain one, each adjusted one, and those of earlier looks."""
-    details = comparison.details
-    latest = comparison.p, comparison.p_adjusted, comparison.p_history, details.get("p_nominal")
-    earlier = [look["p"] for look in details.get("looks", ()) if look]
-    every = *latest, *comparison.deciding_p, *earlier, *details.get("p_at_looks", ())
+    """The plain one and each adjusted one, at its latest look."""
+    own_look = [look["p"] for look in comparison.details.get("looks", ())[-1:] if look]
+    adjusted = comparison.p_adjusted, comparison.p_history, *comparison.deciding_p
+    every = comparison.p, comparison.details.get("p_nominal"), *own_look, *adjusted
     return list(dict.fromkeys(p for p in every if p is not None))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from planlock.core.deviations import NO_IMPACT
 from planlock.core.results import Comparison
 from planlock.history.results import Dossier
 from planlock.report.document import Column, Document
@@ -35,7 +36,8 @@ def _title(key: tuple[str, str], sides: Sequence[Mapping[tuple[str, str], Compar
 
 
 def write(document: Document, dossier: Dossier, topics: Sequence[Topic]) -> None:
-    if not (dossier.registered and dossier.run):
+    amendments = (deviation for deviation in dossier.results.deviations if deviation.kind == "amended")
+    if not (dossier.registered and dossier.run) or all(amendment.impact == NO_IMPACT for amendment in amendments):
         return
     sides = [
         {(each.hypothesis, each.title): each for each in comparisons if not each.subgroup}

@@ -34,8 +34,7 @@ def _results(topic: Topic, comparison: Comparison) -> Iterator[Words]:
         yield closed(join([where, say("the boundary was crossed at {look}", look=earlier.place)], ", "))
         if earlier.comparison:
             yield _estimate(topic, earlier.comparison, Trusted("there"), ending)
-        yield _estimate(topic, comparison, say("at {look}", look=latest))
-        return
+        where = ending = ""
     lead = join([where, latest and say("at {look}", look=latest)], ", ")
     description, directed = groups.clause(topic, comparison)
     if not description:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from planlock.core.deviations import Deviation
+from planlock.core.deviations import NO_IMPACT, Deviation
 from planlock.core.errors import counted, listing
 from planlock.report.document import Column, Document
 from planlock.report.flow import Flow
@@ -83,7 +83,7 @@ def marks(deviations: Sequence[Deviation], topic: Topic) -> Words:
     touching = [
         Trusted(f"D{number} ({kind_words(deviation.kind)}{'' if deviation.reason else ', unexplained'})")
         for number, deviation in enumerate(deviations, 1)
-        if topic.id in deviation.hypotheses or not deviation.hypotheses
+        if topic.id in deviation.hypotheses or not (deviation.hypotheses or deviation.impact == NO_IMPACT)
     ]
     if not touching:
         return ""

@@ -114,7 +114,8 @@ def _of_scores(
     ]
     adjusted = "averaged_over" in comparison.details or getattr(topic.hypothesis.test, "covariate", None)
     subject = say("the adjusted {it}" if adjusted else "the {it}", it=subject_of(topic, comparison))
-    return Description(subject, sides, "" if each.suffix else scale.units) if len(sides) == len(names) else None
+    units = _units(topic, comparison) if scale.units and not each.suffix else ""
+    return Description(subject, sides, units) if len(sides) == len(names) else None
 
 
 def decimals_of(topic: Topic, comparison: Comparison, spreads: Sequence[float | None]) -> int:

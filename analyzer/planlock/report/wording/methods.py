@@ -122,7 +122,8 @@ def _rows(topic: Topic) -> Words:
     where = topic.hypothesis.where
     condition = say("using only the observations where {it}", it=rules.condition(where, topic.label)) if where else ""
     version = Trusted(f"under version {topic.earlier_version} of the plan" if topic.earlier_version else "")
-    return join([version, Trusted("on data from outside the plan" if topic.on_frame else ""), condition], ", ")
+    data = "on an earlier version of the data" if topic.on_earlier_data else ""
+    return join([version, Trusted("on data from outside the plan" if topic.on_frame else data), condition], ", ")
 
 
 def _test(topic: Topic) -> Words:
@@ -132,7 +133,9 @@ def _test(topic: Topic) -> Words:
     if topic.computed and all(comparison.p is None for comparison in topic.computed) and not topic.scripted:
         how = f" with {methods}" if topic.fits else ""
         how = " by the bootstrap" if hypothesis.resamples else how
+        truth = hypothesis.test.process().truth
         what = name_of(topic.computed[0])
+        what += f" of {topic.label(topic.computed[0].outcome)} against {topic.label(truth)}" if truth else ""
         return say("we estimated the {what}{how}{over}, without a test", what=what, how=how, over=_over(topic))
     particulars = hypothesis.test.particulars(topic.label)
     if notes.all_fell_back(topic):
