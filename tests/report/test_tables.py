@@ -109,6 +109,12 @@ def test_a_table_typed_by_hand_is_held_to_the_record(benchmarks, last_row, statu
     assert [result.status for result in found] == ["matches", "matches", status]
 
 
+def test_a_variant_under_a_systems_name_is_the_authors_own(benchmarks):
+    ablation = "| ours | 10.0 ± 1.0 | 31.0 ± 1.0 |\n| ours, no gate | 10.0 ± 1.0 | 35.2 ± 1.1 |\n"
+    paper = benchmarks.write("paper.md", f"{benchmarks.read('reports/study/tables/H1.md')}\n\n{ablation}")
+    assert {result.status for result in benchmarks.study.verify(paper=[paper]).paper} == {"matches"}
+
+
 def test_a_significant_loss_has_a_mark_of_its_own(repo):
     repo.lock(BENCHMARKS.replace("require: any", "direction: less"))
     rows = (

@@ -91,7 +91,13 @@ def judged(rows: Sequence[Row], topic: Topic) -> list[tuple[Row, Status]]:
     found: dict[int, Status] = {}
     for place, reading in own.items():
         near = (own[other] for other in range(place - NEAR, place + NEAR + 1) if other in own)
-        found[place] = "differs" if reading.is_wrong or any(map(reading.falls_short_of, near)) else "matches"
+        if not (reading.is_wrong or any(map(reading.falls_short_of, near))):
+            found[place] = "matches"
+    # Where the paper has a system's row right, another under its name is a variant, or from other work.
+    right = {cell for place in found for cell in own[place].held}
+    for place in own.keys() - found.keys():
+        if not right >= own[place].cells.keys():
+            found[place] = "differs"
     # A row with too few values right is the table's own if it adjoins it, and the paper has its cells nowhere else.
     doubtful = [place for place, reading in readings.items() if place not in own and shown.isdisjoint(reading.cells)]
     for place in (*doubtful, *reversed(doubtful)):
