@@ -31,7 +31,7 @@ def layout(table: Table, page_columns: int) -> Placement:
 @lru_cache(maxsize=32)  # a table stands in its section, and in a file of its own
 def _layout(header: Row, rows: tuple[Row, ...], numeric: tuple[bool, ...], page_columns: int) -> Placement:
     texts = [list(map(plain, row)) for row in (header, *rows)]
-    least, most = zip(*(_needs(title, cells) for title, *cells in zip(*texts, strict=True)), strict=True)
+    least, most = _column_needs(texts)
     narrow = page_columns == 2 and sum(most) + GAP * (len(most) - 1) <= COLUMN_CHARACTERS
     widths = _widths(least, most, numeric)
     line = COLUMN_CHARACTERS if narrow else LINE_CHARACTERS
@@ -42,10 +42,15 @@ def _layout(header: Row, rows: tuple[Row, ...], numeric: tuple[bool, ...], page_
 
 def shares(table: Table) -> list[float]:
     """Of the table's width, for each column. Word would make them equal, and break words."""
-    texts = [list(map(plain, row)) for row in (table.header, *table.rows)]
-    least, most = zip(*(_needs(title, cells) for title, *cells in zip(*texts, strict=True)), strict=True)
+    least, most = _column_needs([list(map(plain, row)) for row in (table.header, *table.rows)])
     widths = [width + 2 * GAP for width in _widths(least, most, table.numeric)]
     return [width / sum(widths) for width in widths]
+
+
+def _column_needs(texts: Sequence[Sequence[str]]) -> tuple[Sequence[float], Sequence[float]]:
+    """`texts` are the header and the rows, as plain text."""
+    least, most = zip(*(_needs(title, cells) for title, *cells in zip(*texts, strict=True)), strict=True)
+    return least, most
 
 
 def _needs(title: str, cells: Sequence[str]) -> tuple[float, float]:
