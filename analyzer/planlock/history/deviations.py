@@ -9,6 +9,7 @@ from planlock.core.errors import PlanError, listing
 from planlock.core.records import Attempt, Collection, Explanation, Lock, Look, Record, Restoration, Run
 from planlock.core.results import Analysis, Status
 from planlock.history.chain import History, position
+from planlock.history.standing import events_at_looks
 from planlock.plan.diff import Change, changes, old_and_new
 from planlock.plan.schema import Plan
 
@@ -33,8 +34,7 @@ def data_changed(differing: Sequence[Look], values: str) -> Iterator[Deviation]:
 
 def looks_skipped(plan: Plan, analyses: Sequence[Analysis]) -> Iterator[Deviation]:
     """Of looks at events, which cannot be made up for. `analyses` are those of every run so far."""
-    recorded = (each.details.get("events_at_looks", ()) for analysis in analyses for each in analysis.comparisons)
-    seen = {events for counts in recorded for events in counts if events}
+    seen = events_at_looks(each for analysis in analyses for each in analysis.comparisons)
     for due, following in itertools.pairwise(plan.sample.planned_looks if plan.sample.events and seen else ()):
         if following <= max(seen) and not any(due <= events < following for events in seen):
             yield Deviation.of("sample_size", ["look", due], f"A look at {due:,} events.", "It was not taken.")

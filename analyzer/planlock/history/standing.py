@@ -17,7 +17,7 @@ def earlier_looks(history: History, run: Run) -> list[Run]:
 
 def carries_over(look: Run, before: Plan, after: Plan) -> bool:
     """Whether a look at events is one of the amended plan's too. Later data could not give it again."""
-    number = max((details["look"] for details in taken([look]).values()), default=0)
+    number = last_taken([look])
     then, now = (
         (plan.sample.events, plan.sample.spending, plan.sample.planned_looks[:number], plan.data.prepare)
         for plan in (before, after)
@@ -48,6 +48,16 @@ def taken(earlier: Iterable[Run]) -> dict[tuple[str, int], Details]:
     """The details of each comparison, from the latest planned look that computed it."""
     compared = (placed for look in sorted(earlier, key=position) for placed in _placed(look))
     return {place: comparison.details for place, comparison in compared if "looks" in comparison.details}
+
+
+def last_taken(earlier: Iterable[Run]) -> int:
+    """The number of the latest planned look, or 0 before the first."""
+    return max((details["look"] for details in taken(earlier).values()), default=0)
+
+
+def events_at_looks(comparisons: Iterable[Comparison]) -> set[int]:
+    """The numbers of events at which a look was taken."""
+    return {events for each in comparisons for events in each.details.get("events_at_looks", ()) if events}
 
 
 def _placed(look: Run) -> Iterator[tuple[tuple[str, int], Comparison]]:

@@ -66,7 +66,7 @@ def release_log(workspace: Workspace, plan: Plan, analysed: Analysed) -> None:
 
 def _require_due(sample: SamplePlan, events: int, earlier: Sequence[Run]) -> None:
     """Each look at events is taken once: it analyses all the data, so another would be a further chance."""
-    taken = max((details["look"] for details in standing.taken(earlier).values()), default=0)
+    taken = standing.last_taken(earlier)
     if events < (due := sample.planned_looks[min(taken, len(sample.planned_looks) - 1)]):
         raise DataError(
             f"The data hold {counted(events, 'event')}, and the next planned look is at {due:,}. Run again then. "

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from planlock.core.errors import series
 from planlock.core.quantities import Kind
 from planlock.fitting.terms import parse_predictors
+from planlock.history.standing import events_at_looks
 from planlock.methods.designs import Design
 from planlock.methods.registry import quantity
 from planlock.plan.conditions import in_words
@@ -86,8 +87,7 @@ def _looks(plan: Plan, tested: Sequence[Topic]) -> Iterator[Words]:
 
 
 def _taken(tested: Sequence[Topic]) -> Words:
-    recorded = (each.details.get("events_at_looks", ()) for topic in tested for each in topic.comparisons)
-    events = sorted({count for counts in recorded for count in counts if count})
+    events = sorted(events_at_looks(each for topic in tested for each in topic.comparisons))
     return f"We analysed the data at {series(f'{count:,}' for count in events)} events." if events[1:] else ""
 
 
